@@ -1,0 +1,61 @@
+"""The `tersewire` command. Each verb is a module beside this one, imported only when it is used."""
+
+from importlib import import_module
+
+import click
+
+from tersewire import __version__
+
+VERBS = {
+    "run": "Run an agent through the proxy and print the saving.",
+    "serve": "Run the proxy in the foreground.",
+    "demo": "Show the saving on a sample conversation, with no key or network.",
+    "compress": "Show what one output becomes.",
+    "replay": "Work out what recorded conversations would have saved.",
+    "stats": "Show the saving so far.",
+    "dashboard": "Open the dashboard.",
+    "doctor": "Check the set-up and name the fix for each fault.",
+    "retrieve": "Print the text behind a CCR marker.",
+    "mcp": "Serve the MCP tools on standard input and output.",
+    "filters": "List, test, verify and trust output filters.",
+    "models": "Download and list LLMLingua-2 models.",
+    "keys": "Make, list and revoke keys for the control port.",
+    "cert": "Locate, install and uninstall the certificate authority.",
+    "recipes": "Print the set-up steps for a client.",
+    "env": "Print the exports that send a shell through a running proxy.",
+    "script": "Print the script that plain mitmproxy loads.",
+    "purge": "Delete stored conversations and records.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(VERBS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in VERBS:
+            return None
+        command: click.Command = getattr(import_module(f"tersewire.addon.cli.{cmd_name}"), cmd_name)
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(VERBS.items()))
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # `--mcp` is OmniRoute's spelling of the verb.
+        return super().parse_args(ctx, ["mcp", *args[1:]] if args[:1] == ["--mcp"] else args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise  # click ends quietly on this one
+        except OSError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="tersewire")
+def main() -> None:
+    """Lower an LLM agent's bill without losing a fact: tersewire run -- claude"""

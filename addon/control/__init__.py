@@ -1,0 +1,1 @@
+"""The control port: MCP, management routes and the dashboard."""

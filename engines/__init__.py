@@ -1,0 +1,1 @@
+"""The engine contract, the registry, the pipeline and the engines."""

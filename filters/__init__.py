@@ -1,0 +1,1 @@
+"""Command-output filters and the accessibility filter."""

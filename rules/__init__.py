@@ -1,0 +1,1 @@
+"""Caveman rule packs, one folder a language."""
