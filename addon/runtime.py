@@ -1,0 +1,27 @@
+"""The parts that one proxy shares between its hooks, its control port and the commands."""
+
+from pathlib import Path
+
+from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.faults import Faults
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.store.ccr import CcrStore
+from tersewire.addon.store.database import Store
+
+LOCAL_PRINCIPAL = "local"
+
+
+class Runtime:
+    def __init__(self, data_dir: Path, config_file: Path | None = None, mode: str | None = None) -> None:
+        self.data_dir = data_dir
+        self.project_dir = Path.cwd()
+        self.faults = Faults()
+        self.store = Store(data_dir, self.faults)
+        self.settings = LiveSettings(self.store, config_file, mode)
+        self.ccr = CcrStore(self.store, self.settings)
+        self.accountant = Accountant(self.store, self.settings)
+        self.provider_calls = 0
+
+    def close(self) -> None:
+        self.accountant.close()
+        self.store.close()
