@@ -1,0 +1,70 @@
+"""The parts of prose that no engine may change: one place finds them, and checks a rewrite against them.
+
+`layout` finds whole lines and elements that are not prose, `literals` the exact strings inside sentences, and `words`
+the negations, conditions, modals, quantifiers and names. All err towards protecting.
+"""
+
+from collections.abc import Iterable, Sequence
+
+from tersewire.engines.protected import layout, literals, words
+from tersewire.engines.protected.scripts import Span, is_spaced_letter
+
+__all__ = ["Span", "intact", "spans", "survive"]
+
+
+def spans(text: str, extra_patterns: Sequence[str] = ()) -> list[Span]:
+    r"""Sorted (start, end) pairs that do not overlap. `extra_patterns` are users' patterns, for RE2.
+
+    A sentence's first word counts as a name only if it is also capitalised inside a sentence. An engine that may drop
+    words that it does not know can keep the others too, by passing the pattern `\p{Lu}\pL+`.
+    """
+    found = _merged(layout.find(text))
+    prose = _blanked(text, found)
+    found += literals.find(prose)
+    found += words.find(prose)
+    found += literals.find_extra(text, extra_patterns)
+    return _merged(found)
+
+
+def intact(original: str, rewritten: str, extra_patterns: Sequence[str] = ()) -> bool:
+    """Whether each protected span is still there, exact, whole and in order, and no negation was added."""
+    return original == rewritten or survive(original, spans(original, extra_patterns), rewritten)
+
+
+def survive(original: str, found: Sequence[Span], rewritten: str) -> bool:
+    """`intact`, for a caller that has the original's spans already."""
+    position = 0
+    for start, end in found:
+        needle = original[start:end]
+        joins = _joins(original, start), _joins(original, end)
+        at = rewritten.find(needle, position)
+        while at >= 0 and (_joins(rewritten, at), _joins(rewritten, at + len(needle))) != joins:
+            at = rewritten.find(needle, at + 1)
+        if at < 0:
+            return False
+        position = at + len(needle)
+    return words.count_negations(rewritten) <= words.count_negations(original)
+
+
+def _joins(text: str, at: int) -> bool:
+    """Whether this position is inside a word."""
+    return 0 < at < len(text) and is_spaced_letter(text[at - 1]) and is_spaced_letter(text[at])
+
+
+def _merged(found: Iterable[Span]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(found):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif start < end:
+            merged.append((start, end))
+    return merged
+
+
+def _blanked(text: str, found: Sequence[Span]) -> str:
+    """The text with line ends in place of these spans, so that a quote mark in code opens nothing in the prose."""
+    pieces, position = [], 0
+    for start, end in found:
+        pieces += text[position:start], "\n" * (end - start)
+        position = end
+    return "".join(pieces) + text[position:]
