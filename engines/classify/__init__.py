@@ -1,0 +1,26 @@
+"""Decides what a block is, in one place for all engines.
+
+The call that produced a result says the most (`tools`, and for a shell `shell`, `launchers` and `programs`). Where it
+leaves the matter open, the text decides (`content`). In doubt a block is a FILE, which no engine alters.
+"""
+
+from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.classify import content
+from tersewire.engines.classify.tools import origin_of
+from tersewire.engines.classify.wrappers import Wrapper, unwrap
+
+__all__ = ["Wrapper", "classify"]
+
+
+def classify(block: Block) -> tuple[Block, Wrapper]:
+    """Returns the block with its origin filled in and the client's wrapper taken off, and that wrapper."""
+    if block.role != "tool":
+        return block, Wrapper()
+    origin = origin_of(block.call)
+    text, wrapper = (block.text, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(block.text)
+    kind = content.refine(origin.kind, text)
+    numbered = origin.numbered and (kind is Kind.SEARCH or content.has_gutter(text))
+    classified = Block(
+        block.role, text, block.call, block.is_error, kind, origin.command, origin.programs, origin.path, numbered
+    )
+    return classified, wrapper

@@ -1,0 +1,23 @@
+"""What a call says of its result, before the text is looked at."""
+
+import re
+from dataclasses import dataclass
+
+from tersewire.engines.blocks import Kind
+
+_LOG_PATH = re.compile(r"\.(?:log|out|err|output)(?:\.\d+)?(?:\.gz)?$|^/var/log/|(?:^|[/_-])log\.txt$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    kind: Kind
+    path: str = ""
+    numbered: bool = False
+    command: str = ""
+    programs: tuple[str, ...] = ()
+
+
+def read_of(paths: list[str], numbered: bool = False) -> Origin:
+    kind = Kind.LOG_FILE if paths and all(map(_LOG_PATH.search, paths)) else Kind.FILE
+    single = len(paths) == 1 and not re.search(r"[*?${]", paths[0])
+    return Origin(kind, paths[0] if single else "", numbered)
