@@ -1,0 +1,65 @@
+"""The figures of one call, or the sum of many: the same fields serve a row, a roll-up and a process's totals."""
+
+from dataclasses import dataclass, fields
+from operator import add, attrgetter
+from typing import Self
+
+
+@dataclass(slots=True)
+class Figures:
+    """`before` is without Tersewire, estimated. Money is US dollars, and covers the `priced` calls alone."""
+
+    calls: int = 0
+    compressed: int = 0  # calls in which something was changed
+    measured: int = 0  # calls whose reply gave its usage
+    priced: int = 0  # billed calls that were neither a subscription's nor an unknown model's
+    tokens_before: int = 0  # of input, cached or not
+    tokens_after: int = 0
+    unpriced_tokens_saved: int = 0
+    input: int = 0  # these four are the provider's own figures
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+    input_bill_before: float = 0.0
+    bill_before: float = 0.0  # output included
+    saved: float = 0.0  # net of the two costs below
+    retrievals: int = 0
+    retrieval_cost: float = 0.0
+    rebases: int = 0
+    rebase_cost: float = 0.0
+    added_ms: float = 0.0
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(add, values_of(self), values_of(other)))
+
+    @property
+    def tokens_saved(self) -> int:
+        return self.tokens_before - self.tokens_after
+
+    @property
+    def bill_after(self) -> float:
+        return self.bill_before - self.saved
+
+    @property
+    def input_bill_after(self) -> float:
+        return self.input_bill_before - self.saved
+
+    @property
+    def tokens_saved_percent(self) -> float:
+        return percent(self.tokens_saved, self.tokens_before)
+
+    @property
+    def input_bill_saved_percent(self) -> float:
+        return percent(self.saved, self.input_bill_before)
+
+    @property
+    def bill_saved_percent(self) -> float:
+        return percent(self.saved, self.bill_before)
+
+
+NAMES = tuple(field.name for field in fields(Figures))
+values_of = attrgetter(*NAMES)
+
+
+def percent(part: float, whole: float) -> float:
+    return round(100 * part / whole, 1) + 0.0 if whole else 0.0  # the addition turns -0.0 into 0.0

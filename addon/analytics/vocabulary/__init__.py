@@ -1,0 +1,1 @@
+"""OpenAI's o200k_base vocabulary, shipped because tiktoken would otherwise download it. See LICENSE.txt."""
