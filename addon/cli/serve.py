@@ -1,0 +1,26 @@
+"""`tersewire serve`."""
+
+from typing import Any
+
+import click
+
+from tersewire.addon.cli.launch_options import DEFAULT_CONTROL_PORT, DEFAULT_PORT, launch_options
+
+
+@click.command()
+@launch_options(DEFAULT_PORT, DEFAULT_CONTROL_PORT)
+@click.option("--web", is_flag=True, help="Run under mitmweb, to look at the traffic.")
+def serve(**options: Any) -> None:
+    """Run the proxy in the foreground.
+
+    `tersewire env` sends a shell through it. For the other ways in, add --set mode=transparent, local or wireguard.
+    """
+    import asyncio
+
+    from tersewire.addon.launch import LaunchError, foreground
+    from tersewire.addon.launch.proxy import Launch
+
+    try:
+        asyncio.run(foreground.serve(Launch(**options), lambda line: click.echo(line, err=True)))
+    except LaunchError as error:
+        raise click.ClickException(str(error)) from error

@@ -1,0 +1,5 @@
+"""Starting the proxy, and pointing programs at it."""
+
+
+class LaunchError(Exception):
+    """The proxy can't start as asked. The message is for the user."""

@@ -1,0 +1,3 @@
+from tersewire.addon import hooks
+
+addons = hooks.addons()

@@ -1,0 +1,65 @@
+"""Trust bundles: what clients are told to trust, and what providers are verified against."""
+
+import hashlib
+import re
+import ssl
+from collections.abc import Mapping
+from pathlib import Path
+
+import certifi
+
+from tersewire.certs.files import write_once
+from tersewire.certs.keyring import Keyring
+
+# The file that one of these names is trusted in place of the usual roots.
+REPLACING_VARIABLES = (
+    "SSL_CERT_FILE",
+    "CURL_CA_BUNDLE",
+    "REQUESTS_CA_BUNDLE",
+    "AWS_CA_BUNDLE",
+    "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE",
+    "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH",
+    "HTTPLIB2_CA_CERTS",
+    "NIX_SSL_CERT_FILE",
+)
+# The file that one of these names is trusted beside them.
+EXTENDING_VARIABLES = ("NODE_EXTRA_CA_CERTS", "CODEX_CA_CERTIFICATE", "DENO_CERT")
+
+_SYSTEM_BUNDLES = (
+    ssl.get_default_verify_paths().openssl_cafile,
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/ssl/cert.pem",
+)
+_CERTIFICATE = re.compile(rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----[^-]+-----END (?:TRUSTED )?CERTIFICATE-----")
+
+
+def provider_roots(keyring: Keyring, environ: Mapping[str, str]) -> Path:
+    """A file of all the roots that a client here might have trusted without us, a company's own among them."""
+    named = [environ.get(variable, "") for variable in (*REPLACING_VARIABLES, *EXTENDING_VARIABLES)]
+    return _bundle(keyring, _read(certifi.where(), *_SYSTEM_BUNDLES, *named))
+
+
+def trust_variables(keyring: Keyring, environ: Mapping[str, str]) -> dict[str, str]:
+    """For each variable, a file of what it trusted before, and our certificates."""
+    usual = _read(environ.get("SSL_CERT_FILE", "")) or _read(certifi.where(), *_SYSTEM_BUNDLES)
+    before = {variable: _read(environ.get(variable, "")) or usual for variable in REPLACING_VARIABLES}
+    before |= {variable: _read(environ.get(variable, "")) for variable in EXTENDING_VARIABLES}
+    # Codex reads SSL_CERT_FILE only while its own variable is unset.
+    before["CODEX_CA_CERTIFICATE"] = before["CODEX_CA_CERTIFICATE"] or _read(environ.get("SSL_CERT_FILE", ""))
+    files = {pem: _bundle(keyring, pem + keyring.certificates) for pem in set(before.values())}
+    return {variable: str(files[pem]) for variable, pem in before.items()}
+
+
+def _read(*names: str) -> bytes:
+    paths = dict.fromkeys(Path(name).resolve() for name in names)
+    return b"".join(path.read_bytes() for path in paths if path.is_file())
+
+
+def _bundle(keyring: Keyring, pem: bytes) -> Path:
+    """Named by its content, so that runs with different environments never overwrite each other's."""
+    certificates = dict.fromkeys(_CERTIFICATE.findall(pem.replace(b"\r", b"")))
+    content = b"\n".join(certificates) + b"\n"
+    path = keyring.folder / "bundles" / f"{hashlib.sha256(content).hexdigest()[:16]}.pem"
+    write_once(path, content)
+    return path
