@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field
 
 from tersewire.engines.contract import Config
-from tersewire.rules import LANGUAGES, Intensity
+from tersewire.rules import Intensity
 from tersewire.rules.javascript import compile_pattern
 
 
@@ -18,34 +18,47 @@ Pattern = Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(_c
 
 
 class LanguageConfig(Config):
-    enabled: bool = Field(False, description="Use the settings below. While off, every pack is used, by detection.")
-    default_language: str = Field("en", max_length=20, description="The language of all text if detection is off.")
-    auto_detect: bool = Field(True, description="Detect the language of each block.")
-    enabled_packs: tuple[str, ...] = Field(LANGUAGES, max_length=200, description="The languages to shorten.")
+    enabled: bool = Field(
+        default=False, description="Use the settings below. While off, every pack is used, by detection."
+    )
+    default_language: str = Field(
+        default="en", max_length=20, description="The language of all text if detection is off."
+    )
+    auto_detect: bool = Field(default=True, description="Detect the language of each block.")
+    enabled_packs: tuple[str, ...] = Field(
+        default=(), max_length=200, description="The languages to shorten; if none, all."
+    )
 
 
 class CavemanConfig(Config):
-    enabled: bool = Field(False, description="Shorten prose by rules.")
+    enabled: bool = Field(default=False, description="Shorten prose by rules.")
     intensity: Intensity = Field(
-        "lite", description="lite drops courtesies and filler; full also articles; ultra writes like a telegram."
+        default="lite",
+        description="lite drops courtesies and filler; full also articles; ultra writes like a telegram.",
     )
     compress_roles: tuple[Literal["user", "assistant", "system", "tool"], ...] = Field(
-        ("user",), description="Whose prose to shorten. A sub-agent's report has the role tool."
+        default=("user",), description="Whose prose to shorten. A sub-agent's report has the role tool."
     )
-    skip_rules: tuple[str, ...] = Field((), max_length=1000, description="The names of rules to leave out.")
-    min_message_length: int = Field(50, ge=0, le=1_000_000, description="Leave text of fewer characters alone.")
-    preserve_patterns: tuple[Pattern, ...] = Field((), max_length=200, description="Patterns of text to keep exact.")
+    skip_rules: tuple[str, ...] = Field(default=(), max_length=1000, description="The names of rules to leave out.")
+    min_message_length: int = Field(default=50, ge=0, le=1_000_000, description="Leave text of fewer characters alone.")
+    preserve_patterns: tuple[Pattern, ...] = Field(
+        default=(), max_length=200, description="Patterns of text to keep exact."
+    )
     language: LanguageConfig = Field(default_factory=LanguageConfig, description="Filled from languageConfig.")
 
 
 class OutputModeConfig(Config):
-    enabled: bool = Field(False, description="Ask the model to answer tersely.")
-    intensity: Intensity = Field("lite", description="lite: no filler; full: fragments; ultra: abbreviations too.")
+    enabled: bool = Field(default=False, description="Ask the model to answer tersely.")
+    intensity: Intensity = Field(
+        default="lite", description="lite: no filler; full: fragments; ultra: abbreviations too."
+    )
     auto_clarity: bool = Field(
-        True, description="Keep full sentences for security, destructive acts, ordered steps and clarification."
+        default=True, description="Keep full sentences for security, destructive acts, ordered steps and clarification."
     )
 
 
 class OutputStyle(Config):
-    id: str = Field(min_length=1, max_length=100, description="terse-prose or less-code. Others are ignored.")
-    level: Intensity = Field("lite", description="How far the style goes.")
+    id: str = Field(
+        min_length=1, max_length=100, description="terse-prose, less-code, ponytail, i-have-adhd or terse-cjk."
+    )
+    level: Intensity = Field(default="lite", description="How far the style goes.")

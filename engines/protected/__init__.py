@@ -9,21 +9,25 @@ from collections.abc import Iterable, Sequence
 from tersewire.engines.protected import layout, literals, words
 from tersewire.engines.protected.scripts import Span, is_spaced_letter
 
-__all__ = ["Span", "intact", "spans", "survive"]
+__all__ = ["Span", "intact", "merged", "spans", "survive"]
 
 
-def spans(text: str, extra_patterns: Sequence[str] = ()) -> list[Span]:
+def spans(text: str, extra_patterns: Sequence[str] = (), *, any_script: bool = False) -> list[Span]:
     r"""Sorted (start, end) pairs that do not overlap. `extra_patterns` are users' patterns, for RE2.
 
     A sentence's first word counts as a name only if it is also capitalised inside a sentence. An engine that may drop
     words that it does not know can keep the others too, by passing the pattern `\p{Lu}\pL+`.
+
+    Words in a script whose negations we do not know are all protected, unless `any_script` is set.
     """
-    found = _merged(layout.find(text))
+    found = merged(layout.find(text))
     prose = _blanked(text, found)
-    found += literals.find(prose)
+    if words.wording_matters(prose):
+        return [(0, len(text))]
+    found += literals.find(prose, any_script)
     found += words.find(prose)
     found += literals.find_extra(text, extra_patterns)
-    return _merged(found)
+    return merged(found)
 
 
 def intact(original: str, rewritten: str, extra_patterns: Sequence[str] = ()) -> bool:
@@ -51,14 +55,14 @@ def _joins(text: str, at: int) -> bool:
     return 0 < at < len(text) and is_spaced_letter(text[at - 1]) and is_spaced_letter(text[at])
 
 
-def _merged(found: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
+def merged(found: Iterable[Span]) -> list[Span]:
+    result: list[Span] = []
     for start, end in sorted(found):
-        if merged and start < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        if result and start < result[-1][1]:
+            result[-1] = result[-1][0], max(end, result[-1][1])
         elif start < end:
-            merged.append((start, end))
-    return merged
+            result.append((start, end))
+    return result
 
 
 def _blanked(text: str, found: Sequence[Span]) -> str:

@@ -27,14 +27,17 @@ _BRACKETED = rf"""(?x)
 _STOPS = "\u3000-\u303f\uff01\uff08\uff09\uff0c\uff1a\uff1b\uff1f"
 _TOKEN = rf"[^\s{_STOPS}{UNSPACED}—]++"
 # Chinese and Japanese file names and URLs run on to the next space or stop.
-_UNSPACED_PATH = rf"(?<![^\s{_STOPS}])(?=[^\s{_STOPS}]*?[{UNSPACED}](?:[/\\_]|\.[A-Za-z])|[^\s{_STOPS}]*?[/\\_=][{UNSPACED}])[^\s{_STOPS}]++"
+_UNSPACED_PATH = (
+    rf"(?<![^\s{_STOPS}])(?=[^\s{_STOPS}]*?[{UNSPACED}](?:[/\\_]|\.[A-Za-z])"
+    rf"|[^\s{_STOPS}]*?[/\\_=][{UNSPACED}])[^\s{_STOPS}]++"
+)
 _KATAKANA = r"[\u30a1-\u30fa][\u30a1-\u30fc]++"
 _BESIDE_UNSPACED = rf"(?<=[{UNSPACED}])[ ]?[A-Za-z]|[A-Za-z][ ]?[{UNSPACED}]"
 _WORD = r"[^\W\d_]++(?:['’-][^\W\d_]++)*+"
 _OPENING, _CLOSING = "([*¿¡\"'“‘«\ufeff", ")]*.,;:!?…\"'”’»"
 
 
-def find(text: str) -> Iterator[Span]:
+def find(text: str, any_script: bool) -> Iterator[Span]:
     yield from (match.span() for match in compiled(_QUOTED).finditer(text))
     yield from (match.span() for match in scan(_BRACKETED, text))
     unspaced = bool(compiled(f"[{UNSPACED}]").search(text))
@@ -47,15 +50,17 @@ def find(text: str) -> Iterator[Span]:
         core = core.rstrip(_CLOSING)
         if token[0] in (".", "..", "*"):
             yield start, end
-        elif _is_literal(core) or (unspaced and compiled(_BESIDE_UNSPACED).search(text, start - 1, end + 2)):
+        elif _is_literal(core, any_script) or (
+            unspaced and compiled(_BESIDE_UNSPACED).search(text, start - 1, end + 2)
+        ):
             yield first - text.startswith("*.", first - 1), first + len(core)
 
 
-def _is_literal(token: str) -> bool:
+def _is_literal(token: str, any_script: bool) -> bool:
     """True for numbers, paths, flags, URLs, versions, variables and identifiers: all but a plainly spelled word."""
     if not token.isalpha() and not compiled(_WORD).fullmatch(token):
         return bool(token)
-    return token[1:] != token[1:].lower() or not (token.isascii() or max(token) < "\u0250" or "’" in token)
+    return token[1:] != token[1:].lower() or not (any_script or max(token) < "\u0250" or "’" in token)
 
 
 def find_extra(text: str, patterns: Sequence[str]) -> Iterator[Span]:

@@ -97,3 +97,13 @@ _UNSPACED_COURTESIES = (
     "不好意思|能不能|可不可以|能否|一下|十分感谢|万分感谢|如果方便的话|不胜感激|你可以(?=帮我)",
 )
 COURTESIES = rf"(?i)\b(?:{'|'.join(_SPACED_COURTESIES)})\b|{'|'.join(_UNSPACED_COURTESIES)}"
+
+WORK_ON_WORDING = (
+    r"(?i)\b(?:translate (?:this|these|it|that|my|to|into|the (?:following|above|text|message|e-?mail))\b|proof-?read"
+    r"|verbatim|word[ -]for[ -]word|(?:fix|check|correct|improve) (?:the |my )?(?:grammar|spelling|wording|tone)"
+    r"|(?:rewrite|rephrase|reword|polish) (?:this|my|the following) (?:text|sentence|paragraph|message|e-?mail|letter)"
+    r"|exact(?:ly)? (?:this |these |the following )?(?:text|words|wording)"
+    r"|übersetzen?\b|korrekturlesen|wortwörtlich|traduce\b|traducir|palabra por palabra|traduis|traduire|mot pour mot"
+    r"|terjemahkan|menerjemahkan|kata demi kata|traduz[ai]|palavra por palavra)"
+    r"|翻訳して|訳して|校正して|添削|一字一句|翻译成|翻译一下|请翻译|帮我翻译|校对|润色|逐字"
+)

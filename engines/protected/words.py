@@ -33,6 +33,11 @@ def find(text: str) -> Iterator[Span]:
         )
 
 
+def wording_matters(text: str) -> bool:
+    """Whether the text asks for work on its own words, such as a translation."""
+    return any(scan(vocabulary.WORK_ON_WORDING, text))
+
+
 def count_negations(text: str) -> int:
     text = _without_courtesies(text)
     spaced = sum(_negates(_folded(match[0])) for match in scan(_WORD, text))
