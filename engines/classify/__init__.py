@@ -5,11 +5,13 @@ leaves the matter open, the text decides (`content`). In doubt a block is a FILE
 """
 
 from tersewire.engines.blocks import Block, Kind
-from tersewire.engines.classify import content
+from tersewire.engines.classify import content, gutters
 from tersewire.engines.classify.tools import origin_of
 from tersewire.engines.classify.wrappers import Wrapper, unwrap
 
 __all__ = ["Wrapper", "classify"]
+
+_READS = (Kind.FILE, Kind.LOG_FILE)
 
 
 def classify(block: Block) -> tuple[Block, Wrapper]:
@@ -18,8 +20,8 @@ def classify(block: Block) -> tuple[Block, Wrapper]:
         return block, Wrapper()
     origin = origin_of(block.call)
     text, wrapper = (block.text, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(block.text)
-    kind = content.refine(origin.kind, text)
-    numbered = origin.numbered and (kind is Kind.SEARCH or content.has_gutter(text))
+    kind = content.refine(origin, text)
+    numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
     classified = Block(
         block.role, text, block.call, block.is_error, kind, origin.command, origin.programs, origin.path, numbered
     )

@@ -3,25 +3,27 @@
 import re
 
 from tersewire.engines.blocks import Kind
+from tersewire.engines.classify.origin import Origin
 
 _SAMPLE_CHARS = 8000
 _COLOUR = r"(?:\x1b\[[\d;]*m)*"
 _HUNK = re.compile(rf"\n{_COLOUR}(?:@@+ -\d+(?:,\d+)? [-+]\d|diff --git )")
 _SNAPSHOT_NODE = re.compile(r"\[ref=(?:f\d+)?e\d+\]|\n *uid=\d+_\d+ ")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
-_GUTTER = re.compile(r"^ *\d+(?:\t|→|: |\| ?|:\r?$)", re.MULTILINE)
 _CODEX_RESULT = re.compile(r'"(?:chunk_id|wall_time_seconds)": ?')
 _SOURCE_LINE = re.compile(
     r"""^(?:\ *\d+(?:\t|→))?[ \t]*+(?:
-        (?:def|class|import|package|func|fn|pub|use|export|const|let|var|function|return|public|private|\#include)\ 
+        (?:def|class|import|package|func|fn|pub|use|export|const|let|var|function|return|public|private)[ ]
+      | \#include[ ]
       | from\ \S+\ import\ | (?:if|for|while|with|else|elif|try|except)\b.*[:{]\r?$
       | [\w.]+\ :?=\ | [})\]]+[;,]?\r?$ | .*[;{]\r?$ )""",
     re.VERBOSE | re.MULTILINE,
 )
 
 
-def refine(expected: Kind, text: str) -> Kind:
+def refine(origin: Origin, text: str) -> Kind:
     """The kind of `text`, given what its call led us to expect."""
+    expected = origin.kind
     if expected is Kind.SEARCH and _HUNK.search(text):
         return Kind.FILE
     if expected not in (Kind.OUTPUT, Kind.OTHER, Kind.LISTING):
@@ -36,11 +38,7 @@ def refine(expected: Kind, text: str) -> Kind:
         return Kind.JSON
     if (node := _SNAPSHOT_NODE.search(text)) and _SNAPSHOT_NODE.search(text, node.end()):
         return Kind.SNAPSHOT
-    return Kind.FILE if _looks_like_source(text[:_SAMPLE_CHARS]) else expected
-
-
-def has_gutter(text: str) -> bool:
-    return _GUTTER.search(text, 0, _SAMPLE_CHARS) is not None
+    return Kind.FILE if not origin.reports and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
 
 
 def _looks_like_source(sample: str) -> bool:

@@ -15,6 +15,7 @@ class Origin:
     numbered: bool = False
     command: str = ""
     programs: tuple[str, ...] = ()
+    reports: bool = False  # a test run, build or check: source that it quotes is part of its report
 
 
 def read_of(paths: list[str], numbered: bool = False) -> Origin:

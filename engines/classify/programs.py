@@ -31,6 +31,12 @@ _READERS = _names(
 )
 _SEARCHERS = _names("grep egrep fgrep zgrep ggrep rg ag ack ugrep ast-grep findstr select-string")
 _LISTERS = _names("ls find fd fdfind tree eza exa dir locate get-childitem")
+_REPORTERS = _names(
+    "pytest unittest tox nox mypy pyright flake8 pylint jest vitest mocha playwright tsc eslint biome rspec phpunit"
+    " golangci-lint gcc g++ cc clang javac rustc mvn mvnw gradle gradlew ctest cmake ninja"
+)
+_TASK_RUNNERS = _names("npm pnpm yarn bun deno go cargo dotnet swift mix make just mise turbo nx ruff node")
+_REPORTING_TASK = re.compile(r"(?:^| |--)(?:test|lint|build|check|typecheck|vet|clippy)\b")
 _JSON_PRINTERS = _names("jq yq json.tool")
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*|py|node|bun|deno|tsx|ruby|perl|php")
 _SCRIPT_READS = re.compile(r"\bopen\(|read_text|readFile|readTextFile|File\.read|getsource|file_get_contents|Bun\.file")
@@ -96,7 +102,9 @@ def _together(origins: list[Origin]) -> Origin:
         return Origin(Kind.FILE) if Kind.DIFF in kinds else Origin(Kind.SEARCH, numbered=numbered)
     if Kind.DIFF in kinds:
         return Origin(Kind.DIFF)
-    return Origin(Kind.LISTING if kinds == {Kind.LISTING} else Kind.OUTPUT)
+    if kinds == {Kind.LISTING}:
+        return Origin(Kind.LISTING)
+    return Origin(Kind.OUTPUT, reports=bool(origins) and all(origin.reports for origin in origins))
 
 
 def _of_pipeline(stages: Pipeline) -> Origin:
@@ -123,7 +131,10 @@ def _of_source(stage: Simple) -> Origin:
         )
     if name in ("diff", "colordiff", "sdiff"):
         return Origin(Kind.DIFF)
-    return Origin(Kind.FILE if _may_print_a_file(name, stage) else Kind.OUTPUT)
+    if _may_print_a_file(name, stage):
+        return Origin(Kind.FILE)
+    reports = name in _REPORTERS or (name in _TASK_RUNNERS and bool(_REPORTING_TASK.search(" ".join(arguments[:3]))))
+    return Origin(Kind.OUTPUT, reports=reports)
 
 
 def _may_print_a_file(name: str, stage: Simple) -> bool:

@@ -73,7 +73,7 @@ def _of_name(name: str, arguments: Mapping[str, Any]) -> Origin:
     if words & _LIST or words == {"list"} or words == {"find"} or ("list" in words and words & {"files"}):
         return Origin(Kind.LISTING)
     if words & _EDITOR and (path or words & {"patch", "file"}) and arguments.get("command") != "view":
-        return Origin(Kind.FILE, path, numbered=True)  # it may show the lines around the edit
+        return Origin(Kind.FILE, path)  # it may show the lines around the edit
     if words & _FILE or (words & _READ and (path or len(words) == 1)) or (path and words & (_EDITOR | {"get"})):
         # The read tools of pi, Gemini CLI and MCP servers print a file as it is, leading numbers and all.
         adds_numbers = name in ("Read", "View") or "filePath" in arguments or arguments.get("command") == "view"
@@ -84,7 +84,7 @@ def _of_name(name: str, arguments: Mapping[str, Any]) -> Origin:
 def _of_javascript(script: str) -> Origin:
     """Codex's `exec`, which calls the other tools from a script."""
     tools = _JS_TOOL.findall(script)
-    commands = [_js_string(literal) for _, literal in _JS_COMMAND.findall(script)]
+    commands = [js_string(literal) for _, literal in _JS_COMMAND.findall(script)]
     shell_calls = sum(tool in ("exec_command", "shell", "shell_command") for tool in tools)
     if not shell_calls:
         return _of_name(tools[0], {}) if len(set(tools)) == 1 else Origin(Kind.FILE)
@@ -94,7 +94,7 @@ def _of_javascript(script: str) -> Origin:
     return origin if all_known and only_shell else replace(origin, kind=Kind.FILE, path="", numbered=False)
 
 
-def _js_string(literal: str) -> str:
+def js_string(literal: str) -> str:
     def unescape(escape: re.Match[str]) -> str:
         return str(json.loads(f'"{escape[0]}"')) if escape[1] else escape[0][1]
 

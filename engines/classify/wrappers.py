@@ -7,6 +7,7 @@ from dataclasses import dataclass
 _HEAD = re.compile(
     r"""(?:
         # Codex
+        (?:Command:\ (?:[^\n]*+\n){1,400}?(?=Chunk\ ID:))?
         (?:(?:Chunk\ ID:|Wall\ time|Exit\ code:|Process\ (?:exited|running)|Original\ token\ count:
              |Total\ output\ lines:|Script\ (?:completed|failed|running))[^\n]*\n)+Output:\n
       | Warning:\ truncated\ output[^\n]*\n(?:Total\ output\ lines:\ \d+\n)?\n?
@@ -15,7 +16,7 @@ _HEAD = re.compile(
       | (?:Error:\ )?Exit\ code\ -?\d+\n
         # Gemini CLI
       | <untrusted_context>\n(?:Output:\ )?
-      | Command:\ [^\n]*\nDirectory:\ [^\n]*\n(?:Output|Stdout):\ 
+      | Command:\ [^\n]*\nDirectory:\ [^\n]*\n(?:Output|Stdout):[ ]
         # SWE-agent and OpenHands
       | OBSERVATION:\r?\n
       | <returncode>-?\d+</returncode>\n<output>\n
