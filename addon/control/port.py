@@ -1,0 +1,56 @@
+"""The control port's socket and thread.
+
+It listens from the start, but the web server is imported only when someone connects: most runs never need it. It has
+a thread and an event loop of its own, so that neither that import nor a slow route holds up the proxy.
+"""
+
+import logging
+import selectors
+import socket
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from tersewire.addon.control.sign_in import sign_in_url
+from tersewire.addon.store.keys import make_owner_key
+
+if TYPE_CHECKING:
+    from tersewire.addon.runtime import Runtime
+
+_CLOSE_WAIT_SECONDS = 3
+
+logger = logging.getLogger(__name__)
+
+
+class ControlPort:
+    def __init__(self, get_runtime: Callable[[], "Runtime"], number: int) -> None:
+        """0 is any free port. Raises OSError."""
+        self._get_runtime = get_runtime
+        self._listener = socket.create_server(("127.0.0.1", number))
+        self.number: int = self._listener.getsockname()[1]
+        self._closing, self._closer = socket.socketpair()  # the first turns readable when the second is closed
+        make_owner_key(get_runtime().data_dir)
+        self._thread = threading.Thread(target=self._serve, name="tersewire-control", daemon=True)
+        self._thread.start()
+
+    def sign_in_url(self) -> str:
+        return sign_in_url(self._get_runtime().data_dir, self.number)
+
+    def close(self) -> None:
+        self._closer.close()
+        self._thread.join(_CLOSE_WAIT_SECONDS)
+
+    def _serve(self) -> None:
+        with self._listener, self._closing:
+            with selectors.DefaultSelector() as selector:
+                selector.register(self._listener, selectors.EVENT_READ)
+                selector.register(self._closing, selectors.EVENT_READ)
+                if any(key.fileobj is self._closing for key, _ in selector.select()):
+                    return
+            try:
+                from tersewire.addon.control.server import serve
+
+                serve(self._get_runtime, self._listener, self._closing)
+            except Exception as error:
+                logger.debug("The control port failed", exc_info=True)
+                self._get_runtime().faults.report("control_port_failed", repr(error))

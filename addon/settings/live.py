@@ -1,0 +1,129 @@
+"""The settings as they stand now. Changes to the file, and those saved by other processes, arrive within a second."""
+
+import logging
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from tersewire.addon.plan import Plan, Target
+from tersewire.addon.settings import layers
+from tersewire.addon.settings.combos import Assignment
+from tersewire.addon.settings.errors import SettingsError
+from tersewire.addon.settings.layers import Layer
+from tersewire.addon.settings.model import Settings
+from tersewire.addon.settings.notices import notices
+from tersewire.addon.settings.planner import Planner
+from tersewire.addon.store import settings as tables
+from tersewire.addon.store.database import Store, StoreError
+
+REFRESH_SECONDS = 0.5
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    planner: Planner
+    above_saved: list[Layer]  # the file and the flag
+    warnings: tuple[str, ...]
+
+
+class LiveSettings:
+    """Safe to use from any thread. Only making one raises: SettingsError, for a wrong file or mode."""
+
+    def __init__(self, store: Store, config_file: Path | None = None, mode: str | None = None) -> None:
+        self.store = store
+        self._path = config_file.expanduser().absolute() if config_file else None
+        self._mode = mode
+        self._refreshing = threading.Lock()
+        self._stamp = self._file_stamp()
+        self._file, self._file_problem = self._read_file(), ""
+        self._saved = self._load_saved(tables.Saved())
+        if mode:
+            layers.flag_layer(mode, layers.saved_combos(self._saved, lambda _problem: None))
+        self._logged: tuple[str, ...] = ()
+        self._state = self._build()
+        self._checked_at = time.monotonic()
+
+    def current(self) -> Settings:
+        return self.state().planner.settings
+
+    def plan(self, target: Target) -> Plan:
+        return self.state().planner.plan(target)
+
+    def state(self) -> State:
+        # While one thread looks for changes, the others go on with what there is.
+        if time.monotonic() - self._checked_at > REFRESH_SECONDS and self._refreshing.acquire(blocking=False):
+            try:
+                self._refresh()
+            finally:
+                self._refreshing.release()
+        return self._state
+
+    def refresh(self) -> State:
+        """Looks for changes at once."""
+        with self._refreshing:
+            self._refresh()
+        return self._state
+
+    def _refresh(self) -> None:
+        self._checked_at = time.monotonic()
+        stamp, saved = self._file_stamp(), self._load_saved(self._saved)
+        if (stamp, saved) == (self._stamp, self._saved):
+            return
+        if stamp != self._stamp:
+            try:
+                self._file, self._file_problem = self._read_file(), ""
+            except SettingsError as error:
+                self._file_problem = f"The settings file's last good version still holds. {error}"
+                self.store.faults.report("settings_invalid", self._file_problem)
+        self._stamp, self._saved = stamp, saved
+        self._state = self._build()
+
+    def _file_stamp(self) -> tuple[int, int, int] | None:
+        with suppress(OSError):
+            if self._path:
+                status = self._path.stat()
+                return status.st_mtime_ns, status.st_size, status.st_ino
+        return None
+
+    def _read_file(self) -> list[Layer]:
+        if self._path is None:
+            return []
+        from tersewire.addon.settings.file import read_file  # yaml is slow to import
+
+        return [Layer(str(self._path), read_file(self._path))]
+
+    def _load_saved(self, fallback: tables.Saved) -> tables.Saved:
+        """The store counts its own faults. Where there is none yet, looking must not make one."""
+        with suppress(StoreError, OSError):
+            if self.store.path.exists():
+                with self.store.read() as db:
+                    return tables.load(db)
+        return fallback
+
+    def _build(self) -> State:
+        warnings: list[str] = []
+        combos = layers.saved_combos(self._saved, warnings.append)
+        above = list(self._file)
+        if self._mode:
+            try:
+                above.append(layers.flag_layer(self._mode, combos))
+            except SettingsError as error:  # its combo was deleted
+                warnings.append(str(error))
+        settings = layers.combine([Layer("", layers.saved_values(self._saved, warnings.append)), *above])
+        warnings += notices(settings, combos)
+        for warning in warnings:
+            if warning not in self._logged:
+                logger.warning("Settings: %s", warning)
+        self._logged = tuple(warnings)
+        assignments = tuple(Assignment(*row) for row in self._saved.assignments)
+        planner = Planner(settings, combos, assignments, self.store.faults)
+        return State(planner, above, tuple(filter(None, (self._file_problem, *warnings))))
+
+
+def check(store: Store, config_file: Path | None = None, mode: str | None = None) -> list[str]:
+    """What deserves a warning in these settings. Raises SettingsError if they are wrong."""
+    return list(LiveSettings(store, config_file, mode).state().warnings)

@@ -1,0 +1,187 @@
+"""Every setting, with its default and its bounds. The keys are OmniRoute's, and ours follow them."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
+
+from tersewire.addon.settings.modes import LOSSLESS
+from tersewire.addon.settings.sections import UNCHANGED, Json, Section
+from tersewire.addon.settings.steps import EngineId, Mode, Pipeline, StepSpec
+from tersewire.engines.contract import Config
+
+_KIB, _MIB, _DAY = 1024, 1024**2, 86_400
+_CAVEMAN = "tersewire.engines.caveman.config"
+
+LANGUAGE = Section(f"{_CAVEMAN}:LanguageConfig")
+OUTPUT_MODE = Section(f"{_CAVEMAN}:OutputModeConfig")
+OUTPUT_STYLE = Section(f"{_CAVEMAN}:OutputStyle")
+
+Pattern = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+Patterns = Annotated[
+    tuple[Pattern, ...],
+    Field(max_length=200),
+    AfterValidator(lambda patterns: tuple(dict.fromkeys(filter(None, patterns)))),
+]
+Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
+ComboId = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
+
+
+class EngineToggle(Config):
+    enabled: bool = Field(default=False, description="Run this engine.")
+    level: str | None = Field(default=None, max_length=40, description="Its intensity, if it has one.")
+
+
+class OwnPrice(Config):
+    """US dollars for a million tokens. The cache's prices default to the usual multiples of `input`."""
+
+    input: Dollars
+    output: Dollars
+    cache_read: Dollars | None = None
+    cache_write: Dollars | None = None
+    cache_write_1h: Dollars | None = Field(default=None, alias="cacheWrite1h")
+
+
+class Capture(Config):
+    enabled: bool = Field(default=True, description="Keep each call's original and sent text, for the dashboard.")
+    hours: float = Field(default=24, gt=0, le=24 * 366, description="How long that text is kept.")
+    max_megabytes: float = Field(default=50, gt=0, le=100_000, description="Past this size, the oldest goes.")
+
+
+class Retention(Config):
+    calls_days: int = Field(default=30, ge=1, le=3650, description="How long single calls are listed. Totals stay.")
+
+
+class CcrLimits(Config):
+    """These bind the memory tier and `ccr_store`, never a block that the proxy cut."""
+
+    max_entries: int = Field(default=5000, ge=1, le=1_000_000, description="The most blocks.")
+    max_block_bytes: int = Field(default=2 * _MIB, ge=1, le=16 * _MIB, description="The largest block.")
+    max_principal_bytes: int = Field(default=16 * _MIB, ge=1, le=2**40, description="The most for one principal.")
+    max_global_bytes: int = Field(default=64 * _MIB, ge=1, le=2**40, description="The most for all of them.")
+    default_ttl_seconds: int = Field(default=_DAY, ge=60, le=7 * _DAY, description="A block's life, if none is asked.")
+    max_ttl_seconds: int = Field(default=7 * _DAY, ge=60, le=7 * _DAY, description="The longest life given.")
+    max_mcp_full_bytes: int = Field(
+        default=256 * _KIB, ge=_KIB, le=16 * _MIB, description="The largest answer to one retrieve call."
+    )
+
+
+class Settings(Config):
+    """Tersewire's settings."""
+
+    enabled: bool = Field(default=True, description="While false, requests go out as they came.")
+    default_mode: Mode = Field(default="stacked", description="The mode, where nothing else chooses one.")
+    stacked_pipeline: Pipeline = Field(default_factory=lambda: LOSSLESS, description="What the mode stacked runs.")
+    engines: dict[EngineId, EngineToggle] = Field(
+        default={}, description="Engines to run, by priority, in place of defaultMode."
+    )
+    engines_explicit: bool = Field(default=False, description="Use `engines`. Giving `engines` turns this on.")
+    active_combo_id: ComboId | None = Field(default=None, description="A combo to run in place of the default.")
+    combo_overrides: dict[Pattern, Mode] = Field(
+        default={}, max_length=200, description="A mode for each pattern of model or provider/model."
+    )
+    auto_trigger_mode: Mode = Field(default="lite", description="The mode from autoTriggerTokens on.")
+    auto_trigger_tokens: int = Field(default=0, ge=0, le=10**9, description="A conversation's size; 0 is never.")
+
+    exclusions: Patterns = Field(default=(), description="Models, or provider/model, whose requests are left alone.")
+    excluded_tools: Patterns = Field(default=(), description="Tools whose results are left alone.")
+    excluded_commands: Patterns = Field(default=(), description="Shell commands whose output is left alone.")
+    excluded_paths: Patterns = Field(default=(), description="Results of calls that name these files are left alone.")
+
+    preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")
+    preserve_system_prompt_mode: Literal["always", "whenNoCache", "never"] = Field(
+        default="always", description="whenNoCache rewrites it only where the provider does not cache; never, anywhere."
+    )
+    mcp_description_compression_enabled: bool = Field(default=False, description="Shorten MCP tools' descriptions.")
+    cache_minutes: float = Field(default=5, ge=0, le=1440, description="How long the provider's cache lasts.")
+
+    lite: Annotated[Json, Section("lite")] = UNCHANGED
+    session_dedup: Annotated[Json, Section("session-dedup")] = UNCHANGED
+    ccr: Annotated[Json, Section("ccr")] = UNCHANGED
+    rtk_config: Annotated[Json, Section("rtk")] = UNCHANGED
+    mcp_accessibility: Annotated[Json, Section("accessibility")] = UNCHANGED
+    ionizer: Annotated[Json, Section("ionizer")] = UNCHANGED
+    headroom: Annotated[Json, Section("headroom")] = UNCHANGED
+    caveman_config: Annotated[Json, Section("caveman")] = UNCHANGED
+    language_config: Annotated[Json, LANGUAGE] = UNCHANGED
+    caveman_output_mode: Annotated[Json, OUTPUT_MODE] = UNCHANGED
+    output_styles: tuple[Annotated[Json, OUTPUT_STYLE], ...] = Field(
+        default=(), max_length=20, description="Styles that the model is asked to answer in."
+    )
+    aggressive: Annotated[Json, Section("aggressive")] = UNCHANGED
+    llmlingua: Annotated[Json, Section("llmlingua")] = UNCHANGED
+    ultra: Annotated[Json, Section("ultra")] = UNCHANGED
+    ultra_engine: Literal["heuristic", "slm"] = Field(default="heuristic", description="slm prunes by LLMLingua-2.")
+    ultra_slm_prewarm: bool = Field(default=False, description="Load that model before the first prose needs it.")
+    omniglyph: Annotated[Json, Section("omniglyph")] = UNCHANGED
+
+    max_retrieval_rounds: int = Field(default=4, ge=1, le=20, description="The most retrieval rounds in one call.")
+    engine_timeout_seconds: float = Field(
+        default=10, gt=0, le=600, description="The engines' time for one request. Blocks left then go out as they are."
+    )
+    retention_days: int = Field(default=30, ge=30, le=3650, description="How long an unused conversation is kept.")
+    ccr_store: CcrLimits = Field(default_factory=CcrLimits)
+    prices: dict[Pattern, OwnPrice] = Field(
+        default={}, max_length=1000, description="Your own prices, by pattern of model or provider/model."
+    )
+    capture: Capture = Field(default_factory=Capture)
+    retention: Retention = Field(default_factory=Retention)
+
+    compression_combo_id: ComboId | None = Field(default=None, description="OmniRoute's; no effect here.")
+    context_budget: Json | None = Field(default=None, description="OmniRoute's; no effect here.")
+    context_editing: Json | None = Field(default=None, description="OmniRoute's; no effect here.")
+    live_zone: Json | None = Field(default=None, description="OmniRoute's; no effect here.")
+    codex_responses_config: Json | None = Field(default=None, description="OmniRoute's; no effect here.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_what_only_describes(cls, value: Any) -> Any:
+        """So that what the route answered, or an editor annotated, can be given back."""
+        if not isinstance(value, dict):
+            return value
+        return {key: item for key, item in value.items() if key not in ("warnings", "$schema")}
+
+    @model_validator(mode="after")
+    def _check_levels(self) -> Self:
+        for engine_id, toggle in self.engines.items():
+            try:
+                StepSpec(engine=engine_id, intensity=toggle.level)
+            except ValueError:
+                raise ValueError(
+                    f"engines.{engine_id}.level: {toggle.level!r} is no intensity of that engine"
+                ) from None
+        return self
+
+    def given(self) -> Json:
+        """The keys that were given, as JSON in camelCase."""
+        return self.model_dump(mode="json", exclude_unset=True)
+
+    def of_engine(self, engine_id: str) -> Json:
+        """What these settings change in an engine's own defaults."""
+        own: Json = getattr(self, SECTION_OF_ENGINE[engine_id]) if engine_id in SECTION_OF_ENGINE else {}
+        match engine_id:
+            case "rtk":
+                return {"intensity": "standard"} | own
+            case "caveman":
+                return own | {"language": self.language_config}
+            case "ultra":
+                return own | {"engine": self.ultra_engine}
+        return own
+
+    def whole(self) -> Json:
+        """Every setting as JSON, the engines' defaults included."""
+        document = self.model_dump(mode="json")
+        for name, section in SECTIONS.items():
+            given = self.of_engine(section.source) if section.source in SECTION_OF_ENGINE else getattr(self, name)
+            document[key_of(name)] = section.whole(given)
+        del document["cavemanConfig"]["language"], document["ultra"]["engine"]  # these stand at the top level
+        return document
+
+
+def key_of(field_name: str) -> str:
+    return Settings.model_fields[field_name].alias or field_name
+
+
+SECTIONS = {
+    name: mark for name, field in Settings.model_fields.items() for mark in field.metadata if isinstance(mark, Section)
+}
+SECTION_OF_ENGINE = {section.source: name for name, section in SECTIONS.items() if ":" not in section.source}
