@@ -60,6 +60,10 @@ class Interception:
     def is_provider(self, host: str) -> bool:
         return re.match(self._pattern, host) is not None
 
+    def is_for_provider(self, flow: http.HTTPFlow) -> bool:
+        names = (flow.request.host, flow.request.pretty_host, flow.client_conn.sni or "")
+        return isinstance(flow.client_conn.proxy_mode, ReverseMode) or any(map(self.is_provider, names))
+
     def tls_clienthello(self, data: tls.ClientHelloData) -> None:
         """Signs for the one name asked for. mitmproxy would add the server's address, which the CA may not sign."""
         address = data.context.server.address
@@ -72,11 +76,11 @@ class Interception:
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         # Plain HTTP to other hosts is not tunnelled, and mitmproxy would hold its bodies whole.
-        if not flow.response and not self._is_for_provider(flow):
+        if not flow.response and not self.is_for_provider(flow):
             flow.request.stream = True
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
-        if flow.response and not self._is_for_provider(flow):
+        if flow.response and not self.is_for_provider(flow):
             flow.response.stream = flow.response.stream or True
 
     def _chain(self, signer: Authority, store: certs.CertStore) -> list[certs.Cert]:
@@ -88,10 +92,6 @@ class Interception:
             bridge = certs.Cert(signer.certified_by(store.default_privatekey, theirs))
             self._cross_chains[signer.fingerprint] = [bridge, *store.default_chain_certs]
         return self._cross_chains[signer.fingerprint]
-
-    def _is_for_provider(self, flow: http.HTTPFlow) -> bool:
-        names = (flow.request.host, flow.request.pretty_host, flow.client_conn.sni or "")
-        return isinstance(flow.client_conn.proxy_mode, ReverseMode) or any(map(self.is_provider, names))
 
     def _allow_only_providers(self) -> None:
         modes = [ProxyMode.parse(mode) for mode in ctx.options.mode]

@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Self
 from urllib.parse import unquote, urlsplit
@@ -20,18 +21,21 @@ def outer_settings(environ: Mapping[str, str]) -> tuple[str, list[str]]:
     """The proxy's URL ("" for none), and the entries of NO_PROXY."""
     values = (environ.get(name, "").strip() for name in ("https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"))
     url = next(filter(None, values), "")
-    exempt = f"{environ.get('no_proxy', '')},{environ.get('NO_PROXY', '')}"
     if url and url == environ.get(OUR_PROXY):
-        url, exempt = environ.get(SAVED_PROXY, ""), environ.get(SAVED_NO_PROXY, "")
-    return url, list(dict.fromkeys(re.findall(r"[^\s,]+", exempt)))
+        return environ.get(SAVED_PROXY, ""), no_proxy_entries(environ.get(SAVED_NO_PROXY, ""))
+    return url, no_proxy_entries(environ.get("no_proxy", ""), environ.get("NO_PROXY", ""))
+
+
+def no_proxy_entries(*values: str) -> list[str]:
+    return list(dict.fromkeys(re.findall(r"[^\s,]+", ",".join(values))))
 
 
 def exempts(entry: str, host: str, port: int | None = None) -> bool:
     """Whether one NO_PROXY entry (`*`, a domain, an address or a network; a port is optional) covers the host."""
-    try:
-        return ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip("[]"), strict=False)
-    except ValueError:
-        domain, _, only_port = entry.lower().lstrip("*.").partition(":")
+    if host[-1:].isdigit() or ":" in host:
+        with suppress(ValueError):
+            return ipaddress.ip_address(host) in ipaddress.ip_network(entry.strip("[]"), strict=False)
+    domain, _, only_port = entry.lower().lstrip("*.").partition(":")
     if only_port and port and only_port != str(port):
         return False
     return entry == "*" or f".{host.lower()}".endswith(f".{domain}")

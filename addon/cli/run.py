@@ -1,0 +1,41 @@
+"""`tersewire run`."""
+
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from tersewire.addon.cli.launch_options import launch_options
+
+
+@click.command(context_settings={"allow_interspersed_args": False})
+@launch_options(port=0, control_port=0)
+@click.option("--recipe", "recipe_name", metavar="NAME", help="The client's recipe.  [default: by the command's name]")
+@click.option("--all", "everything", is_flag=True, help="Also rewrite the calls of programs that the agent starts.")
+@click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
+def run(command: tuple[str, ...], recipe_name: str | None, everything: bool, **options: Any) -> None:
+    """Run COMMAND through a proxy of its own, and print the saving when it ends.
+
+    tersewire run -- claude
+    """
+    import asyncio
+    from dataclasses import replace
+
+    from tersewire import recipes
+    from tersewire.addon.launch import LaunchError, wrapper
+    from tersewire.addon.launch.child import exit_like
+    from tersewire.addon.launch.proxy import Launch
+
+    try:
+        recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)
+        if recipe and everything:
+            recipe = replace(recipe, agent_headers=())
+        status = asyncio.run(wrapper.run(Launch(**options), command, recipe, _say))
+    except (LaunchError, recipes.UnknownRecipeError) as error:
+        raise click.ClickException(str(error)) from error
+    exit_like(status)
+
+
+def _say(line: str) -> None:
+    with suppress(OSError):  # The terminal may be gone, and the exit code is still the child's.
+        click.echo(line, err=True)

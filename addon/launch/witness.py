@@ -1,0 +1,64 @@
+"""Watches what a program does with the proxy, to say why no call of its was made smaller."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from mitmproxy import ctx, http, tls
+
+from tersewire.addon.launch.checks import unlisted_base_urls
+
+_MOST_HOSTS = 1000
+_HOSTS_SHOWN = 3
+
+
+class Witness:
+    def __init__(self, agent_headers: Sequence[str]) -> None:
+        self._agent_headers = [rule.partition(":") for rule in agent_headers]
+        self._connected = False
+        self._other_hosts: Counter[str] = Counter()
+        self._distrusted_for = ""
+        self._from_agent = self._from_others = False
+        self.unverified = ""
+
+    def http_connect(self, flow: http.HTTPFlow) -> None:
+        self._connected = True
+        interception = ctx.master.addons.get("interception")  # type: ignore[no-untyped-call]
+        if not interception.is_provider(flow.request.host) and len(self._other_hosts) < _MOST_HOSTS:
+            self._other_hosts[flow.request.host] += 1
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        self._connected = True
+        headers = flow.request.headers
+        matches = (re.search(pattern.strip(), headers.get(name, "")) for name, _, pattern in self._agent_headers)
+        if not self._agent_headers or any(matches):
+            self._from_agent = True
+        else:
+            self._from_others = True
+
+    def tls_failed_client(self, data: tls.TlsData) -> None:
+        self._distrusted_for = data.conn.sni or "the provider"
+
+    def tls_failed_server(self, data: tls.TlsData) -> None:
+        if "verify failed" in (data.conn.error or ""):
+            self.unverified = (
+                f"The certificate of {data.conn.sni} could not be verified, so nothing was sent to it. "
+                "If your network has a CA of its own, name it in SSL_CERT_FILE."
+            )
+
+    def likely_cause(self, environ: Mapping[str, str], hosts: Sequence[str]) -> str:
+        """Of there having been no provider call."""
+        if self._from_others and not self._from_agent:
+            return "Requests came, but without this agent's headers; --all rewrites those too."
+        if self._distrusted_for and not self._from_agent:
+            return f"The program did not accept our certificate for {self._distrusted_for}; see `tersewire recipes`."
+        if advice := unlisted_base_urls(environ, hosts):
+            return advice[0]
+        if self._from_agent:
+            return "Requests came, but none was a chat call in a format that Tersewire knows."
+        if self._other_hosts:
+            names = ", ".join(host for host, _ in self._other_hosts.most_common(_HOSTS_SHOWN))
+            return f"The program talked to {names}. If its provider is among them, add --host NAME."
+        if self._connected:
+            return "The program connected to its provider, but sent no request."
+        return "The program never used the proxy: it made no call, or it ignores HTTPS_PROXY (see `tersewire recipes`)."

@@ -1,0 +1,14 @@
+title: Claude Code
+tried: 2.1.358
+start: tersewire run -- claude
+commands: [claude, "@anthropic-ai/claude-code"]
+hosts: [api.anthropic.com]
+reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
+agent_headers: ["user-agent: ^claude-(cli|code)/", "x-claude-code-session-id: ."]
+mcp: claude mcp add tersewire -- tersewire mcp
+limits:
+  - A subscription login is untried against the real service. Its saving is shown in tokens.
+  - Recent models tie their thinking to the history as it was sent. Resume a conversation through Tersewire if it
+    began there; without it, Claude Code drops the thinking and the cache is written anew.
+  - On Bedrock, only a bearer key (AWS_BEARER_TOKEN_BEDROCK) is compressed. Signed requests pass untouched.
+  - An HTTPS_PROXY under `env` in Claude Code's own settings wins over ours. Move it to the shell, and it is chained to.
