@@ -30,9 +30,10 @@ def _cut(block: Block, budget: int) -> str:
     names_budget = int(budget * _NAMES_SHARE)
     budget -= names_budget
     lines = block.text.split("\n")
+    kept = excerpts.pick(block.kind, lines, budget)
     if block.kind is Kind.JSON and (sample := json_sample.sampled(block.text, budget)):
         excerpt, omitted = sample, f"JSON cut from {len(block.text)} to {len(sample)} chars"
-    elif sum(len(lines[at]) for at in (kept := excerpts.pick(block.kind, lines, budget))) > budget // 4:
+    elif sum(len(lines[at]) for at in kept) > budget // 4:
         excerpt = "\n".join(excerpts.joined(lines, kept))
         omitted = f"{len(lines) - len(kept)} of {len(lines)} lines omitted at …"
     elif block.kind in (Kind.SEARCH, Kind.LOG_FILE):
