@@ -58,8 +58,8 @@ def named(name: str) -> Recipe:
 
 
 def for_command(command: Sequence[str]) -> Recipe | None:
-    names = [PurePath(command[0]).name.lower()]
-    if names[0] in _PACKAGE_RUNNERS:
+    names = [command[0].lower(), PurePath(command[0]).name.lower()]
+    if names[1] in _PACKAGE_RUNNERS:
         package = next((word for word in command[1:] if not word.startswith("-")), "")
         names.insert(0, package[:1] + package[1:].partition("@")[0])  # without its version
     return next((recipe for name in names for recipe in catalogue().values() if name in recipe.commands), None)

@@ -1,0 +1,33 @@
+import plistlib
+import subprocess
+
+from click.testing import CliRunner
+
+from tersewire.addon.cli.main import main
+
+
+def env(*arguments):
+    result = CliRunner().invoke(main, ["env", *map(str, arguments)])
+    assert result.exit_code == 0, result.output
+    return result.output
+
+
+def test_a_shell_takes_the_exports_as_text(tmp_path):
+    folder = tmp_path / "it's $(not) `run`"
+    script = env("--port", 9000, "--data-dir", folder) + 'echo "$https_proxy $TERSEWIRE_DATA_DIR"; cat "$SSL_CERT_FILE"'
+    printed = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
+    assert printed.startswith(f"http://127.0.0.1:9000 {folder}\n")
+    assert (folder / "ca/mitmproxy-ca.pem").read_text().split("-----")[-3] in printed
+
+
+def test_the_units_start_serve_with_the_same_options(tmp_path):
+    options = ["--port", 9000, "--host", "llm.example.com", "--data-dir", tmp_path / "100% <$HOME>"]
+    job = plistlib.loads(env("--unit", "launchd", *options).encode())
+    assert job["ProgramArguments"][1:] == [
+        "serve",
+        "--port=9000",
+        "--control-port=20128",
+        f"--data-dir={tmp_path}/100% <$HOME>",
+        "--host=llm.example.com",
+    ]
+    assert f'"--data-dir={tmp_path}/100%% <$$HOME>" "--host=llm.example.com"\n' in env("--unit", "systemd", *options)

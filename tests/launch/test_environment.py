@@ -1,0 +1,66 @@
+import pytest
+
+from tersewire.addon.launch import LaunchError
+from tersewire.addon.launch.checks import findings
+from tersewire.addon.launch.environment import proxy_variables, reverse_variables
+from tersewire.addon.launch.outer_proxy import OuterProxy
+
+
+def test_loopback_and_the_users_exemptions_stay_direct_but_providers_do_not(tmp_path):
+    environ = {"no_proxy": "corp.example, .openai.com,mine.openai.azure.com", "NO_PROXY": "10.0.0.0/8,*"}
+    variables = proxy_variables(environ, 9000, tmp_path)
+    assert variables["NO_PROXY"] == variables["no_proxy"] == "corp.example,10.0.0.0/8,localhost,127.0.0.1,::1"
+    assert "HTTP_PROXY" not in variables
+
+
+def test_an_added_host_is_reached_on_loopback_and_over_plain_http(tmp_path):
+    variables = proxy_variables({}, 9000, tmp_path, ["localhost"])
+    assert (variables["NO_PROXY"], variables["http_proxy"]) == ("127.0.0.1,::1", "http://127.0.0.1:9000")
+
+
+def test_a_second_tersewire_chains_to_the_users_proxy_and_not_to_the_first(tmp_path):
+    users = {"HTTPS_PROXY": "http://me:p%40ss@proxy.example:3128", "NO_PROXY": "api.openai.com"}
+    once = users | proxy_variables(users, 9000, tmp_path)
+    outer = OuterProxy.from_environment(once)
+    assert (outer.address, outer.credentials) == (("proxy.example", 3128), "me:p@ss")
+    assert not outer.carries("api.openai.com", 443)
+    assert once | proxy_variables(once, 9000, tmp_path) == once
+
+
+@pytest.mark.parametrize(
+    ("host", "carried"),
+    [
+        ("api.anthropic.com", True),
+        ("git.corp.example", False),
+        ("notcorp.example", True),
+        ("10.1.2.3", False),
+        ("11.1.2.3", True),
+        ("other-port.example", True),
+        ("127.0.0.1", False),
+        ("localhost", False),
+        ("::1", False),
+    ],
+)
+def test_what_the_outer_proxy_carries(host, carried):
+    environ = {"https_proxy": "proxy.example:3128", "no_proxy": ".Corp.example,10.0.0.0/8,other-port.example:8443"}
+    assert OuterProxy.from_environment(environ).carries(host, 443) == carried
+
+
+@pytest.mark.parametrize("url", ["socks5://me:secret@proxy.example:1080", "http://me:secret@proxy.example:port"])
+def test_a_proxy_that_cannot_be_chained_to_is_refused_without_its_password(url):
+    with pytest.raises(LaunchError, match="HTTPS_PROXY") as refusal:
+        OuterProxy.from_environment({"HTTPS_PROXY": url})
+    assert "secret" not in str(refusal.value)
+
+
+def test_reverse_mode_keeps_the_path_of_a_base_url():
+    variables = reverse_variables({"ANTHROPIC_BASE_URL": "https://llm.example.com/anthropic"}, 9000)
+    assert variables["ANTHROPIC_BASE_URL"] == "http://127.0.0.1:9000/anthropic"
+    assert variables["OPENAI_BASE_URL"] == "http://127.0.0.1:9000/v1"
+
+
+def test_a_base_url_that_bypasses_the_proxy_is_found(tmp_path):
+    environ = {"ANTHROPIC_BASE_URL": "https://llm.example.com", "OPENAI_BASE_URL": "https://openrouter.ai/api/v1"}
+    assert [finding.text for finding in findings(tmp_path, environ) if not finding.ok] == [
+        "ANTHROPIC_BASE_URL points at llm.example.com, which is not a known provider; add --host llm.example.com."
+    ]

@@ -1,0 +1,43 @@
+import re
+
+import pytest
+from click.testing import CliRunner
+
+from tersewire.addon.cli.main import main
+from tersewire.addon.hosts import parse_host
+from tersewire.addon.launch.environment import proxy_variables
+from tersewire.recipes import catalogue, for_command
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_a_recipe_is_sound_and_prints(name, tmp_path):
+    recipe = catalogue()[name]
+    assert re.fullmatch(r"untried|\d.*", recipe.tried)
+    assert [parse_host(host) for host in recipe.hosts] == list(recipe.hosts)
+    assert set(recipe.reads) <= set(proxy_variables({}, 9000, tmp_path))
+    assert all(re.compile(rule.split(": ", 1)[1]) for rule in recipe.agent_headers)
+    assert all(for_command([command]) is recipe for command in recipe.commands)
+    printed = CliRunner().invoke(main, ["recipes", name.upper()]).output
+    assert recipe.title in printed
+    assert recipe.start.splitlines()[0] in printed
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        ("/opt/bin/claude -p hi", "claude-code"),
+        ("npx -y @openai/codex@latest exec", "codex"),
+        ("uvx aider-chat", "aider"),
+        ("npx tsx agent.ts", "node-sdks"),
+        ("npx", "node-sdks"),
+        ("python claude", None),
+    ],
+)
+def test_the_recipe_goes_by_the_command(command, name):
+    assert getattr(for_command(command.split()), "name", None) == name
+
+
+def test_an_unknown_name_lists_the_recipes():
+    result = CliRunner().invoke(main, ["recipes", "clod"])
+    assert result.exit_code == 1
+    assert "claude-code" in result.output
