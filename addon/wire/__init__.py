@@ -1,1 +1,1 @@
-"""One module a provider format."""
+"""Providers' formats. Nothing outside this folder knows the shape of a request, a reply or a stream event."""

@@ -1,0 +1,116 @@
+"""Bedrock's Converse."""
+
+from collections import defaultdict
+
+from tersewire.addon.records import Usage
+from tersewire.addon.wire.format import Assembler, Format
+from tersewire.addon.wire.json_text import Json, canonical
+from tersewire.addon.wire.transcript import (
+    CALL,
+    MEDIA,
+    TEXT,
+    THINKING,
+    Part,
+    Reply,
+    Tool,
+    Transcript,
+    count,
+    parsed_arguments,
+)
+from tersewire.engines.blocks import Role
+
+_MEDIA = ("image", "document", "video", "json")
+
+
+class Converse(Format):
+    name = "converse"
+
+    def read(self, body: Json) -> Transcript:
+        messages, system = body["messages"], body.get("system") or []
+        specs = [tool["toolSpec"] for tool in (body.get("toolConfig") or {}).get("tools", ()) if "toolSpec" in tool]
+        recent = [*system, *(block for message in messages[-4:] for block in message["content"])]
+        points = [block["cachePoint"] for block in recent if "cachePoint" in block]
+        return Transcript(
+            "",
+            messages,
+            self.parts(messages),
+            [Part(TEXT, "system", block["text"], holder=block, key="text") for block in system if "text" in block],
+            [Tool(spec["name"], spec) for spec in specs],
+            may_clear="context_management" in (body.get("additionalModelRequestFields") or {}),
+            cached=bool(points),
+            cache_minutes=60 if any(point.get("ttl") == "1h" for point in points) else 0,
+        )
+
+    def parts(self, messages: list[Json]) -> list[Part]:
+        parts: list[Part] = []
+        for index, message in enumerate(messages):
+            role: Role = "assistant" if message["role"] == "assistant" else "user"
+            for block in message["content"]:
+                if result := block.get("toolResult"):
+                    found = [part for item in result["content"] for part in _plain(item, "tool", index)]
+                    for part in found or [Part(TEXT, "tool", "", index)]:
+                        part.call_id, part.is_error = result["toolUseId"], result.get("status") == "error"
+                        parts.append(part)
+                elif use := block.get("toolUse"):
+                    arguments = parsed_arguments(use.get("input"))
+                    parts.append(Part(CALL, role, use["name"], index, call_id=use["toolUseId"], arguments=arguments))
+                elif thought := block.get("reasoningContent"):
+                    if signature := thought.get("redactedContent") or thought["reasoningText"].get("signature"):
+                        parts.append(Part(THINKING, role, signature, index))
+                else:
+                    parts += _plain(block, role, index)
+        return parts
+
+    def add_instruction(self, body: Json, text: str) -> None:
+        body["system"] = [*(body.get("system") or ()), {"text": text}]
+
+    def assembler(self) -> Assembler:
+        return _Assembler()
+
+    def reply(self, body: Json) -> Reply:
+        names = ("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens", "outputTokens")
+        plain, read, write, output = (count(body.get("usage"), name) for name in names)
+        return Reply(
+            "", [body["output"]["message"]], Usage(plain, read, write, 0, output) if body.get("usage") else None
+        )
+
+
+def _plain(block: Json, role: Role, index: int) -> list[Part]:
+    if "text" in block:
+        return [Part(TEXT, role, block["text"], index, holder=block, key="text")]
+    return [Part(MEDIA, role, canonical(block[name]), index) for name in _MEDIA if name in block]
+
+
+class _Assembler(Assembler):
+    """An event's name is in its frame's header, but its fields say as much."""
+
+    def __init__(self) -> None:
+        self._uses: dict[int, Json] = {}
+        self._pieces: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        self._usage: Json = None
+
+    def feed(self, event: Json) -> None:
+        if use := event.get("start", {}).get("toolUse"):
+            self._uses[event["contentBlockIndex"]] = use
+            self._pieces[event["contentBlockIndex"]]["input"] = []
+        if delta := event.get("delta"):
+            thought = {f"thought {name}": text for name, text in delta.get("reasoningContent", {}).items()}
+            for name, text in (thought or delta.get("toolUse") or delta).items():
+                if isinstance(text, str):
+                    self._pieces[event["contentBlockIndex"]][name].append(text)
+        self._usage = event.get("usage", self._usage)
+        self.done = self.done or "stopReason" in event
+
+    def body(self) -> Json:
+        content = [
+            self._block(index, {n: "".join(p) for n, p in found.items()}) for index, found in self._pieces.items()
+        ]
+        return {"output": {"message": {"role": "assistant", "content": content}}, "usage": self._usage}
+
+    def _block(self, index: int, fields: dict[str, str]) -> Json:
+        if index in self._uses:
+            return {"toolUse": {**self._uses[index], "input": parsed_arguments(fields["input"])}}
+        if "text" in fields:
+            return {"text": fields["text"]}
+        signature = fields.get("thought signature") or fields.get("thought redactedContent")
+        return {"reasoningContent": {"reasoningText": {"text": fields.get("thought text", ""), "signature": signature}}}

@@ -1,0 +1,160 @@
+"""Gemini generateContent, bare or inside the envelope of a Google login or of countTokens."""
+
+from tersewire.addon.records import Usage
+from tersewire.addon.wire.format import Assembler, ToolFormat
+from tersewire.addon.wire.json_text import Json, canonical
+from tersewire.addon.wire.transcript import (
+    CALL,
+    MEDIA,
+    NOTE,
+    TEXT,
+    Part,
+    Reply,
+    Tool,
+    Transcript,
+    count,
+    parsed_arguments,
+)
+from tersewire.engines.blocks import Role
+
+_MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
+_OUTPUT_FIELDS = ("output", "result", "content", "stdout", "stderr", "error", "text")
+
+
+class Gemini(ToolFormat):
+    name = "gemini"
+
+    def read(self, body: Json) -> Transcript:
+        request = _request(body)
+        contents, instruction = request["contents"], _either(request, "systemInstruction", "system_instruction")
+        calling = _either(
+            _either(request, "toolConfig", "tool_config"), "functionCallingConfig", "function_calling_config"
+        )
+        generation = _either(request, "generationConfig", "generation_config")
+        return Transcript(
+            body.get("model") or "",
+            contents,
+            self.parts(contents),
+            [
+                Part(TEXT, "system", p["text"], holder=p, key="text")
+                for p in instruction.get("parts", ())
+                if "text" in p
+            ],
+            [Tool(function["name"], function) for functions in _declarations(request) for function in functions],
+            free_choice=calling.get("mode") != "NONE"
+            and not _either(calling, "allowedFunctionNames", "allowed_function_names"),
+            single_reply=(_either(generation, "candidateCount", "candidate_count") or 1) == 1
+            and not calling.get("streamFunctionCallArguments"),
+        )
+
+    def parts(self, messages: list[Json]) -> list[Part]:
+        parts: list[Part] = []
+        for index, content in enumerate(messages):
+            role: Role = "assistant" if content.get("role") == "model" else "user"
+            for piece in (pieces := content.get("parts") or ()):
+                if response := _either(piece, "functionResponse", "function_response"):
+                    parts += _result_parts(response, index, piece, pieces)
+                elif function := _either(piece, "functionCall", "function_call"):
+                    call = Part(CALL, role, function["name"], index, piece, pieces, None, "", function.get("id") or "")
+                    call.arguments = parsed_arguments(function.get("args"))
+                    parts.append(call)
+                elif "text" in piece and not piece.get("thought"):
+                    parts.append(Part(TEXT, role, piece["text"], index, piece, pieces, piece, "text"))
+                elif media := next((piece[name] for name in _MEDIA if name in piece), None):
+                    parts.append(Part(MEDIA, role, canonical(media), index, piece, pieces))
+                elif role == "assistant":
+                    parts.append(Part(NOTE, role, piece.get("text") or canonical(piece), index, piece, pieces))
+        return parts
+
+    def add_instruction(self, body: Json, text: str) -> None:
+        request = _request(body)
+        if not _either(request, "cachedContent", "cached_content"):  # the provider refuses the two together
+            name = "system_instruction" if "system_instruction" in request else "systemInstruction"
+            request.setdefault(name, {}).setdefault("parts", []).append({"text": text})
+
+    def add_tool(self, body: Json, name: str, description: str, parameters: Json) -> None:
+        _declarations(_request(body))[0].append({"name": name, "description": description, "parameters": parameters})
+
+    def result(self, call: Part, text: str) -> Json:
+        named = {"id": call.call_id, "name": call.text} if call.call_id else {"name": call.text}
+        return {"functionResponse": {**named, "response": {"output": text}}}
+
+    def result_messages(self, results: list[Json]) -> list[Json]:
+        return [{"role": "user", "parts": results}]
+
+    def tidy(self, message: Json) -> bool:
+        message["parts"][:] = [piece for piece in message["parts"] if piece != {"text": ""}]
+        return bool(message["parts"])
+
+    def messages(self, body: Json) -> list[Json]:
+        contents: list[Json] = _request(body)["contents"]
+        return contents
+
+    def resendable(self, body: Json, messages: list[Json]) -> list[Json]:
+        return [{**message, "parts": [p for p in message["parts"] if p != {"text": ""}]} for message in messages]
+
+    def assembler(self) -> Assembler:
+        return _Assembler()
+
+    def reply(self, body: Json) -> Reply:
+        response = response_in(body)
+        messages = [{"role": "model", "parts": pieces_in(response)}]
+        return Reply(response.get("responseId") or "", messages, _usage(response.get("usageMetadata")))
+
+
+def response_in(body: Json) -> Json:
+    return body.get("response", body)
+
+
+def candidate_in(response: Json) -> Json:
+    return next((candidate for candidate in response.get("candidates") or () if not candidate.get("index")), {})
+
+
+def pieces_in(response: Json) -> list[Json]:
+    return (candidate_in(response).get("content") or {}).get("parts") or []
+
+
+def _request(body: Json) -> Json:
+    return _either(body, "request", "generateContentRequest") or body
+
+
+def _either(fields: Json, name: str, other_name: str) -> Json:
+    return fields.get(name) or fields.get(other_name) or {}
+
+
+def _declarations(request: Json) -> list[list[Json]]:
+    found = (_either(tool, "functionDeclarations", "function_declarations") for tool in request.get("tools") or ())
+    return [functions for functions in found if functions]
+
+
+def _result_parts(function: Json, index: int, piece: Json, pieces: list[Json]) -> list[Part]:
+    response, call_id = function["response"], function.get("id") or function["name"]
+    texts = [name for name in _OUTPUT_FIELDS if isinstance(response.get(name), str)]
+    parts = [Part(TEXT, "tool", response[n], index, piece, pieces, response, n, call_id, n == "error") for n in texts]
+    if rest := {name: value for name, value in response.items() if name not in texts}:
+        parts.append(Part(TEXT, "tool", canonical(rest), index, piece, pieces, None, "", call_id))
+    return parts or [Part(TEXT, "tool", "", index, piece, pieces, None, "", call_id)]
+
+
+def _usage(usage: Json) -> Usage | None:
+    if not usage:
+        return None
+    read = count(usage, "cachedContentTokenCount")
+    prompt = count(usage, "promptTokenCount") + count(usage, "toolUsePromptTokenCount")
+    output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
+    return Usage(max(prompt - read, 0), read, output=output)
+
+
+class _Assembler(Assembler):
+    def __init__(self) -> None:
+        self._response: Json = {}
+        self._pieces: list[Json] = []
+
+    def feed(self, event: Json) -> None:
+        response = response_in(event)
+        self._response |= response
+        self._pieces += pieces_in(response)
+        self.done = self.done or bool(candidate_in(response).get("finishReason"))
+
+    def body(self) -> Json:
+        return {**self._response, "candidates": [{"content": {"role": "model", "parts": self._pieces}}]}
