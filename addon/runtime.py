@@ -7,6 +7,7 @@ from tersewire.addon.faults import Faults
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.database import Store
+from tersewire.addon.store.ledger import Ledger
 
 LOCAL_PRINCIPAL = "local"
 
@@ -19,6 +20,7 @@ class Runtime:
         self.store = Store(data_dir, self.faults)
         self.settings = LiveSettings(self.store, config_file, mode)
         self.ccr = CcrStore(self.store, self.settings)
+        self.ledger = Ledger(self.store, self.ccr)
         self.accountant = Accountant(self.store, self.settings)
         self.provider_calls = 0
 

@@ -39,6 +39,7 @@ class Context:
     image_room: int = 0  # how many images this block may become; 0 where the format takes none
     retrievals: Callable[[str], int] = lambda _hash: 0  # how often the model has fetched a CCR block
     excluded: Callable[[Block], bool] = lambda _block: False  # the user wants this block left alone
+    may_run: Callable[[str], bool] = lambda _engine_id: True  # asked before each step; false once time is up
 
 
 @dataclass(frozen=True, slots=True)

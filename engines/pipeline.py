@@ -92,6 +92,8 @@ def _reason_to_leave(block: Block, context: Context) -> str:
 
 def _run(step: Step, block: Block, context: Context) -> tuple[StepReport, Outcome | None]:
     engine_id = step.engine.id
+    if not context.may_run(engine_id):
+        return StepReport(engine_id, "skipped", "timed_out"), None
     try:
         outcome = step.engine.compress(block, step.config, context)
         if isinstance(outcome, Skipped):

@@ -110,7 +110,7 @@ class CcrStore:
         try:
             result = self.retrieve(principal, validate(Retrieval, arguments), numbered=True)
         except SettingsError as error:
-            return f"Error: {error}. Correct the arguments and call again."
+            return f"Error: correct the arguments and call again. {error}"
         except StoreError:
             return "Error: the stored text can't be read just now. Get it from its source, by the original call."
         if "error" in result:

@@ -5,11 +5,11 @@ def apply(db: Database) -> None:
     db.table("conversations").create({"id": bytes, "used_at": float}, pk="id", not_null={"used_at"})
     db.table("conversations").create_index(["used_at"])
 
-    # `seq` counts a conversation's rows from 1, so that a reader can ask for those it lacks.
+    # `id` gives the order of writing, which says whether a row was decided before a rebase or under it.
     db.table("ledger").create(
-        {"conversation": bytes, "seq": int, "key": bytes, "value": bytes},
-        pk=("conversation", "seq"),
-        not_null={"key", "value"},
+        {"id": int, "conversation": bytes, "key": bytes, "value": bytes},
+        pk="id",
+        not_null={"conversation", "key", "value"},
     )
     db.table("ledger").create_index(["conversation", "key"], unique=True)
 
