@@ -14,6 +14,7 @@ from tersewire.rules.rule import LOOK_CHARS, Guard, Rule, starts_sentence
 
 _UNSPACED = ("ja", "zh")
 _WORD_START, _WORD_END = r"(?:(?<![\w'-])|(?=[ ,]))", r"(?:(?<!\w)|(?![\w'-]))"
+_BULLET = re.compile(r"(?m)^ *(?:[-*•]|\d+[.)]) +\Z")
 _SHARED_LISTS = {
     "stop": r"(?= ?[.!]+(?!\S)|[。！]|\r?\n(?!(?-i:[a-z]))|\Z)",
     "pause": r"(?= ?[.!,]+(?!\S)|[。！，、]|\r?\n(?!(?-i:[a-z]))|\Z)",
@@ -51,7 +52,7 @@ def _rule(entry: Mapping[str, Any], language: str, intensity: Intensity) -> Rule
         body += f"(?!{_whole(entry['notBefore'], language)})"
     guards = [_behind(entry[key], language, key == "after") for key in ("after", "notAfter") if key in entry]
     if entry.get("opens"):
-        guards.append(lambda text, start, _end: starts_sentence(text, start))
+        guards.append(_opens)
     return Rule(
         name=entry["name"],
         pattern=re.compile(body if language in _UNSPACED else _WORD_START + body + _WORD_END, re.IGNORECASE),
@@ -63,6 +64,11 @@ def _rule(entry: Mapping[str, Any], language: str, intensity: Intensity) -> Rule
         context=entry.get("context", "all"),
         tests=entry["tests"],
     )
+
+
+def _opens(text: str, start: int, _end: int) -> bool:
+    """At a sentence's start, but not a list item's: "- Hello" is more likely to be data than a greeting."""
+    return starts_sentence(text, start) and not _BULLET.search(text, max(0, start - 16), start)
 
 
 def _whole(pattern: str | list[str], language: str) -> str:

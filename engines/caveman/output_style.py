@@ -49,7 +49,8 @@ _RECENT_MESSAGES = 3
 _CLIENT_NOTES = r"(?s)<(system-reminder|environment_context|INSTRUCTIONS)>.*?(?:</\1>|\Z)"
 _NEEDS_CLARITY = (
     r"(?i)\b(?:security|vulnerab|exploit|credential|irreversib|destructive|permanently|rm -rf|drop (?:table|database)"
-    r"|force[- ]push|reset --hard|delete (?:all|every|the (?:prod|database))|wipe\b|step[- ]by[- ]step|in (?:this|that) order"
+    r"|force[- ]push|reset --hard|delete (?:all|every|the (?:prod|database))|wipe\b"
+    r"|step[- ]by[- ]step|in (?:this|that) order"
     r"|clarif|what do you mean|(?:don['’]t|do not) understand|explain (?:\w+ )?in detail"
     r"|sicherheit|unwiderruflich|schritt für schritt|was meinst du|seguridad|paso a paso|no entiendo"
     r"|sécurité|irréversible|étape par étape|je ne comprends pas|keamanan|langkah demi langkah|tidak mengerti"

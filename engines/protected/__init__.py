@@ -26,6 +26,7 @@ def spans(text: str, extra_patterns: Sequence[str] = (), *, any_script: bool = F
         return [(0, len(text))]
     found += literals.find(prose, any_script)
     found += words.find(prose)
+    found += words.dictated(text)
     found += literals.find_extra(text, extra_patterns)
     return merged(found)
 

@@ -22,7 +22,8 @@ _CONDITIONS = """
     wenn falls sofern solange sobald bis bevor nachdem außer ausser nur ob sonst andernfalls oder aber sondern statt
     anstatt obwohl weil
     si cuando mientras hasta antes después salvo excepto solo sólo solamente únicamente sino o pero aunque porque
-    s'il s'ils quand lorsque lorsqu'il lorsqu'on tant jusqu'à jusqu'au avant après sauf seulement uniquement sinon ou mais
+    s'il s'ils quand lorsque lorsqu'il lorsqu'on tant jusqu'à jusqu'au avant après sauf seulement uniquement sinon
+    ou mais
     jika kalau bila apabila jikalau seandainya asalkan ketika saat selama sampai hingga sebelum sesudah setelah kecuali
     hanya cuma atau tetapi tapi namun meskipun karena
     se caso quando enquanto até depois exceto só somente apenas senão mas embora
@@ -79,17 +80,23 @@ _SPACED_COURTESIES = (
     + r"(?:(?:could|can|would) you|(?:kannst|könntest) du|(?:können|könnten) Sie|(?:me )?(?:puedes|podrías?)"
     r"|(?:est-ce que )?tu peux|peux-tu|(?:você )?(?:pode|poderia))",
     r"I(?: was|['’]m| am) (?:just )?(?:wondering|hoping) (?:if|whether) you (?:could|can|would)",
-    r"(?:it would be (?:really )?(?:great|nice|helpful)|I(?: would|['’]d) (?:really |greatly )?appreciate it) if you could",
+    r"it would be (?:really )?(?:great|nice|helpful) if you could",
+    r"I(?: would|['’]d) (?:really |greatly )?appreciate it if you could",
+    r"do you think you could|I would be (?:very |really |so |most )?(?:happy|glad|grateful)|thanks a million",
+    r"as you can see|(?:hi|hello|hey) all",
     r"I would (?:really )?(?:like|love)|if you (?:don['’]t|do not|wouldn['’]t) mind(?=[,.?])",
     r"first of all|many thanks|(?:for )?all (?:of )?your help|any help (?:would be|is)|hope all is well",
     r"let me know if you (?:have any (?:other |further |more )?questions|need anything else)",
     r"(?:vielen|besten|herzlichen|lieben) Dank|im Voraus|(?:deine|Ihre|eure) (?:Hilfe|Unterstützung|Mühe|Zeit)",
     r"guten (?:Morgen|Tag|Abend)|(?:viele|liebe|beste) Grüße|im (?:Grunde|Prinzip|Moment)|die Störung",
     r"ich (?:wollte (?:mal |nur )?fragen|habe mich gefragt), ob|(?:gute|super) Frage|zum Beispiel",
+    r"(?:eine )?(?:kurze|kleine) Frage|zum jetzigen Zeitpunkt|in der Lage|der Meinung|(?:aufgrund|trotz) der Tatsache",
+    r"freundlichen Grüßen|schönen Tag|schönes Wochenende|die Verwirrung",
     r"me preguntaba si (?:podrías|puedes)|si no es (?:mucha )?molestia|antes que nada|mil gracias|hola a todos",
     r"s['’]il (?:te|vous) pla[iî]t|je me demandais si|bonjour à tous|tout d['’]abord",
-    r"(?:apakah )?(?:kamu|anda) bisa (?=tolong)|(?:bisa|boleh) (?=(?:minta )?tolong)|kalau tidak keberatan|halo semua",
-    r"antes de mais nada|se não for incômodo|(?:oi|olá), tudo bem|(?:queria|gostaria de) saber se você (?:pode|poderia)",
+    r"(?:apakah )?(?:kamu|anda) bisa (?=tolong)|(?:bisa|boleh) (?=(?:minta )?tolong)|halo semua",
+    r"kalau tidak keberatan|antes de mais nada|se não for incômodo|(?:oi|olá), tudo bem",
+    r"(?:queria|gostaria de) saber se você (?:pode|poderia)",
 )
 _UNSPACED_COURTESIES = (
     "(?:いただけ|もらえ|ください)(?:ません|ない)(?:でしょう)?か|いただけ(?:れば|たら)(?:幸い|助かり|嬉し)|いただけ",
@@ -98,6 +105,14 @@ _UNSPACED_COURTESIES = (
 )
 COURTESIES = rf"(?i)\b(?:{'|'.join(_SPACED_COURTESIES)})\b|{'|'.join(_UNSPACED_COURTESIES)}"
 
+# What is to be said or sent, without quote marks: from the colon to the end of the next paragraph.
+DICTATED = (
+    r"(?i)(?:\b(?:say|says|said|reads|reply|respond|answer|print|write|send|display|text|message|label|title|prompt"
+    r"|antworte|schreibe?|sende|nachricht|responde|escribe|envía|texto|mensaje|réponds|écris|envoie|texte"
+    r"|balas|tulis|kirim|teks|pesan|responda|escreva|envie|mensagem)\b(?: [\w'’]++){0,4} ?"
+    r"|(?:返信|表示|送信|文章|文面|回复|显示|发送|内容|文案)\w{0,8})"
+    r"[:：]\s*+(?P<words>(?:[^\n]|\n(?![ \r]*\n))++)"
+)
 WORK_ON_WORDING = (
     r"(?i)\b(?:translate (?:this|these|it|that|my|to|into|the (?:following|above|text|message|e-?mail))\b|proof-?read"
     r"|verbatim|word[ -]for[ -]word|(?:fix|check|correct|improve) (?:the |my )?(?:grammar|spelling|wording|tone)"

@@ -38,6 +38,10 @@ def wording_matters(text: str) -> bool:
     return any(scan(vocabulary.WORK_ON_WORDING, text))
 
 
+def dictated(text: str) -> Iterator[Span]:
+    return (match.span("words") for match in compiled(vocabulary.DICTATED).finditer(text))
+
+
 def count_negations(text: str) -> int:
     text = _without_courtesies(text)
     spaced = sum(_negates(_folded(match[0])) for match in scan(_WORD, text))

@@ -3,7 +3,7 @@
 import math
 import re
 
-from tersewire.engines import protected, registry
+from tersewire.engines import llmlingua, protected
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.caveman.prose import Prose, read
 from tersewire.engines.contract import Context, Engine, Outcome, Skipped
@@ -30,10 +30,9 @@ def _compress(block: Block, config: UltraConfig, context: Context) -> Outcome | 
 
 
 def _by_model(block: Block, config: UltraConfig, context: Context) -> Outcome | Skipped:
-    model = registry.get("llmlingua")
     rate = min(max(config.compression_rate, 0.1), 0.9)
-    settings = model.config_type(min_tokens=0, compression_rate=rate, model_path=config.model_path)
-    outcome = model.compress(block, settings, context)
+    settings = llmlingua.LlmlinguaConfig(compression_rate=rate, model_path=config.model_path)
+    outcome = llmlingua.prune(block.text, settings, context)
     if isinstance(outcome, Outcome) and not protected.intact(block.text, outcome.text, config.preserve_patterns):
         return Skipped("validation_failed")
     return outcome

@@ -1,1 +1,98 @@
-[]
+- name: colon_for_clause
+  pattern: (?P<noun>problem|issue|reason|news|idea|point|catch|result) is that
+  replacement: "$<noun>:"
+  before: \w+ \w+
+  notBefore: ~linking|one
+  tests:
+    The problem is that it hangs.: "The problem: it hangs."
+- name: relative_clause
+  pattern: (that|which) (is|are)(?= ~doing\b| ~past by\b)
+  after: \w+
+  notAfter: ~linking|~preposition|think|know|see|sure|because|why|how|where|out|me|check|tell|show|guess|hope|believe|since|maybe
+  tests:
+    Stop the jobs that are running.: Stop the jobs running.
+    I think that is working.:
+- name: relative_that
+  pattern: that(?= (I|we|you|they)\b)
+  after: \w+
+  notAfter: ~linking|~preposition|now|given|such|provided|except|do|done|after|before|like|fix|try|use|change|with|doing|since
+  tests:
+    Use the patch that you wrote.: Use the patch you wrote.
+    Cache it so that we save time.:
+- name: own_report
+  pattern:
+    - I('ve| have)( been)(?= ~doing\b)
+    - I('m| am)(?= (~doing|stuck|new|not sure|not entirely sure|unsure|confused|fairly|pretty|still)\b)
+    - I('ve| have)?(?= (already |just |also )?~past\b)
+  opens: true
+  notBefore: going
+  tests:
+    I've been trying to build it. I noticed a leak.: Trying to build it. Noticed a leak.
+    I run the tests.:
+- name: copula
+  pattern: is|are
+  after: \w+|[`)]
+  notAfter: ~subject|~linking|this|these|those|here|what|who|where|why|how|which|all|each|one|as|~determiner
+  before: (not |still |already |now |also )?(~doing|~state|~past by|in|on|at)
+  notBefore: \w+(ed|ing) (~determiner|it|them)|being
+  tests:
+    The tests are failing and the cache is empty.: The tests failing and the cache empty.
+    Ask what is failing.:
+    The cache was empty.:
+    The customer is paid on Monday.:
+- name: contraction
+  replacementMap:
+    i am: I'm
+    i will: I'll
+    i have been: I've been
+    we are: we're
+    you are: you're
+    they are: they're
+    it is: it's
+    that is: that's
+    there is: there's
+    what is: what's
+  before: \w+
+  notBefore: and|or|but|now|today|then
+  notAfter: ~preposition|what|who|where|how
+  tests:
+    I think it is slow and we are late.: I think it's slow and we're late.
+    Leave it as it is.:
+- name: short_word
+  replacementMap:
+    approximately: about
+    however,: but
+    nevertheless,: but
+    therefore,: so
+    furthermore,: also
+    additionally,: also
+    also,: also
+    utilize: use
+    utilizes: uses
+    utilizing: using
+    for example,: e.g.
+    for instance,: e.g.
+    and so on: etc
+    prior to: before
+    pros and cons: tradeoffs
+    a lot of: lots of
+  notAfter: ","
+  tests:
+    However, we utilize it prior to launch.: But we use it before launch.
+- name: spare_word
+  pattern:
+    - (?<=\bsome )kind of
+    - (?<=\bany difference )at all
+    - (?<=\bclick )on|(?<=\bclicks )on|(?<=\bclicked )on
+    - (fairly|pretty|quite)(?= (new|simple|easy|common|slow|large|small|long|straightforward|stuck)\b)
+    - (?<=\bI'm )just(?= ~doing\b)
+    - different(?= (options|ways|approaches|alternatives) (available|for|to)\b)
+  notAfter: ~negation|a|use|try
+  tests:
+    It hangs when she clicks on it.: It hangs when she clicks it.
+- name: comma_before_and
+  pattern: ",(?= (and|but|so|because) (I|we|it|you|then|there|the)\\b)"
+  notAfter: (~negation|if|unless|when|,)[^.!?]*
+  tests:
+    It builds, but it is slow.: It builds but it is slow.
+    If it fails, stop, and then call me.:
