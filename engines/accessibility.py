@@ -2,7 +2,11 @@
 
 from pydantic import Field
 
-from tersewire.engines.contract import Config, Engine, Skipped
+from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
+from tersewire.filters.accessibility import Collapse, Cuts, TooDeep, shrink
+
+MAX_CHARS = 16 * 1024 * 1024
 
 
 class AccessibilityConfig(Config):
@@ -15,4 +19,28 @@ class AccessibilityConfig(Config):
     collapse_keep_tail: int = Field(5, ge=0, description="How many items stay whole at its end.")
 
 
-ENGINE = Engine("accessibility", 12, AccessibilityConfig, lambda _block, _config, _context: Skipped("not_built"))
+def compress(block: Block, config: AccessibilityConfig, _context: Context) -> Outcome | Skipped:
+    if not config.enabled:
+        return Skipped("disabled")
+    if block.kind is not Kind.SNAPSHOT:
+        return Skipped("not_a_snapshot")
+    if len(block.text) < config.min_length_to_process:
+        return Skipped("too_short")
+    if len(block.text) > MAX_CHARS:
+        return Skipped("too_large")
+    collapse = Collapse(config.collapse_threshold, config.collapse_keep_head, config.collapse_keep_tail)
+    try:
+        text, rules = shrink(block.text, Cuts(collapse, config.max_text_chars, block.marker) if config.cut else None)
+    except TooDeep:
+        return Skipped("too_deep")
+    return Outcome(text, rules) if len(text) < len(block.text) else Outcome(block.text)
+
+
+ENGINE = Engine(
+    "accessibility",
+    12,
+    AccessibilityConfig,
+    compress,
+    "Folds the accessibility trees of Playwright and Chrome DevTools, keeping every ref.",
+    cuts=lambda config: config.enabled and config.cut,
+)

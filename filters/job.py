@@ -1,12 +1,8 @@
-"""One output on its way through a filter: how hard to press, and the tally of what was done."""
+"""One output on its way through the filters: how hard to press, and the tally of what was done."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
-
-# Our own patterns never see a longer line, which bounds what backtracking can cost. Such a line stays as it is.
-LONG_LINE = 2000
 
 
 class Intensity(IntEnum):
@@ -19,6 +15,10 @@ class Intensity(IntEnum):
 @dataclass(slots=True)
 class Job:
     intensity: Intensity = Intensity.LOSSLESS
+    command: str = ""
+    renderers: bool = False
+    max_lines: int = 0  # 0 means no limit
+    max_chars: int = 0
     rules: Counter[str] = field(default_factory=Counter)
     has_cut: bool = False
 
@@ -26,19 +26,15 @@ class Job:
     def may_cut(self) -> bool:
         return self.intensity > Intensity.LOSSLESS
 
-    def omitted(self, count: int, what: str) -> str:
+    def by_intensity(self, minimal: int, standard: int, aggressive: int) -> int:
+        return (minimal, minimal, standard, aggressive)[self.intensity]
+
+    def omitted(self, count: int, what: str, detail: str = "") -> str:
         """Records a cut, and returns its notice."""
         self.has_cut = True
-        return f"[{counted(count, what)} omitted]"
+        return f"[{count} {inflected(what, count)} omitted{detail}]"
 
 
-type Layout = Callable[[list[str], Job], list[str]]
-
-
-def counted(count: int, what: str) -> str:
-    """`what` marks its plural ending in brackets: `counted(1, "test(s) passed")` is `1 test passed`."""
-    return f"{count} {what.replace('(s)', '' if count == 1 else 's')}"
-
-
-def size(lines: list[str]) -> int:
-    return sum(map(len, lines)) + len(lines)
+def inflected(words: str, count: int) -> str:
+    """`words` marks each plural ending in brackets: `test(s) passed`."""
+    return words.replace("(s)", "" if count == 1 else "s")

@@ -11,7 +11,8 @@ type _Column = list[tuple[int, str]]  # the rows that have a field, and its text
 
 _TROUBLE = re.compile(
     r"(?<![a-z])(?:fail(?:ed|ure|ing)?|fatal|critical|panic|denied|refused|rejected|declined|invalid|expired|overdue"
-    r"|timed?[ _-]?out|unhealthy|unavailable|crash(?:ed)?)(?![a-z])|(?:error|exception)(?![a-z])|错误|失败|エラー|ошибка"
+    r"|timed?[ _-]?out|unhealthy|unavailable|crash(?:ed)?)(?![a-z])|(?:error|exception)(?![a-z])"
+    r"|错误|失败|エラー|ошибка"
 )
 _VARIABLE = re.compile(r"\b[0-9a-f]{8}[0-9a-f-]*+\b|\d++(?:[.,:]\d++)*+")
 _AMOUNT = re.compile(r"[$€£¥]? ?(-?\d[\d,]{0,30}(?:\.\d{1,30})?(?:[eE][+-]?\d{1,3})?) ?(?:[$€£¥%]|[a-zA-Z]{1,3})?")

@@ -1,42 +1,78 @@
 """Lists of paths: a folder is said once for its files."""
 
 import os.path
-import re
+from collections import Counter, defaultdict
 from itertools import batched, groupby
 
 from tersewire.filters.job import Job
+from tersewire.filters.lines import rewrite, runs_of
 
 # No spaces, quotes or commas, so that names which share a line cannot be misread.
-_PATH = re.compile(r"[\w./~@+$\[(-][\w./~@+$%=#\[\]()-]{0,500}")
+_PATH = r"[\w./~@+$\[(-][\w./~@+$%=#\[\]()-]{0,500}+"
+_NAMES = runs_of(_PATH, 6)
+_PATHS = runs_of(rf"(?=[^/\n]*+/){_PATH}", 6)
 _NAMES_PER_LINE = 60
-_MIN_RUN = 6
 _MIN_ROOT = 24  # a shorter root is cheap, and whole paths are easier to quote
 
 
-def fold_paths(lines: list[str], job: Job) -> list[str]:
-    folded: list[str] = []
-    for are_paths, run in groupby(lines, lambda line: _PATH.fullmatch(line) is not None):
-        paths = list(run)
-        folded += _fold(paths) if are_paths and len(paths) >= _MIN_RUN else paths
-    return folded
+def fold_listing(text: str, job: Job) -> str:
+    return rewrite(_NAMES, text, lambda paths: _fold(paths, job))
 
 
-def shared_root(paths: list[str]) -> str:
-    """The folder that holds all of `paths`, if saying it once is worth a line."""
-    prefix = os.path.commonprefix([min(paths), max(paths)]) if len(paths) >= 4 else ""  # noqa: RUF071
-    root = prefix[: prefix.rfind("/", 0, min(map(len, paths), default=0) - 1) + 1]
-    return root if len(root) >= _MIN_ROOT else ""
+def fold(text: str, job: Job) -> str:
+    """For output of any kind, where a bare word need not be a file's name."""
+    return rewrite(_PATHS, text, lambda paths: _fold(paths, job))
 
 
-def _fold(paths: list[str]) -> list[str]:
-    rows: list[str] = []
-    for folder, run in groupby(paths, _folder):
-        for names in batched((path[len(folder) :] for path in run), _NAMES_PER_LINE):
-            rows.append(f"{folder}: {' '.join(names)}" if folder and len(names) > 1 else folder + " ".join(names))
-    if len(rows) >= 4 and (root := shared_root(paths)):
-        rows = [row.removeprefix(root) for row in rows]
-        return [f"[under {root}]", *(f"./{row}" if row.startswith(": ") else row for row in rows)]
+def shared_root(paths: list[str], min_chars: int = _MIN_ROOT) -> str:
+    """A folder that holds all of `paths`, if it is worth a line. They keep their last shared folder: `src/app.ts`."""
+    if len(paths) < 4:
+        return ""
+    prefix = os.path.commonprefix([min(paths), max(paths)])  # noqa: RUF071
+    root = _folder(prefix[: prefix.rfind("/", 0, min(map(len, paths)) - 1) + 1])
+    return root if len(root) >= min_chars else ""
+
+
+def _fold(paths: list[str], job: Job) -> list[str]:
+    root = shared_root(paths)
+    folders = [(folder, [path[len(folder) :] for path in run]) for folder, run in groupby(paths, _folder)]
+    if _is_unordered(job.command):
+        merged: dict[str, list[str]] = defaultdict(list)
+        for folder, names in folders:
+            merged[folder] += names
+        folders = list(merged.items())
+    if len(folders) < 4:
+        root = ""
+    too_long = job.may_cut and 0 < job.max_chars < sum(len(name) + 1 for _, names in folders for name in names)
+    rows = [f"[under {root}]"] if root else []
+    for folder, names in folders:
+        shown = _sample(names, job) if too_long else names
+        place = folder.removeprefix(root)
+        for batch in batched(shown, _NAMES_PER_LINE):
+            rows.append(f"{place}: {' '.join(batch)}" if place and len(batch) > 1 else place + " ".join(batch))
+        if len(shown) < len(names):
+            rows[-1] += " " + job.omitted(len(names) - len(shown), "more name(s)")
     return rows
+
+
+def _is_unordered(command: str) -> bool:
+    """True of programs that list in the order of the disk or the alphabet, which tells nothing."""
+    return command.startswith(("find ", "fd ", "rg ", "grep ", "git ls-")) and not any(
+        sign in command for sign in ("sort -", "--sort", "xargs", "-exec")
+    )
+
+
+def _sample(names: list[str], job: Job) -> list[str]:
+    """The first few names with each extension, so that the odd file in a crowded folder stays."""
+    most = job.by_intensity(40, 20, 8)
+    seen: Counter[str] = Counter()
+    kept = []
+    for name in names:
+        extension = name.rpartition(".")[2] if "." in name else ""
+        seen[extension] += 1
+        if seen[extension] <= most:
+            kept.append(name)
+    return kept if len(names) - len(kept) > 3 else names
 
 
 def _folder(path: str) -> str:

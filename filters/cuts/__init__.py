@@ -1,0 +1,1 @@
+"""Cuts that need no knowledge of the program: they choose whole lines by severity and rarity."""

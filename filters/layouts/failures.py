@@ -1,0 +1,49 @@
+"""Test reports: tests that fail in the same way share one report."""
+
+import re
+
+from tersewire.filters.job import Intensity, Job
+from tersewire.filters.lines import joined, rewrite, runs_of
+
+_TITLE = (
+    r"_{3,} (?P<pytest>.+) _{3,}|  ● (?P<jest>.+)|---- (?P<cargo>.+) stdout ----"
+    r"|={70}\n(?P<unittest>(?:FAIL|ERROR): .+)|--- FAIL: (?P<go>.+)"
+)
+_END = r"_{3,} .* _{3,}\n|  ● |---- |={3,}|-{70}\nRan |--- |FAIL|PASS|ok  |failures:\n|Test Suites: "
+_REPORT = re.compile(rf"\n(?:{_TITLE})(?P<body>(?:\n(?!{_END}).*+(?=\n))*+)")
+_ADDRESS = re.compile(r" at 0x[0-9a-f]+>")
+_PYTEST_SOURCE = runs_of(r"(?:    .*)?", 3)
+_MIN_BODY = 80
+
+
+def merge(text: str, job: Job) -> str:
+    pieces: list[str] = []
+    also_for: dict[str, tuple[int, list[str]]] = {}
+    end = 0
+    for report in _REPORT.finditer(text):
+        pieces.append(text[end : report.start()])
+        end = report.end()
+        body = _ADDRESS.sub("", report["body"]).strip()
+        if len(body) >= _MIN_BODY and body in also_for:
+            also_for[body][1].append(next(filter(None, report.groups())))
+            continue
+        if report["pytest"] and job.intensity >= Intensity.STANDARD:
+            pieces += (text[report.start() : report.start("body")], _without_source(report["body"], job))
+        else:
+            pieces.append(report[0])
+        also_for[body] = (len(pieces) - 1, [])
+    for place, titles in also_for.values():
+        if titles:
+            pieces[place] = pieces[place].rstrip("\n") + joined([f"[the same report for {len(titles)} more]", *titles])
+    return "".join(pieces) + text[end:]
+
+
+def _without_source(body: str, job: Job) -> str:
+    """pytest prints each function down to the line that failed. That line stays, with the two before it."""
+
+    def cut(lines: list[str]) -> list[str]:
+        source = [line for line in lines if line.strip()]
+        return [job.omitted(len(source) - 2, "line(s) of source"), *source[-2:]] if len(source) > 4 else lines
+
+    frames, separator, captured = body.partition("\n-----")
+    return rewrite(_PYTEST_SOURCE, frames + "\n", cut)[:-1] + separator + captured

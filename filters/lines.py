@@ -1,0 +1,69 @@
+"""Finding and rewriting lines at the speed of the regex engine.
+
+Filters work on *framed* text, which has a newline before and after every line. A pattern can then open with a literal
+newline, which `re` scans for far faster than it tries `^`.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+
+# Our patterns never see a longer line, which bounds what backtracking can cost.
+LONG_LINE = 1200
+
+_LONG = re.compile(rf"\n(.{{{LONG_LINE}}}.+)")
+_STAND_IN = re.compile(r"\0(\d+)\0")
+_ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([B0])")
+
+
+def framed(text: str) -> str:
+    return f"\n{text}\n"
+
+
+def unframed(text: str) -> str:
+    return text[1:-1]
+
+
+def each_line(pattern: str) -> re.Pattern[str]:
+    """Matches whole lines, with the newline before them."""
+    return re.compile(rf"\n(?:{pattern})(?=\n)")
+
+
+def runs_of(pattern: str, at_least: int) -> re.Pattern[str]:
+    line = rf"\n(?:{pattern})(?=\n)"
+    return re.compile(rf"{line}(?:{line}){{{at_least - 1},}}+")
+
+
+def joined(lines: Iterable[str]) -> str:
+    """What takes the place of a match of `each_line` or `runs_of`."""
+    return "".join(f"\n{line}" for line in lines)
+
+
+def rewrite(runs: re.Pattern[str], text: str, lay_out: Callable[[list[str]], Iterable[str]]) -> str:
+    """Lays out each run anew, where that makes it shorter."""
+    return runs.sub(lambda run: min(run[0], joined(lay_out(run[0][1:].split("\n"))), key=len), text)
+
+
+def sparing_long_lines(text: str, change: Callable[[str], str]) -> str:
+    """Runs `change` with each long line out of its sight."""
+    if "\0" in text:  # not text, and it could pass for a stand-in
+        return text
+    long_lines: list[str] = []
+
+    def put_aside(line: re.Match[str]) -> str:
+        long_lines.append(line[1])
+        return f"\n\0{len(long_lines) - 1}\0"
+
+    changed = change(_LONG.sub(put_aside, text))
+    return _STAND_IN.sub(lambda stand_in: long_lines[int(stand_in[1])], changed) if long_lines else changed
+
+
+def without_colour(text: str) -> str:
+    return _ESCAPE.sub("", text) if "\x1b" in text else text
+
+
+def as_on_screen(text: str) -> str:
+    """Without colour codes, and with only the last state of a line that was drawn again."""
+    text = without_colour(text)
+    if "\r" not in text:
+        return text
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
