@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from tersewire.addon.control.discovery import Listing
 from tersewire.addon.control.sign_in import sign_in_url
 from tersewire.addon.store.keys import make_owner_key
 
@@ -29,7 +30,9 @@ class ControlPort:
         self._listener = socket.create_server(("127.0.0.1", number))
         self.number: int = self._listener.getsockname()[1]
         self._closing, self._closer = socket.socketpair()  # the first turns readable when the second is closed
-        make_owner_key(get_runtime().data_dir)
+        data_dir = get_runtime().data_dir
+        make_owner_key(data_dir)
+        self._listing = Listing(data_dir, self.number)
         self._thread = threading.Thread(target=self._serve, name="tersewire-control", daemon=True)
         self._thread.start()
 
@@ -37,6 +40,7 @@ class ControlPort:
         return sign_in_url(self._get_runtime().data_dir, self.number)
 
     def close(self) -> None:
+        self._listing.remove()
         self._closer.close()
         self._thread.join(_CLOSE_WAIT_SECONDS)
 
@@ -50,7 +54,7 @@ class ControlPort:
             try:
                 from tersewire.addon.control.server import serve
 
-                serve(self._get_runtime, self._listener, self._closing)
+                serve(self._get_runtime, self._listener, self._closing, self._listing.instance)
             except Exception as error:
                 logger.debug("The control port failed", exc_info=True)
                 self._get_runtime().faults.report("control_port_failed", repr(error))

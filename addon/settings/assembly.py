@@ -64,7 +64,7 @@ def _step(settings: Settings, spec: StepSpec, combo: Combo | None) -> Step | Non
 def _of_combo(combo: Combo | None, engine_id: str) -> Json:
     if combo and engine_id == "rtk":
         return combo.rtk_config
-    if combo and engine_id == "caveman" and combo.language_packs:
+    if combo and engine_id in ("caveman", "ultra") and combo.language_packs:
         return {"language": {"enabled": True, "enabledPacks": combo.language_packs}}
     return {}
 
@@ -106,6 +106,7 @@ def _instruction(settings: Settings, combo: Combo | None) -> Callable[[Sequence[
 
 
 def _description_shortener(settings: Settings) -> Callable[[str, Context], str]:
+    from tersewire.engines.caveman import CavemanConfig
     from tersewire.engines.caveman.descriptions import shorten
 
-    return shorten
+    return partial(shorten, config=CavemanConfig.model_validate(settings.of_engine("caveman")))

@@ -53,6 +53,14 @@ class LiveSettings:
     def plan(self, target: Target) -> Plan:
         return self.state().planner.plan(target)
 
+    def prewarm(self) -> None:
+        """Starts to load the model if ultraSlmPrewarm asks for that, and returns at once."""
+        settings = self.current()
+        if settings.ultra_slm_prewarm and settings.ultra_engine == "slm":
+            from tersewire.engines.llmlingua import LlmlinguaConfig, prewarm
+
+            prewarm(LlmlinguaConfig(model_path=settings.ultra.get("modelPath")), self.store.data_dir)
+
     def state(self) -> State:
         # While one thread looks for changes, the others go on with what there is.
         if time.monotonic() - self._checked_at > REFRESH_SECONDS and self._refreshing.acquire(blocking=False):
@@ -113,7 +121,11 @@ class LiveSettings:
                 above.append(layers.flag_layer(self._mode, combos))
             except SettingsError as error:  # its combo was deleted
                 warnings.append(str(error))
-        settings = layers.combine([Layer("", layers.saved_values(self._saved, warnings.append)), *above])
+        try:
+            settings = layers.combine([Layer("", layers.saved_values(self._saved, warnings.append)), *above])
+        except SettingsError as error:
+            warnings.append(f"The saved settings are not used, since they conflict with the file's: {error}")
+            settings = layers.combine(above)
         warnings += notices(settings, combos)
         for warning in warnings:
             if warning not in self._logged:

@@ -16,6 +16,14 @@ LANGUAGE = Section(f"{_CAVEMAN}:LanguageConfig")
 OUTPUT_MODE = Section(f"{_CAVEMAN}:OutputModeConfig")
 OUTPUT_STYLE = Section(f"{_CAVEMAN}:OutputStyle")
 
+# An engine's fields that are set under another key.
+FILLED_FROM = {
+    "cavemanConfig.language": "languageConfig",
+    "ultra.language": "languageConfig",
+    "ultra.engine": "ultraEngine",
+    "ultra.preservePatterns": "cavemanConfig.preservePatterns",
+}
+
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 Patterns = Annotated[
     tuple[Pattern, ...],
@@ -164,7 +172,8 @@ class Settings(Config):
             case "caveman":
                 return own | {"language": self.language_config}
             case "ultra":
-                return own | {"engine": self.ultra_engine}
+                shared = {"language": self.language_config, "engine": self.ultra_engine}
+                return own | shared | {"preservePatterns": self.caveman_config.get("preservePatterns", [])}
         return own
 
     def whole(self) -> Json:
@@ -173,7 +182,9 @@ class Settings(Config):
         for name, section in SECTIONS.items():
             given = self.of_engine(section.source) if section.source in SECTION_OF_ENGINE else getattr(self, name)
             document[key_of(name)] = section.whole(given)
-        del document["cavemanConfig"]["language"], document["ultra"]["engine"]  # these stand at the top level
+        for place in FILLED_FROM:
+            section_key, _, key = place.partition(".")
+            del document[section_key][key]
         return document
 
 

@@ -46,7 +46,7 @@ MODES = {
     ),
     "ultra": BuiltInMode(
         "As aggressive, and prunes the words of prose.",
-        _on_lossless_base(_step("caveman"), _step("aggressive"), _step("ultra")),
+        _on_lossless_base(_step("caveman", "ultra"), _step("aggressive"), _step("ultra")),
     ),
     "omniglyph": BuiltInMode(
         "The lossless base, and sends large results as images. Experimental.", _on_lossless_base(_step("omniglyph"))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tersewire.addon.settings.combos import Combo, find_combo
 from tersewire.addon.settings.errors import unknown
 from tersewire.addon.settings.layers import leaves
-from tersewire.addon.settings.model import Settings
+from tersewire.addon.settings.model import FILLED_FROM, Settings
 from tersewire.addon.settings.steps import FOREIGN_ENGINES
 
 _CHOSEN_ELSEWHERE = "a mode, a combo or `engines` chooses what runs"
@@ -16,10 +16,9 @@ _WITHOUT_EFFECT = {
     "liveZone": "text that was sent is always kept as it was",
     "codexResponsesConfig": "every engine works on the Responses format",
     "cavemanConfig.enabled": _CHOSEN_ELSEWHERE,
-    "cavemanConfig.language": "use languageConfig",
     "rtkConfig.enabled": _CHOSEN_ELSEWHERE,
     "ultra.enabled": _CHOSEN_ELSEWHERE,
-    "ultra.engine": "use ultraEngine",
+    **{place: f"use {key}" for place, key in FILLED_FROM.items()},
 }
 _STYLES = ("terse-prose", "less-code")
 
@@ -35,7 +34,7 @@ def notices(settings: Settings, combos: tuple[Combo, ...]) -> Iterator[str]:
     for engine_id in sorted(named.intersection(FOREIGN_ENGINES)):
         yield f"The engine {engine_id} has no effect here: Tersewire does not have it."
     for style in settings.output_styles:
-        if style["id"] not in _STYLES:
+        if style["id"].strip().lower() not in _STYLES:
             yield f"outputStyles has no effect for an {unknown('style', style['id'], _STYLES)}"
 
     active = find_combo(combos, settings.active_combo_id or "")

@@ -1,0 +1,84 @@
+"""`tersewire keys`."""
+
+import time
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from tersewire.addon.cli.options import data_dir_option
+from tersewire.addon.store.database import Store
+from tersewire.addon.store.keys import CONNECT, SCOPES, create_key, list_keys, make_owner_key, revoke_key
+
+
+def _one_line(_context: click.Context, _parameter: click.Parameter, text: str) -> str:
+    if not text.isprintable() or len(text) > 100:
+        raise click.BadParameter("Give up to 100 printable characters.")
+    return text.strip()
+
+
+@click.group()
+def keys() -> None:
+    """Make, list and revoke keys for the control port."""
+
+
+@keys.command()
+@click.argument("name", default="", callback=_one_line)
+@click.option(
+    "--scope",
+    "scopes",
+    multiple=True,
+    type=click.Choice(SCOPES, case_sensitive=False),
+    help="Repeatable.  [default: all]",
+)
+@click.option(
+    "--principal",
+    default="",
+    callback=_one_line,
+    help="Whose CCR blocks it sees: `local` for the proxy's, or a proxy-auth user's name.  [default: only its own]",
+)
+@data_dir_option
+def create(name: str, scopes: tuple[str, ...], principal: str, data_dir: Path) -> None:
+    """Make a key and print it. It is stored hashed, so it can't be shown again."""
+    with closing(Store(data_dir)) as store:
+        key, secret = create_key(store, name, scopes or SCOPES, principal)
+    click.echo(secret)
+    click.echo(f"Key {key.id}, principal {key.principal}, scopes {' '.join(key.scopes)}. It is shown once.", err=True)
+    if CONNECT not in key.scopes:
+        click.echo(f"Without {CONNECT} it opens the routes, but not MCP over HTTP.", err=True)
+
+
+@keys.command("list")
+@data_dir_option
+def list_(data_dir: Path) -> None:
+    """List the keys that were made."""
+    with closing(Store(data_dir)) as store:
+        found = list_keys(store)
+    if not found:
+        click.echo("No keys yet. `tersewire keys create` makes one; `tersewire keys owner` prints yours.")
+        return
+    rows = [("ID", "NAME", "PRINCIPAL", "MADE", "SCOPES")]
+    for key in found:
+        made = time.strftime("%Y-%m-%d", time.localtime(key.created_at))
+        rows.append((key.id, key.name, key.principal, made, " ".join(key.scopes)))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+@keys.command()
+@click.argument("key_id", metavar="ID", callback=_one_line)
+@data_dir_option
+def revoke(key_id: str, data_dir: Path) -> None:
+    """Revoke a key at once, in running proxies too."""
+    with closing(Store(data_dir)) as store:
+        if not revoke_key(store, key_id.lower()):
+            raise click.ClickException("No key has that id. `tersewire keys list` shows them.")
+    click.echo(f"Revoked {key_id}.")
+
+
+@keys.command()
+@data_dir_option
+def owner(data_dir: Path) -> None:
+    """Print the key that has all scopes and sees what the proxy stores."""
+    click.echo(make_owner_key(data_dir))

@@ -1,0 +1,30 @@
+"""`tersewire mcp`."""
+
+import os
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from tersewire.addon.cli.options import config_option, data_dir_option
+
+
+@click.command()
+@data_dir_option
+@config_option
+def mcp(data_dir: Path, config: Path | None) -> None:
+    """Serve the MCP tools on standard input and output.
+
+    It needs no key and no running proxy. To act as a key from `tersewire keys`, set OMNIROUTE_API_KEY.
+    """
+    from tersewire.addon.control.mcp_server.stdio import serve_stdio
+    from tersewire.addon.control.routing import ApiError
+    from tersewire.addon.runtime import Runtime
+    from tersewire.addon.settings import SettingsError
+
+    secret = os.environ.get("TERSEWIRE_API_KEY") or os.environ.get("OMNIROUTE_API_KEY", "")
+    try:
+        with closing(Runtime(data_dir, config)) as runtime:
+            serve_stdio(runtime, secret.strip())
+    except (ApiError, SettingsError) as error:
+        raise click.ClickException(str(error)) from error

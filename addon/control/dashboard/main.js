@@ -1,0 +1,78 @@
+// Signs in, and shows the page that the address names.
+
+import { SignedOut, token } from "./api.js";
+import { card, empty, fill, form, h, labelled, pageHead, problem } from "./dom.js";
+
+const PAGES = {
+  "": "overview",
+  "/calls": "calls",
+  "/playground": "playground",
+  "/settings": "settings",
+  "/context/combos": "combos",
+  "/compression/exclusions": "exclusions",
+  "/context/rtk": "rtk",
+  "/context/caveman": "caveman",
+  "/context/llmlingua": "llmlingua",
+  "/context/omniglyph": "omniglyph",
+  "/context/ccr": "ccr",
+};
+
+const main = document.getElementById("main");
+const signOut = document.getElementById("sign-out");
+const path = location.pathname.replace(/^\/dashboard|\/$/g, "");
+const id = path.match(/^\/calls\/(\d+)$/)?.[1];
+const home = () => h("a", { href: "/dashboard" }, "Go to the overview");
+
+function takeToken() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (!given) return false;
+  token.set(given);
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
+function signIn(refused) {
+  const key = h("input", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
+  const submit = () => {
+    token.set(key.value.trim());
+    return show();
+  };
+  return [
+    pageHead("Sign in"),
+    refused && problem(new Error("That link or key is wrong, or has expired.")),
+    card("With a link", h("p", "Run ", h("code", "tersewire dashboard"), ". It opens a link that signs you in for a day.")),
+    card("With a key", form(labelled("A key from tersewire keys", key), "Sign in", submit)),
+  ];
+}
+
+async function content() {
+  const name = id ? "call" : PAGES[path];
+  if (!name) return [pageHead("Not found"), h("div.card", empty("There is no such page", home()))];
+  if (!token.get()) return signIn(false);
+  try {
+    const page = await import(`./pages/${name}.js`);
+    return await page.default({ id, query: new URLSearchParams(location.search) });
+  } catch (error) {
+    if (error instanceof SignedOut) return signIn(true);
+    const again = h("button", { type: "button", onclick: () => location.reload() }, "Try again");
+    return [pageHead("This page can't be shown"), problem(error), h("div.row", again, path && home())];
+  }
+}
+
+async function show() {
+  fill(main, await content());
+  main.ariaBusy = "false";
+  signOut.hidden = !token.get();
+  document.getElementById(location.hash.slice(1) || "top")?.scrollIntoView();
+}
+
+signOut.addEventListener("click", () => {
+  token.clear();
+  location.reload();
+});
+addEventListener("hashchange", () => takeToken() && show());
+for (const link of document.querySelectorAll(".side nav a")) {
+  if (link.pathname === `/dashboard${id ? "/calls" : path}`) link.ariaCurrent = "page";
+}
+takeToken();
+show();

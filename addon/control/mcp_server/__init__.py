@@ -1,0 +1,1 @@
+"""The MCP server: OmniRoute's eleven tools, over streamable HTTP, SSE and standard input."""

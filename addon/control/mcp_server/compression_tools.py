@@ -1,0 +1,114 @@
+"""The five tools of the settings, the combos and the analytics."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from tersewire.addon.analytics import queries
+from tersewire.addon.control.mcp_server.tool import NoArguments, Tool
+from tersewire.addon.control.routes.combos import list_combos
+from tersewire.addon.control.routing import READ, WRITE, Call, Json
+from tersewire.addon.plan import Target
+from tersewire.addon.settings import Settings, SettingsError
+from tersewire.addon.settings.editor import Editor
+from tersewire.addon.settings.steps import Mode
+from tersewire.engines.contract import Config
+from tersewire.rules import Intensity
+
+_TARGET_RATIO = 0.7  # OmniRoute reports this whatever is set
+_SETTING_OF = {"strategy": "defaultMode", "maxTokens": "autoTriggerTokens"}
+
+
+class Configuration(Config):
+    enabled: bool | None = None
+    strategy: Mode | None = Field(default=None, description="The default mode.")
+    max_tokens: int | None = Field(default=None, ge=0, description="From this size on, use autoTriggerMode; 0 never.")
+    auto_trigger_mode: Mode | None = None
+    target_ratio: float | None = Field(default=None, ge=0, le=1, description="Has no effect.")
+    preserve_system_prompt: bool | None = None
+    mcp_description_compression_enabled: bool | None = None
+
+
+class EngineChoice(Config):
+    engine: Literal["off", "caveman", "rtk", "stacked"] | None = None
+    caveman_intensity: Intensity | None = None
+    rtk_intensity: Literal["lossless", "minimal", "standard", "aggressive"] | None = None
+    output_mode: bool | None = Field(default=None, description="Ask the model to answer tersely.")
+
+
+class StatsQuery(Config):
+    combo_id: str = Field(default="", max_length=200, description="Leave out for all.")
+    since: str = Field(default="7d", max_length=40, description="24h, 7d, 30d or all.")
+
+
+def compression_status(call: Call, _arguments: NoArguments) -> Json:
+    """Gives the compression settings, the saving so far and the use of the provider's cache."""
+    runtime = call.runtime
+    settings = runtime.settings.refresh().planner.settings
+    runtime.accountant.flush()
+    strategy = runtime.settings.plan(Target()).mode if settings.enabled else settings.default_mode
+    summary = {"enabled": settings.enabled, "strategy": strategy, "settings": _five_of(settings)}
+    return summary | queries.status(runtime.store)
+
+
+def compression_configure(call: Call, arguments: Configuration) -> Json:
+    """Changes the given compression settings. Text that was sent already stays as it is."""
+    given = arguments.model_dump(exclude_none=True)
+    change = {_SETTING_OF.get(key, key): value for key, value in given.items() if key != "targetRatio"}
+    if arguments.preserve_system_prompt is not None:
+        change["preserveSystemPromptMode"] = "always" if arguments.preserve_system_prompt else "never"
+    warnings = Editor(call.runtime.settings).save(change, merge=True)
+    if "targetRatio" in given:
+        warnings.append("targetRatio has no effect.")
+    settings = call.runtime.settings.current()
+    summary = {"enabled": settings.enabled, "strategy": settings.default_mode, **_five_of(settings)}
+    return {"success": True, "updated": change, "settings": summary, "warnings": warnings}
+
+
+def set_compression_engine(call: Call, arguments: EngineChoice) -> Json:
+    """Chooses the engine and its intensity, and turns compression on unless the engine is off."""
+    change: Json = {}
+    if engine := arguments.engine:
+        mode = "standard" if engine == "caveman" else engine
+        change = {"enabled": engine != "off", "defaultMode": mode, "activeComboId": None}
+    if arguments.caveman_intensity:
+        change["cavemanConfig"] = {"intensity": arguments.caveman_intensity}
+    if arguments.rtk_intensity:
+        change["rtkConfig"] = {"intensity": arguments.rtk_intensity}
+    if arguments.output_mode is not None:
+        change["cavemanOutputMode"] = {"enabled": arguments.output_mode}
+    warnings = Editor(call.runtime.settings).save(change, merge=True)
+    return {"success": True, "settings": call.runtime.settings.current().whole(), "warnings": warnings}
+
+
+def list_compression_combos(call: Call, _arguments: NoArguments) -> Json:
+    """Lists the combos: named pipelines of engines."""
+    return dict(list_combos(call))
+
+
+def compression_combo_stats(call: Call, arguments: StatsQuery) -> Json:
+    """Gives the saving of one combo, or all the analytics."""
+    call.runtime.accountant.flush()
+    try:
+        return queries.combo_stats(call.runtime.store, arguments.combo_id, arguments.since)
+    except ValueError as error:
+        raise SettingsError(f"since: {error}") from None
+
+
+def _five_of(settings: Settings) -> Json:
+    return {
+        "maxTokens": settings.auto_trigger_tokens,
+        "autoTriggerMode": settings.auto_trigger_mode,
+        "targetRatio": _TARGET_RATIO,
+        "preserveSystemPrompt": settings.preserve_system_prompt,
+        "mcpDescriptionCompressionEnabled": settings.mcp_description_compression_enabled,
+    }
+
+
+TOOLS = (
+    Tool(compression_status, READ),
+    Tool(compression_configure, WRITE),
+    Tool(set_compression_engine, WRITE),
+    Tool(list_compression_combos, READ),
+    Tool(compression_combo_stats, READ),
+)
