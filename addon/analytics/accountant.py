@@ -4,13 +4,15 @@ import logging
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
-from tersewire.addon.analytics import capture, prices, retention, wording
+from tersewire.addon.analytics import capture, packing, prices, retention, tokens, wording
 from tersewire.addon.analytics.counter import CounterProcess
-from tersewire.addon.analytics.entries import Entries, Entry
+from tersewire.addon.analytics.entries import Entries, Entry, Tally
 from tersewire.addon.analytics.estimate import Estimator
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.tables import Batch, Event, events_of
@@ -26,7 +28,7 @@ BATCH_SECONDS = 0.5
 EXIT_WAIT_SECONDS = 5.0
 COUNTER_IDLE_SECONDS = 180
 _RETRY_SECONDS = 30  # after the store or the counter failed
-_TIDY_SECONDS = 60
+_FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
 
 logger = logging.getLogger(__name__)
 
@@ -53,10 +55,13 @@ class Accountant:
         self._totals = Figures()
         self._failed_steps = 0
 
+        self._counter = CounterProcess()
+
         # The rest is the thread's alone. The times are monotonic.
-        self._counter, self._estimator, self._batch = CounterProcess(), Estimator(), Batch()
+        self._estimator, self._batch = Estimator(), Batch()
         self._stored_faults: Counter[str] = Counter()
-        self._counter_used_at = self._count_after = self._write_after = self._tidy_after = 0.0
+        self._count_after = self._write_after = 0.0
+        self._tidy_after = time.monotonic() + _FIRST_TIDY_SECONDS
         self._thread = threading.Thread(target=self._work, name="accountant", daemon=True)
         self._thread.start()
 
@@ -67,7 +72,7 @@ class Accountant:
                 self._store.faults.report("analytics_overloaded", "calls came faster than they could be recorded")
                 return
             entry = self._entries.make(call)
-            blocks = capture.describe(entry) if self._settings.current().capture.enabled else []
+            blocks = capture.describe(entry)
             chars = sum(len(tally.sample) for tally in entry.uncounted) + sum(map(capture.chars_in, blocks))
             if self._queued_chars + chars > MAX_QUEUED_CHARS:
                 blocks, chars = [], 0
@@ -84,6 +89,12 @@ class Accountant:
             self._waiting.append(done)
         self._wake.set()
         return not self._thread.is_alive() or done.wait(timeout)
+
+    def count(self, texts: Sequence[str]) -> list[int]:
+        """Each text's o200k tokens, without loading the vocabulary into this process. It blocks."""
+        tallies = [Tally(text) for text in texts]
+        self._settle(tallies)
+        return [tally.tokens for tally in tallies]
 
     def totals(self) -> Figures:
         """Of this process's calls."""
@@ -119,7 +130,8 @@ class Accountant:
                 queue, waiting = self._queue, self._waiting
                 self._queue, self._waiting, self._queued_chars = [], [], 0
             try:
-                self._account_for(queue)
+                if queue:
+                    self._account_for(queue)
                 self._write(at_once=bool(waiting or queue))
             except Exception as error:
                 logger.exception("Some calls were not recorded")
@@ -127,41 +139,43 @@ class Accountant:
                 self._store.faults.report("analytics_failed", repr(error))
             for done in waiting:
                 done.set()
-            if time.monotonic() > self._counter_used_at + COUNTER_IDLE_SECONDS:
-                self._counter.stop()
+            self._counter.stop(COUNTER_IDLE_SECONDS)
         self._counter.stop()
 
     def _account_for(self, queue: list[_Queued]) -> None:
-        self._count([queued.entry for queued in queue])
-        for queued in queue:
-            call = queued.entry.call
-            estimate = self._estimator.estimate(
-                queued.entry, prices.tariff_of(self._settings, call.provider, call.model)
-            )
+        self._settle([tally for queued in queue for tally in queued.entry.uncounted])
+        calls = [queued.entry.call for queued in queue]
+        models = list({(call.provider, call.model) for call in calls if not call.subscription} - {*prices.listed})
+        for model, tariff in zip(models, self._ask(prices.look_up, models), strict=False):
+            prices.remember(model, tariff)
+        kept = queue if self._settings.current().capture.enabled else []
+        captured = {place: capture.counted(queued.blocks) for place, queued in enumerate(kept) if queued.blocks}
+        texts = dict(zip(captured, self._ask(packing.pack, list(captured.values())), strict=False))
+
+        for place, (queued, call) in enumerate(zip(queue, calls, strict=True)):
+            tariff = prices.tariff_of(self._settings, call.provider, call.model)
+            estimate = self._estimator.estimate(queued.entry, tariff)
             self._totals += estimate.figures
             self._failed_steps += sum(count for (kind, _), count in queued.events.items() if kind == "step_failed")
-            self._batch.add_call(call, estimate, capture.pack(queued.blocks) if queued.blocks else None)
+            self._batch.add_call(call, estimate, texts.get(place))
             self._batch.add_events(call.at, queued.events)
             time.sleep(0)  # a request that wants the GIL would otherwise wait 5 ms for it
 
-    def _count(self, entries: list[Entry]) -> None:
-        tallies = [tally for entry in entries for tally in entry.uncounted]
-        models = list({(e.call.provider, e.call.model) for e in entries if not e.call.subscription} - {*prices.listed})
-        if (tallies or models) and not self._out_of_time and time.monotonic() >= self._count_after:
-            try:
-                counts, tariffs = self._counter.answer([tally.sample for tally in tallies], models)
-            except OSError as error:
-                self._count_after = time.monotonic() + _RETRY_SECONDS
-                if not self._out_of_time:
-                    self._store.faults.report("token_counter_failed", str(error))
-            else:
-                for tally, count in zip(tallies, counts, strict=True):
-                    tally.settle(count)
-                for model, tariff in zip(models, tariffs, strict=True):
-                    prices.remember(*model, tariff)
-            self._counter_used_at = time.monotonic()
-        for tally in tallies:
-            tally.settle()
+    def _settle(self, tallies: list[Tally]) -> None:
+        for tally, count in zip_longest(tallies, self._ask(tokens.count, [tally.sample for tally in tallies])):
+            tally.settle(count)
+
+    def _ask[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """Empty if the counter can't answer."""
+        if self._out_of_time or time.monotonic() < self._count_after:
+            return []
+        try:
+            return self._counter.map(function, items)
+        except OSError as error:
+            self._count_after = time.monotonic() + _RETRY_SECONDS
+            if not self._out_of_time:
+                self._store.faults.report("token_counter_failed", str(error))
+            return []
 
     def _write(self, at_once: bool) -> None:
         for kind, (count, detail) in self._store.faults.snapshot().items():
@@ -176,7 +190,7 @@ class Accountant:
                 self._write_after = time.monotonic() + _RETRY_SECONDS
                 return
             self._batch, self._write_after = Batch(), 0.0
-        if time.monotonic() >= max(self._tidy_after, self._write_after) and self._totals.calls:
+        if time.monotonic() >= max(self._tidy_after, self._write_after) and self._store.path.exists():
             self._tidy_after = time.monotonic() + _TIDY_SECONDS
             with suppress(StoreError):
                 retention.tidy(self._store, self._settings, time.time())

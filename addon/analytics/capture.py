@@ -1,7 +1,5 @@
 """What the dashboard shows of one call: each newly decided block, before and after, and what each engine did."""
 
-import json
-import zlib
 from typing import Any
 
 from tersewire.addon.analytics.entries import Entry, Size
@@ -28,16 +26,13 @@ def chars_in(block: dict[str, Any]) -> int:
     return len(block["original"]) + len(block["sent"] or "")
 
 
-def pack(blocks: list[dict[str, Any]]) -> bytes:
+def counted(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The blocks as plain JSON, once their sizes are known."""
+
     def tokens(size: Size) -> dict[str, Any]:
         return {"before": size.before, "after": size.after, "byEngine": dict(size.savings())}
 
-    return zlib.compress(json.dumps(blocks, default=tokens).encode(), 1)
-
-
-def unpack(packed: bytes) -> list[dict[str, Any]]:
-    blocks: list[dict[str, Any]] = json.loads(zlib.decompress(packed))
-    return blocks
+    return [block | {"tokens": tokens(block["tokens"])} for block in blocks]
 
 
 def _describe(decided: Decided, size: Size, limit: int) -> dict[str, Any]:
@@ -57,7 +52,13 @@ def _describe(decided: Decided, size: Size, limit: int) -> dict[str, Any]:
         "images": len(result.images),
         "tokens": size,
         "steps": [
-            {"engine": step.engine, "status": step.status, "reason": step.reason, "rules": dict(step.rules)}
+            {
+                "engine": step.engine,
+                "status": step.status,
+                "reason": step.reason,
+                "rules": dict(step.rules),
+                "details": dict(step.details),
+            }
             for step in result.steps
         ],
     }

@@ -1,4 +1,4 @@
-"""Counts tokens and looks up prices in a child process.
+"""Does the accountant's heavy work in a child process: counting tokens, looking up prices and packing text.
 
 The vocabulary and the price table take 100 MB and a second to load. In a child they hold neither the proxy's memory
 nor its GIL. The child ends when its input closes, so it never outlives the proxy.
@@ -8,59 +8,64 @@ import os
 import pickle
 import subprocess
 import sys
-from collections.abc import Sequence
+import threading
+import time
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from tersewire.addon.analytics import prices, tokens
-
-type Answer = tuple[list[int], list[prices.Tariff]]
-
-_NICENESS = 5  # gives way to the proxy and the agent, yet still answers on a busy machine
-
-
-def answer(texts: Sequence[str], models: Sequence[tuple[str, str]]) -> Answer:
-    """The tokens of each text, and the list price of each provider and model."""
-    return [tokens.count(text) for text in texts], [prices.look_up(*model) for model in models]
+_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
 
 
 class CounterProcess:
-    """Started when it is first asked. `kill` may come from any thread; all else from one."""
+    """Started when it is first asked. Safe to use from any thread."""
 
     def __init__(self) -> None:
         self._child: subprocess.Popen[bytes] | None = None
+        self._turn = threading.Lock()
+        self._used_at = 0.0
 
-    def answer(self, texts: Sequence[str], models: Sequence[tuple[str, str]]) -> Answer:
-        """Raises OSError if the child can't start or has died."""
-        # -P keeps the working folder, which is the user's project, off the import path. A session of its own keeps
-        # the terminal's Ctrl-C away, for the last calls are counted after it.
-        child = self._child = self._child or subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        )
-        assert child.stdin and child.stdout
-        try:
-            pickle.dump((texts, models), child.stdin)
-            child.stdin.flush()
-            answered: Answer = pickle.load(child.stdout)
-        except (OSError, EOFError, pickle.UnpicklingError) as error:
-            self.stop()
-            raise OSError(f"the process that counts tokens ended with status {child.returncode}") from error
-        return answered
+    def map[T, R](self, function: Callable[[T], R], items: Sequence[T]) -> list[R]:
+        """`function` must be a module's own. Raises OSError if the child can't start or has died."""
+        if not items:
+            return []
+        with self._turn:
+            child = self._child = self._child or _start()
+            assert child.stdin and child.stdout
+            try:
+                pickle.dump((function, items), child.stdin)
+                child.stdin.flush()
+                answers: list[R] = pickle.load(child.stdout)
+            except (OSError, EOFError, pickle.UnpicklingError) as error:
+                self._stop()
+                raise OSError(f"the process that counts tokens ended with status {child.returncode}") from error
+            self._used_at = time.monotonic()
+            return answers
 
     def kill(self) -> None:
+        """Ends a `map` that another thread is waiting for."""
         if child := self._child:
             child.kill()
 
-    def stop(self) -> None:
+    def stop(self, idle_seconds: float = 0) -> None:
+        with self._turn:
+            if time.monotonic() >= self._used_at + idle_seconds:
+                self._stop()
+
+    def _stop(self) -> None:
         child, self._child = self._child, None
         if child:
             child.kill()
-            with suppress(OSError), child:  # leaving it closes the pipes and reaps it
+            with suppress(OSError), child:  # leaving it closes the pipes
                 pass
             child.wait()
+
+
+def _start() -> "subprocess.Popen[bytes]":
+    # -P keeps the working folder, which is the user's project, off the import path. A group of its own keeps the
+    # terminal's Ctrl-C away, for the last calls are counted after it; in a session of its own, Linux ignores `nice`.
+    command = [sys.executable, "-P", "-m", __name__]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0)
 
 
 def _serve() -> None:
@@ -68,7 +73,8 @@ def _serve() -> None:
         os.nice(_NICENESS)
     with suppress(EOFError, BrokenPipeError):
         while True:
-            pickle.dump(answer(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            function, items = pickle.load(sys.stdin.buffer)
+            pickle.dump([function(item) for item in items], sys.stdout.buffer)
             sys.stdout.buffer.flush()
 
 

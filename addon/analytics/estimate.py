@@ -11,13 +11,13 @@ from dataclasses import dataclass, field, replace
 from tersewire.addon.analytics.calibration import Calibration
 from tersewire.addon.analytics.entries import CHARS_PER_TOKEN, Entry, Size
 from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.prices import Price, Tariff, price_at
+from tersewire.addon.analytics.prices import FREE, Tariff, bill, price_at, prompt_bill
+from tersewire.addon.analytics.usages import resized, shaped
 from tersewire.addon.records import CallRecord, Usage
 
 _FRAMING_TOKENS = 4  # around each block
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
 _MAX_PREVIOUS = 500
-_FREE = ((0, Price(0, 0, 0, 0, 0)),)
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,16 +59,16 @@ class Estimator:
         if rounds:
             counts += _reported(rounds)
             self._calibrate(entry, rounds[0], previous)
-        old = previous.removed if call.is_delta and previous else _by_engine(entry.old)
-        fresh = _by_engine(entry.fresh)
+        old = previous.removed if call.is_delta and previous else removed_by_engine(entry.old)
+        fresh = removed_by_engine(entry.fresh)
         rounds = rounds or [_assumed_usage(entry, previous)]
         priced = bool(tariff) and not call.subscription
 
         comparison = _Comparison(entry, rounds, previous, self._calibration.ratio(call.model), old, fresh)
-        figures = counts + comparison.figures(tariff if priced else _FREE)
+        figures = counts + comparison.figures(tariff if priced else FREE)
         figures.priced, figures.unpriced_tokens_saved = int(priced), 0 if priced else figures.tokens_saved
         self._remember(call, comparison)
-        return Estimate(figures, comparison.by_engine(figures, tariff if priced else _FREE))
+        return Estimate(figures, comparison.by_engine(figures, tariff if priced else FREE))
 
     def _calibrate(self, entry: Entry, usage: Usage, previous: _Previous | None) -> None:
         call = entry.call
@@ -100,28 +100,25 @@ class _Comparison:
 
     def figures(self, tariff: Tariff) -> Figures:
         call, sent, answer = self.entry.call, self.rounds[0], self.rounds[-1]
-        paid = sum(_bill(tariff, usage) for usage in self.rounds)
+        paid = sum(bill(tariff, usage) for usage in self.rounds)
         restored = self._put_back(sum(self.old.values()), sum(self.fresh.values()))
         unretrieved = self._without_retrieved()
         before = self._with_cache_kept(unretrieved) if call.rebased else unretrieved
         if self.previous and self.entry.only_retrieved:
             unretrieved = before = Usage()
 
-        def prompt_bill(usage: Usage) -> float:
-            return price_at(tariff, usage.prompt).of_prompt(usage)
-
         output_bill = price_at(tariff, restored.prompt).of_output(answer)
-        hidden_rounds = paid - _bill(tariff, replace(sent, output=answer.output))
+        hidden_rounds = paid - bill(tariff, replace(sent, output=answer.output))
         return Figures(
             tokens_before=before.prompt,
             tokens_after=sum(usage.prompt for usage in self.rounds),
-            input_bill_before=prompt_bill(before),
-            bill_before=prompt_bill(before) + output_bill,
-            saved=prompt_bill(before) + output_bill - paid,
+            input_bill_before=prompt_bill(tariff, before),
+            bill_before=prompt_bill(tariff, before) + output_bill,
+            saved=prompt_bill(tariff, before) + output_bill - paid,
             retrievals=call.retrievals or (len(self.entry.retrieved) if self.previous else 0),
-            retrieval_cost=hidden_rounds + prompt_bill(restored) - prompt_bill(unretrieved),
+            retrieval_cost=hidden_rounds + prompt_bill(tariff, restored) - prompt_bill(tariff, unretrieved),
             rebases=int(call.rebased),
-            rebase_cost=prompt_bill(unretrieved) - prompt_bill(before),
+            rebase_cost=prompt_bill(tariff, unretrieved) - prompt_bill(tariff, before),
         )
 
     def by_engine(self, whole: Figures, tariff: Tariff) -> dict[str, Figures]:
@@ -160,16 +157,12 @@ class _Comparison:
         return self._put_back(sum(self.old.values()) - old, sum(self.fresh.values()) - fresh)
 
     def _put_back(self, old: int, fresh: int) -> Usage:
-        """The cache holds a prefix, so its reads cover the old part of the prompt before any of the new."""
         sent = self.rounds[0]
         if self.previous:
             old_part = min(self.previous.usage.prompt, sent.prompt) * 1.0
         else:
             old_part = sent.prompt - self.ratio * sum(size.after for size in self.entry.fresh) if self.old else 0
-        old_cached = _share(sent.cache_read, old_part)
-        fresh_cached = _share(sent.cache_read - old_part, sent.prompt - old_part)
-        read = sent.cache_read + self.ratio * (old * old_cached + fresh * fresh_cached)
-        return self._shaped(sent.prompt + self.ratio * (old + fresh), read)
+        return resized(sent, old_part, self.ratio * old, self.ratio * fresh)
 
     def _with_cache_kept(self, usage: Usage) -> Usage:
         """After a rebase the miss is ours, unless the cache had lapsed anyway."""
@@ -177,29 +170,10 @@ class _Comparison:
             kept = usage.prompt - self.ratio * sum(size.before for size in self.entry.fresh)
         else:
             kept = self.previous.prompt_before if self.previous.is_cached_at(self.entry.call.at) else 0
-        return self._shaped(usage.prompt, max(usage.cache_read, kept))
-
-    def _shaped(self, prompt: float, read: float) -> Usage:
-        """A usage of this size whose uncached tokens are of the same kinds as those that were sent."""
-        sent = self.rounds[0]
-        prompt = max(round(prompt), 0)
-        read = min(max(round(read), 0), prompt)
-        uncached, uncached_sent = prompt - read, sent.prompt - sent.cache_read
-        write = round(uncached * _share(sent.cache_write, uncached_sent))
-        write_1h = min(round(uncached * _share(sent.cache_write_1h, uncached_sent)), uncached - write)
-        return Usage(uncached - write - write_1h, read, write, write_1h)
+        return shaped(self.rounds[0], usage.prompt, max(usage.cache_read, kept))
 
 
-def _share(part: float, whole: float) -> float:
-    return min(max(part / whole, 0.0), 1.0) if whole > 0 else 0.0
-
-
-def _bill(tariff: Tariff, usage: Usage) -> float:
-    price = price_at(tariff, usage.prompt)
-    return price.of_prompt(usage) + price.of_output(usage)
-
-
-def _by_engine(sizes: Iterable[Size]) -> dict[str, int]:
+def removed_by_engine(sizes: Iterable[Size]) -> dict[str, int]:
     removed: dict[str, int] = defaultdict(int)
     for size in sizes:
         for engine, tokens in size.savings():

@@ -3,12 +3,10 @@
 from contextlib import suppress
 from dataclasses import dataclass, fields
 from datetime import UTC, datetime
-from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
-from tersewire.addon.records import Usage
-
 if TYPE_CHECKING:
+    from tersewire.addon.records import Usage
     from tersewire.addon.settings import LiveSettings
 
 _MAX_REMEMBERED = 256
@@ -24,16 +22,18 @@ class Price:
     cache_write: float
     cache_write_1h: float
 
-    def of_prompt(self, usage: Usage) -> float:
+    def of_prompt(self, usage: "Usage") -> float:
         plain = usage.input * self.input + usage.cache_read * self.cache_read
         return (plain + usage.cache_write * self.cache_write + usage.cache_write_1h * self.cache_write_1h) / 1e6
 
-    def of_output(self, usage: Usage) -> float:
+    def of_output(self, usage: "Usage") -> float:
         return usage.output * self.output / 1e6
 
 
 # Prices by the size of prompt above which they hold, rising from 0. Empty for a model that we can't price.
 type Tariff = tuple[tuple[int, Price], ...]
+
+FREE: Tariff = ((0, Price(0, 0, 0, 0, 0)),)
 
 # The list prices looked up so far, by provider and model.
 listed: dict[tuple[str, str], Tariff] = {}
@@ -43,12 +43,22 @@ def price_at(tariff: Tariff, prompt_tokens: float) -> Price:
     return next((price for above, price in reversed(tariff) if prompt_tokens > above), tariff[0][1])
 
 
+def bill(tariff: Tariff, usage: "Usage") -> float:
+    price = price_at(tariff, usage.prompt)
+    return price.of_prompt(usage) + price.of_output(usage)
+
+
+def prompt_bill(tariff: Tariff, usage: "Usage") -> float:
+    return price_at(tariff, usage.prompt).of_prompt(usage)
+
+
 def tariff_of(settings: "LiveSettings", provider: str, model: str) -> Tariff:
     """Loads nothing, so it knows a list price only once that was given to `remember`."""
-    names = model.lower(), f"{provider}/{model}".lower()
-    for pattern, own in settings.current().prices.items():
-        only_stars = pattern.lower().replace("[", "[[]").replace("?", "[?]")
-        if any(fnmatchcase(name, only_stars) for name in names):
+    from tersewire.addon.settings.patterns import matches_model, specificity  # which the counter has no use for
+
+    own_prices = settings.current().prices
+    for pattern, own in sorted(own_prices.items(), key=lambda item: specificity(item[0]), reverse=True):
+        if matches_model(pattern, provider, model):
             return ((0, _completed(own, model)),)
     return listed.get((provider, model), ())
 
@@ -60,16 +70,17 @@ def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tupl
     return price.cache_read / price.input, price.cache_write / price.input
 
 
-def remember(provider: str, model: str, tariff: Tariff) -> None:
+def remember(provider_and_model: tuple[str, str], tariff: Tariff) -> None:
     if len(listed) >= _MAX_REMEMBERED:
         del listed[next(iter(listed))]
-    listed[provider, model] = tariff
+    listed[provider_and_model] = tariff
 
 
-def look_up(provider: str, model: str) -> Tariff:
+def look_up(provider_and_model: tuple[str, str]) -> Tariff:
     """Today's list price, from the library's bundled table. That takes 40 MB, so the proxy leaves it to `counter`."""
     from genai_prices.data_snapshot import get_snapshot
 
+    provider, model = provider_and_model
     # A host that the library does not know is most often a gateway, which passes on the maker's price.
     attempts = (model, provider, None), (model, None, f"https://{provider}/"), (model.rpartition("/")[2], None, None)
     for name, provider_id, url in attempts:

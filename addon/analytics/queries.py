@@ -10,10 +10,9 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from tersewire.addon.analytics import capture
+from tersewire.addon.analytics import packing
 from tersewire.addon.analytics.figures import NAMES, Figures, percent
 from tersewire.addon.analytics.retention import DAY
-from tersewire.addon.analytics.retention import purge as purge
 from tersewire.addon.analytics.tables import HOUR
 from tersewire.addon.store.database import Store
 
@@ -121,7 +120,7 @@ def analytics(store: Store, since: str = "24h") -> Json:
             "stepSeconds": step,
             "points": [{"start": at, **describe(figures)} for at, figures in _series(store, start, step).items()],
         },
-        "steps": _steps(seen),
+        "steps": steps(seen),
         "latencyMs": {"p50": _quantile(seen["latency"], 0.5), "p99": _quantile(seen["latency"], 0.99)},
         "faults": _faults(seen),
     }
@@ -179,7 +178,14 @@ def call(store: Store, call_id: int, principal: str = "") -> Json | None:
         rows = list(db.query(sql, [call_id, principal]))
     if not rows:
         return None
-    return {**_describe_call(rows[0]), "blocks": capture.unpack(rows[0]["blocks"]) if rows[0]["blocks"] else None}
+    return {**_describe_call(rows[0]), "blocks": packing.unpack(rows[0]["blocks"]) if rows[0]["blocks"] else None}
+
+
+def kept_texts(store: Store) -> Json:
+    """How much is held for the view of a call."""
+    with store.read() as db:
+        count, size = db.execute("SELECT count(*), coalesce(sum(bytes), 0) FROM call_texts").fetchone()
+    return {"calls": count, "bytes": size}
 
 
 def describe(figures: Figures) -> Json:
@@ -254,7 +260,7 @@ def _last_24_hours(store: Store) -> list[Json]:
     return [{"hour": _iso(at), "count": figures.calls, "tokensSaved": figures.tokens_saved} for at, figures in hours]
 
 
-def _steps(seen: dict[str, dict[str, Event]]) -> list[Json]:
+def steps(seen: dict[str, dict[str, Event]]) -> list[Json]:
     return [
         {"engine": name.partition(":")[0], "status": outcome, "reason": name.partition(":")[2], "count": event.count}
         for outcome in ("ran", "skipped", "failed")

@@ -44,7 +44,10 @@ def tidy(store: Store, settings: "LiveSettings", now: float) -> None:
 
 def purge_texts(store: Store) -> int:
     """Deletes the text kept for the view of a call, and says of how many calls. Raises StoreError."""
-    return _delete(store, "call_texts", "SELECT call_id FROM call_texts")
+    deleted = _delete(store, "call_texts", "SELECT call_id FROM call_texts")
+    with store.read() as db:
+        db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log holds a copy
+    return deleted
 
 
 def purge(store: Store) -> int:

@@ -42,3 +42,8 @@ def exit_line(figures: Figures, faults: Mapping[str, int]) -> str:
     if faults:
         line += f" Faults: {', '.join(fault(*item) for item in faults.items())}; see `tersewire doctor`."
     return line
+
+
+def printable(text: str) -> str:
+    """A name from a client or a file must not steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
