@@ -13,7 +13,10 @@ from tersewire.engines.session_dedup import MARKER_START
 
 MIN_CHARS = 500  # a summary and its marker are not much shorter
 _WORKING_TURNS = 10  # a file named by a call this recently is being worked on
+_SETTLING_TURNS = 12
+_IDLE_TURNS = 30
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[A-Za-z]\w{0,7}\b")
+_EDITING = re.compile(r"edit$|^write$|write_?file|replace$|patch", re.IGNORECASE)
 _PATCHED = re.compile(r"\*\*\* Update File: [^\n\\]+")
 
 
@@ -24,6 +27,7 @@ class Note:
     chars: int  # of a call
     files: frozenset[str] = frozenset()
     block: Block | None = None  # classified, without its text; None if it can never age
+    edits: bool = False  # a call that changes a file
     request: int = 0  # equal for results that answer the same request
 
 
@@ -70,19 +74,23 @@ def finished(
     thresholds = config.thresholds
     working: set[str] = set()
     later_requests: set[int] = set()
+    editing_for = 0  # turns since the first edit after the entry in hand
     found: list[int] = []
     for at in range(len(entries) - 1, -1, -1):
         entry, note, age = entries[at], notes[at], age_of[at]
         if isinstance(entry, Call):
             if age <= _WORKING_TURNS:
                 working |= note.files
+            if note.edits:
+                editing_for = age
             continue
         if note.block is None:
             continue
         if note.request in later_requests:
             due = age > thresholds.light
         elif note.block.kind in (Kind.FILE, Kind.DIFF, Kind.PROSE, Kind.OTHER):
-            due = age >= thresholds.full_summary and working.isdisjoint(note.files)
+            settled = note.block.kind is Kind.PROSE or editing_for >= _SETTLING_TURNS or age >= _IDLE_TURNS
+            due = age >= thresholds.full_summary and settled and working.isdisjoint(note.files)
         else:
             due = age > thresholds.moderate
         if due and age > thresholds.verbatim and config.allows(note.block):
@@ -96,7 +104,13 @@ def _note(entry: Past | Call) -> Note:
     if isinstance(entry, Call):
         text = " ".join(map(str, entry.arguments.values()))
         subject = path_of(entry.arguments) or " ".join(_PATCHED.findall(text)) or text[:1000]
-        return Note(len(text), _files(subject))
+        return Note(
+            len(text),
+            _files(subject),
+            edits=bool(_EDITING.search(entry.name))
+            or "*** Begin Patch" in text
+            or entry.arguments.get("command") in ("str_replace", "create", "insert"),
+        )
     if len(entry.block.text) < MIN_CHARS or entry.block.role not in ("tool", "assistant"):
         return Note(0)
     block, _ = classify(entry.block)

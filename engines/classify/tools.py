@@ -44,6 +44,13 @@ def origin_of(call: Call | None) -> Origin:
     return _of_name(call.name, call.arguments)
 
 
+def is_edit(call: Call) -> bool:
+    """Whether the call changes a file through an editing tool or a patch."""
+    if _words(call.name) & _EDITOR and path_of(call.arguments):
+        return call.arguments.get("command") != "view"
+    return any(isinstance(value, str) and "*** Begin Patch" in value for value in call.arguments.values())
+
+
 def path_of(arguments: Mapping[str, Any]) -> str:
     return next((path for key in _PATH_KEYS if isinstance(path := arguments.get(key), str)), "")
 
@@ -57,10 +64,13 @@ def _command(arguments: Mapping[str, Any]) -> str:
     return command if isinstance(command, str) and command not in _EDITOR_COMMANDS else ""
 
 
+def _words(tool: str) -> set[str]:
+    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool.rpartition("__")[2]).lower()))
+
+
 def _of_name(name: str, arguments: Mapping[str, Any]) -> Origin:
     own_name = name.rpartition("__")[2]
-    words = set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", own_name).lower()))
-    path = path_of(arguments)
+    words, path = _words(name), path_of(arguments)
     if own_name.lower() in _PROSE:
         return Origin(Kind.PROSE)
     if "browser" in words or "snapshot" in words:

@@ -61,8 +61,7 @@ class Classifier:
         keep = np.exp(logits[:, 1] - np.logaddexp(logits[:, 0], logits[:, 1]), dtype=np.float64)
         lengths = np.array([len(piece.ids) for piece in window])
         scores = np.add.reduceat(keep, np.cumsum(lengths) - lengths) / lengths
-        weights = [_billed_tokens(piece) for piece in window]
-        cut = np.percentile(np.repeat(scores, weights), round(100 * (1 - rate)) + 1)
+        cut = np.percentile(np.repeat(scores, lengths), round(100 * (1 - rate)) + 1)
         return [float(margin) for margin in scores - cut]
 
     def _ids(self, word: str) -> list[int]:
@@ -71,11 +70,6 @@ class Classifier:
         )
         # A word that the tokenizer strips whole still needs a place, and a huge one must fit.
         return encoding.ids[: self._room] or [self._closing]
-
-
-def _billed_tokens(piece: Piece) -> int:
-    """Roughly what a provider charges for the word. Its vocabulary holds more whole words than the model's."""
-    return (len(piece.ids) + 1) // 2 if piece.text.isascii() else len(piece.ids)
 
 
 def _cores() -> int:

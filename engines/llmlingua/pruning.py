@@ -6,10 +6,16 @@ from itertools import groupby
 
 from tersewire.engines.llmlingua.words import whole_words
 from tersewire.engines.protected import Span
-from tersewire.engines.protected.scripts import compiled
+from tersewire.engines.protected.scripts import UNSPACED, compiled
 from tersewire.engines.protected.words import count_negations
 
 _CLAUSE_END = r"[\n。！？；，、]|[.!?;,](?=\s)"
+_OPENS_CONDITION = (
+    r"(?i)\b(?:if|unless|until|except|wenn|falls|sofern|außer|si|s['’]ils?|salvo|excepto|sauf|jika|kalau|bila|apabila"
+    r"|kecuali|se|caso|exceto)\b|如果|除非|只有|只要|場合|なら|たら|れば"
+)
+_FREE_BEFORE = rf"[\s{UNSPACED}，、。！？；：]"
+_FREE_AFTER = rf"[\s{UNSPACED}，、。！？；,.!?;]"
 _COMMAS = ",，、"
 _STOPS = ".!?。！？"
 _CLOSERS = _COMMAS + _STOPS + ":;：；)）"
@@ -35,7 +41,7 @@ def unneeded_words(
         may_be_a_unit = text[max(0, start - 2) : start].rstrip(" ")[-1:].isdigit()
         if not may_be_a_name and not may_be_a_unit and _stands_free(text, start, end):
             unneeded.append((start, end))
-    return list(_outside_negations(text, unneeded))
+    return list(_outside_scopes(text, unneeded))
 
 
 def without(text: str, words: Sequence[Span], protected: Sequence[Span]) -> str:
@@ -73,21 +79,19 @@ def _mask(text: str, spans: Sequence[Span]) -> bytearray:
 
 
 def _stands_free(text: str, start: int, end: int) -> bool:
-    """False where dropping the word would join its neighbours, or strand the brackets or emphasis that it touches."""
+    """False where dropping the word could join its neighbours, or strand a bracket or an emphasis that it touches."""
     before, after = text[start - 1 : start] or " ", text[end : end + 1] or " "
-    if before in "*_(（" or after in "*_)）:：":
-        return False
-    return not (before.isascii() and after.isascii() and not before.isspace() and not after.isspace())
+    return bool(compiled(_FREE_BEFORE).match(before) and compiled(_FREE_AFTER).match(after))
 
 
-def _outside_negations(text: str, words: Sequence[Span]) -> Iterator[Span]:
-    """A clause that negates stays whole: with a word less, its "not" could fall on another."""
+def _outside_scopes(text: str, words: Sequence[Span]) -> Iterator[Span]:
+    """A clause that negates or sets a condition stays whole: with a word less, its "not" could fall on another."""
     ends = [0, *(match.end() for match in compiled(_CLAUSE_END).finditer(text)), len(text)]
     for index, group in groupby(words, key=lambda word: bisect_left(ends, word[1])):
         start, end = ends[index - 1], ends[index]
         clause, inside = text[start:end], list(group)
         pruned = without(clause, [(first - start, last - start) for first, last in inside], ())
-        if not count_negations(clause) and not count_negations(pruned):
+        if not (count_negations(clause) or count_negations(pruned) or compiled(_OPENS_CONDITION).search(clause)):
             yield from inside
 
 

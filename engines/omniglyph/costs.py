@@ -12,7 +12,8 @@ MARGIN = 0.85  # pages must cost less than this share of the text, whose tokens 
 
 _PATCH_MULTIPLIERS = {"mini": 1.62, "nano": 2.46}
 _ABOUT_A_TOKEN = re.compile(
-    r"[^\w\n]?(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,6})|_[a-z]{1,12}|\d{1,3}| ?(?:([^\w\s])\1{3,63}|[^\w\s]{1,3})\n*|\s{1,64}|\w{1,3}"
+    r"[^\w\n]?(?:[A-Z]?[a-z]{1,12}|[A-Z]{1,6})|_[a-z]{1,12}|\d{1,3}"
+    r"| ?(?:([^\w\s])\1{3,63}|[^\w\s]{1,3})\n*|\s{1,64}|\w{1,3}"
 )
 
 

@@ -11,8 +11,12 @@ from tersewire.engines.session_dedup.runs import Run
 _HUNK = re.compile(r"^@@+ -\d|^diff --git ", re.MULTILINE)
 
 
-def fitted(runs: Iterable[Run], block: Block, numbers: list[int], lines: list[str]) -> Iterator[Run]:
-    if block.kind is Kind.DIFF or ("@@ -" in block.text and _HUNK.search(block.text)):
+def holds_patch(block: Block) -> bool:
+    return block.kind is Kind.DIFF or ("@@ -" in block.text and _HUNK.search(block.text) is not None)
+
+
+def fitted(runs: Iterable[Run], block: Block, lines: list[str]) -> Iterator[Run]:
+    if holds_patch(block):
         return _whole_files(runs, lines)
     if block.kind in (Kind.SEARCH, Kind.LISTING):
         return (_keeping_heading(run, lines) for run in runs)

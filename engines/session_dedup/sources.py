@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from tersewire.engines.blocks import Block, Call, Kind
-from tersewire.engines.classify.tools import js_string, path_of
+from tersewire.engines.blocks import Block, Call
+from tersewire.engines.classify.tools import is_edit, js_string, path_of
 
 _NAME_CHARS = 60
+_OPENING_CHARS = 32
 _SHORT_PATH_CHARS = 24
 _LONG_PATH = re.compile(r"(?<![\w.~/-])[\w.~@-]*+(?:/[\w.@-]++){3,}")
 _CHANGE_OF_FOLDER = re.compile(r"^\s*cd \S+ *(?:&&|;|\n)\s*")
@@ -25,23 +26,23 @@ class Written:
     texts: list[str]
 
 
-def name_of_result(block: Block) -> str:
+def name_of(block: Block) -> str:
     """Reads after "the" or "the 2nd"."""
     if block.role != "tool":
-        return f"{block.role} message"
+        return f"{block.role} message that begins {opening(block.text)}"
     if block.command:
         return f"output of `{_short_command(block.command)}`"
     if block.call is None:
         return "tool result"
     tool = block.call.name.rpartition("__")[2]
     if block.path:
-        return (
-            f"{tool} of {_short_path(block.path)}"
-            if _only_reads(block)
-            else f"{tool} result for {_short_path(block.path)}"
-        )
+        return f"{tool} {'result for' if is_edit(block.call) else 'of'} {short_path(block.path)}"
     subject = next((value for value in block.call.arguments.values() if isinstance(value, str) and value), "")
     return f"{tool} result for `{_short_command(subject)}`" if subject else f"{tool} result"
+
+
+def opening(text: str) -> str:
+    return f"`{text[:200].strip().partition('\n')[0][:_OPENING_CHARS]}…`"
 
 
 def written_in(call: Call) -> Iterator[Written]:
@@ -49,7 +50,7 @@ def written_in(call: Call) -> Iterator[Written]:
     tool, path = call.name.rpartition("__")[2], path_of(call.arguments)
     texts = [text for text in _strings(dict(call.arguments)) if "\n" in text or "*** Begin Patch" in text]
     if path:
-        yield Written(f"{tool} call for {_short_path(path)}", texts)
+        yield Written(f"{tool} call for {short_path(path)}", texts)
         return
     for text in texts:
         if "*** Begin Patch" in text:
@@ -58,17 +59,13 @@ def written_in(call: Call) -> Iterator[Written]:
             yield Written(f"{tool} call `{_short_command(text)}`", [text])
 
 
-def _only_reads(block: Block) -> bool:
-    return block.kind is not Kind.SEARCH and block.call is not None and "read" in block.call.name.lower()
-
-
 def _patched_files(text: str) -> Iterator[Written]:
     patches = [js_string(literal) for literal in _SCRIPT_STRING.findall(text) if "\n" not in literal] or [text]
     parts = _PATCH_FILE.split("\n".join(patches))
     for path, body in zip(parts[1::2], parts[2::2], strict=True):
         # Only unbroken stretches of the new text: a reader need not skip removed lines to follow a reference.
         stretches = re.split(r"^(?:[^+ \n].*\n?)+", body, flags=re.MULTILINE)
-        yield Written(f"patch of {_short_path(path)}", [re.sub(r"(?m)^.", "", stretch) for stretch in stretches])
+        yield Written(f"patch of {short_path(path)}", [re.sub(r"(?m)^.", "", stretch) for stretch in stretches])
 
 
 def _strings(value: Any, depth: int = 0) -> Iterator[str]:
@@ -80,7 +77,7 @@ def _strings(value: Any, depth: int = 0) -> Iterator[str]:
             yield from _strings(item, depth + 1)
 
 
-def _short_path(path: str) -> str:
+def short_path(path: str) -> str:
     if len(path) <= _SHORT_PATH_CHARS:
         return _one_line(path)
     tail = re.split(r"[/\\]", path)[-2:]

@@ -1,0 +1,65 @@
+"""A text that nearly repeats an earlier one becomes a CCR marker, followed by the first lines that differ."""
+
+from collections import Counter
+from dataclasses import replace
+from heapq import nsmallest
+from zlib import crc32
+
+from tersewire.engines.blocks import Block, Call
+from tersewire.engines.classify import classify
+from tersewire.engines.history import History, Shown
+from tersewire.engines.session_dedup.index import Index, Source
+from tersewire.engines.session_dedup.references import marker
+
+_MIN_SIMILARITY = 0.85  # Jaccard, of word trigrams
+_MAX_CHARS = 1_000_000
+_SKETCH_SIZE = 8
+_CANDIDATES = 3
+_DIFFERENCES_SHARE = 0.2
+
+
+class _Sketches:
+    """Each text's smallest trigram hashes. Two texts that are 85% alike almost surely share one."""
+
+    def __init__(self) -> None:
+        self.latest: dict[int, Source] = {}
+        self.read = 0
+
+
+def near_repeat(block: Block, history: History, index: Index) -> str | None:
+    sketches = history.index(_Sketches)
+    for source in index.sources[sketches.read :]:
+        trigrams = _trigrams(_text_sent(history.entries[source.entry]))
+        sketches.latest.update(dict.fromkeys(nsmallest(_SKETCH_SIZE, trigrams), source))
+    sketches.read = len(index.sources)
+
+    ours = _trigrams(block.text)
+    votes = Counter(sketches.latest[value] for value in nsmallest(_SKETCH_SIZE, ours) if value in sketches.latest)
+    for source, _ in votes.most_common(_CANDIDATES):
+        earlier = _text_sent(history.entries[source.entry])
+        theirs = _trigrams(earlier)
+        if (similarity := len(ours & theirs) / len(ours | theirs)) >= _MIN_SIMILARITY:
+            return _replacement(block, earlier, f"{similarity:.0%} like {index.describe(source)}")
+    return None
+
+
+def _replacement(block: Block, earlier: str, likeness: str) -> str:
+    seen, lines = set(earlier.split("\n")), block.text.split("\n")
+    differing = [line for line in lines if line not in seen]
+    shown: list[str] = []
+    room = len(block.text) * _DIFFERENCES_SHARE
+    for line in differing:
+        if (room := room - len(line)) < 0:
+            break
+        shown.append(line)
+    words = f"{len(lines)} lines {likeness}; {len(differing)} are new, of which {len(shown)} follow"
+    return "\n".join([f"{marker(block.text, words)} {block.marker}", *shown])
+
+
+def _text_sent(entry: Shown | Call) -> str:
+    return classify(replace(entry.block, text=entry.sent))[0].text if isinstance(entry, Shown) else ""
+
+
+def _trigrams(text: str) -> set[int]:
+    words = text.encode("utf-8", "surrogatepass").split() if len(text) <= _MAX_CHARS else []
+    return {crc32(b" ".join(words[at : at + 3])) for at in range(len(words) - 2)}
