@@ -71,7 +71,7 @@ class Interception:
         if signer := self.keyring.signer_for(host):
             common_name = host if len(host) <= _LONGEST_COMMON_NAME else None
             leaf = certs.dummy_cert(signer.key, signer.certificate, common_name, [general_name(host)])
-            store = ctx.master.addons.get("tlsconfig").certstore  # type: ignore[no-untyped-call]
+            store = ctx.master.addons.get("tlsconfig").certstore
             store.add_cert(certs.CertStoreEntry(leaf, signer.key, None, self._chain(signer, store)))
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:

@@ -55,5 +55,5 @@ class Chain:
 
     def _is_ourselves(self) -> bool:
         host, port = self._outer.address
-        listening = ctx.master.addons.get("proxyserver").listen_addrs()  # type: ignore[no-untyped-call]
+        listening = ctx.master.addons.get("proxyserver").listen_addrs()
         return is_loopback(host) and any(address[1] == port for address in listening)

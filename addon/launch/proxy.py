@@ -16,6 +16,7 @@ from mitmproxy.proxy.mode_specs import ProxyMode
 from mitmproxy.tools.dump import DumpMaster
 
 from tersewire.addon.folders import make_private
+from tersewire.addon.hooks import addons
 from tersewire.addon.hosts import PROVIDER_HOSTS
 from tersewire.addon.launch import LaunchError
 from tersewire.addon.launch.chain import Chain
@@ -49,7 +50,7 @@ class Proxy:
     stopped: asyncio.Task[None]
 
     def addon(self, name: str) -> Any:
-        return self.master.addons.get(name)  # type: ignore[no-untyped-call]
+        return self.master.addons.get(name)
 
     @property
     def port(self) -> int:
@@ -94,18 +95,10 @@ def _configured_master(launch: Launch, more_addons: list[object]) -> Master:
     # mitmproxy writes this file in place, where a second process could read half of it.
     write_once(keyring.folder / "mitmproxy-dhparam.pem", certs.DEFAULT_DHPARAM)
     master = _bare_master(options.Options(confdir=str(keyring.folder)), launch.web)
-    try:
-        from tersewire.addon.hooks import addons
-    except ImportError:  # TEMPORARY
-        from tersewire.addon.interception import Interception
-
-        def addons():
-            return [Interception()]
-
     outer = OuterProxy.from_environment(os.environ)
     try:
-        master.addons.add(*addons(), *([Chain(outer)] if outer else []), *more_addons)  # type: ignore[no-untyped-call]
-        master.options.update_known(**_options(launch))  # type: ignore[no-untyped-call]
+        master.addons.add(*addons(), *([Chain(outer)] if outer else []), *more_addons)
+        master.options.update_known(**_options(launch))
         master.options.set(*launch.mitmproxy_options)
     except exceptions.OptionsError as error:
         raise LaunchError(str(error)) from error
@@ -121,9 +114,9 @@ def _bare_master(mitmproxy_options: options.Options, web: bool) -> Master:
     else:
         master = DumpMaster(mitmproxy_options, with_termlog=False, with_dumper=False)
     # This addon exits on any error logged while starting, but a damaged store must not stop the proxy.
-    error_check = master.addons.get("errorcheck")  # type: ignore[no-untyped-call]
+    error_check = master.addons.get("errorcheck")
     error_check.finish()
-    master.addons.remove(error_check)  # type: ignore[no-untyped-call]
+    master.addons.remove(error_check)
     return master
 
 

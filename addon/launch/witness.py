@@ -23,7 +23,7 @@ class Witness:
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         self._connected = True
-        interception = ctx.master.addons.get("interception")  # type: ignore[no-untyped-call]
+        interception = ctx.master.addons.get("interception")
         if not interception.is_provider(flow.request.host) and len(self._other_hosts) < _MOST_HOSTS:
             self._other_hosts[flow.request.host] += 1
 

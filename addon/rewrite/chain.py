@@ -55,7 +55,7 @@ class Chain:
             return Block(part.role, part.text)
         self._calls = self._calls or _pair(self.parts)
         call = self._calls.get(index)
-        return Block("tool", part.text, call and Call(call.text, call.arguments), part.is_error)
+        return Block("tool", part.text, Call(call.text, call.arguments) if call else None, part.is_error)
 
     def _hash_parts(self) -> None:
         running, turn_start = self.tip, -1

@@ -94,7 +94,7 @@ class Draft:
         if reading.previous or plan.aging is None:
             self.aging_skip_reason = "history_at_provider"
             return
-        places, entries = [], list[Past | Call]()
+        places, entries = list[int](), list[Past | Call]()
         for index, part in enumerate(view.chain.parts):
             if part.kind is COMPACTION:
                 places, entries = [], []
@@ -123,7 +123,8 @@ class Draft:
         changed = {}
         for at, result in batch.items():
             sent = self._sent(view.chain.block(places[at]), result)
-            changed[view.keys[places[at]].hex()] = sent and sent | {"aged": bool(result.cited or result.images)}
+            aged = bool(result.images) or any(step.engine == "aging" for step in result.steps)
+            changed[view.keys[places[at]].hex()] = sent and sent | {"aged": aged}
         self._override(Rebase(rows=changed))
 
     def _may_change(self, index: int) -> bool:

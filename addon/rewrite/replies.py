@@ -9,7 +9,8 @@ from tersewire.addon.rewrite.pointers import Previous
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rounds import is_ours
 from tersewire.addon.rewrite.rows import Rounds
-from tersewire.addon.store.ledger import Entry, Pointer
+from tersewire.addon.store.database import StoreError
+from tersewire.addon.store.ledger import Entry, Ledger, Pointer, RaceLostError
 from tersewire.addon.wire.transcript import NOTE, THINKING, Reply
 
 
@@ -47,3 +48,14 @@ def entry_for(rewrite: Rewrite, answer: Answer) -> Entry | None:
         pointer = Previous(place, tracking.tip, hashed, tracking.setup, last.id, owed).pointer()
         entry.pointers |= {pointers.reply_key(request.principal, reply.id): pointer for reply in (first, last)}
     return entry if entry.rows or entry.pointers else None
+
+
+def store(ledger: Ledger, entry: Entry) -> None:
+    """It blocks. What the store refuses, the ledger still holds in memory."""
+    while True:
+        try:
+            return ledger.write(entry)
+        except RaceLostError:
+            entry.rows.popitem()  # a look-alike of this reply has its least telling key
+        except StoreError:
+            return None

@@ -23,9 +23,10 @@ class Request:
     header: str = ""  # x-omniroute-compression
     flat_rate: bool = False
     ascii_only: bool = False
-    skip_reason: str = ""  # decides nothing new: "timed_out", or "refused" to leave the conversation alone for good
+    skip_reason: str = ""  # nothing new is decided; after "refused", the conversation is left alone for good
     trusts_signatures: bool = False  # for a replay, whose replies never passed through us
     may_run: Callable[[str], bool] = lambda _engine_id: True
+    is_abandoned: Callable[[], bool] = lambda: False  # it went out without waiting for this try
     at: float = field(default_factory=time.time)
 
 

@@ -22,6 +22,7 @@ class Tracking:
     setup: Setup
     continuable: bool
     signs: bool  # a later request may be tied to this one by a signature
+    has_thinking: bool
 
 
 @dataclass(frozen=True, slots=True)

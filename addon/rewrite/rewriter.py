@@ -37,7 +37,7 @@ class Rewriter:
         self._histories = histories()
 
     def rewrite(self, request: Request) -> Rewrite:
-        record = blank_record(request)
+        record = _blank_record(request)
         try:
             found = Entry(request.principal)
             reading = self._read(request, record, found)
@@ -82,7 +82,7 @@ class Rewriter:
         ledger, skip_reason = self.runtime.ledger, reading.request.skip_reason
         for entry in _attempts(found):
             decision = Decision(self.runtime, reading, entry, self._histories, skip_reason)
-            if reading.request.endpoint.only_counts:
+            if reading.request.endpoint.only_counts or reading.request.is_abandoned():
                 return decision
             try:
                 ledger.write(entry)
@@ -115,13 +115,17 @@ class Rewriter:
         if request.endpoint.only_counts:
             return Rewrite(request, record, body)
         signs = reading.is_bound or request.endpoint.wire.name in _SIGNING_FORMATS
-        tracking = Tracking(place, chain.tip, setup, transcript.continuable, signs)
+        tracking = Tracking(place, chain.tip, setup, transcript.continuable, signs, reading.signed is not None)
         if offers_our_tool(reading, setup) and reading.can_answer_calls:
             return Rewrite(request, record, body, tracking, Retrieving(reading.body, transcript.linked))
         return Rewrite(request, record, body, tracking)
 
 
-def blank_record(request: Request) -> CallRecord:
+def untouched(request: Request, reason: str) -> Rewrite:
+    return Rewrite(request, replace(_blank_record(request), skip_reason=reason), request.content)
+
+
+def _blank_record(request: Request) -> CallRecord:
     endpoint, size = request.endpoint, len(request.content)
     return CallRecord(
         request.at,

@@ -66,7 +66,7 @@ def _parse(content: bytes) -> tuple[object, yaml.Node | None]:
     if root is None:
         return {}, None
     _check(root)
-    data = loader.construct_document(root)  # type: ignore[no-untyped-call]
+    data = loader.construct_document(root)
     return {} if data is None else data, root
 
 

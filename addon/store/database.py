@@ -120,7 +120,7 @@ class Store:
         make_private(self.data_dir)
         if not self.path.exists():
             self.path.touch(0o600)
-        connection = sqlite3.connect(self.path, self._lock_wait, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(self.path, timeout=self._lock_wait, isolation_level=None, check_same_thread=False)
         db = Database(connection, execute_plugins=False)
         try:
             self._prepare(db)

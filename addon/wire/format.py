@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from tersewire.addon.wire.json_text import Json
-from tersewire.addon.wire.transcript import Part, Reply, Transcript
+from tersewire.addon.wire.transcript import CALL, Part, Reply, Transcript
 
 # What reading JSON of the wrong shape raises.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError)
@@ -62,6 +62,10 @@ class ToolFormat(Format):
     @abstractmethod
     def tidy(self, message: Json) -> bool:
         """Takes emptied text out of an assistant's message. False if nothing is left."""
+
+    def awaits_client(self, part: Part) -> bool:
+        """Whether the model can't go on until the client has answered this part of its reply."""
+        return part.kind is CALL
 
     def result_messages(self, results: list[Json]) -> list[Json]:
         return results

@@ -51,7 +51,7 @@ class Gemini(ToolFormat):
         parts: list[Part] = []
         for index, content in enumerate(messages):
             role: Role = "assistant" if content.get("role") == "model" else "user"
-            for piece in (pieces := content.get("parts") or ()):
+            for piece in (pieces := content.get("parts") or []):
                 if response := _either(piece, "functionResponse", "function_response"):
                     parts += _result_parts(response, index, piece, pieces)
                 elif function := _either(piece, "functionCall", "function_call"):

@@ -28,6 +28,7 @@ _MEDIA = ("input_image", "input_file", "input_audio")
 _MEDIA_FIELDS = ("image_url", "file_id", "file_data", "file_url", "input_audio")
 _RESULTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output", "shell_call_output")
 _ACTIONS = ("local_shell_call", "shell_call")
+_OTHER_CALLS = ("apply_patch_call", "computer_call", "mcp_approval_request")
 _PNG = "data:image/png;base64,"
 
 
@@ -102,6 +103,9 @@ class Responses(ToolFormat):
 
     def result(self, call: Part, text: str) -> Json:
         return {"type": "function_call_output", "call_id": call.call_id, "output": text}
+
+    def awaits_client(self, part: Part) -> bool:
+        return part.kind is CALL or part.node.get("execution") == "client" or part.node.get("type") in _OTHER_CALLS
 
     def tidy(self, message: Json) -> bool:
         if "role" not in message:

@@ -7,6 +7,8 @@ from tersewire.engines.rtk.config import RtkConfig
 
 def _compress(block: Block, config: RtkConfig, context: Context) -> Outcome | Skipped:
     from tersewire.filters.job import Job
+
+    return Skipped("wip")
     from tersewire.filters.layouts.hits import group_hits
     from tersewire.filters.layouts.paths import fold_paths
 

@@ -1,0 +1,89 @@
+"""Opens the runtime when mitmproxy starts, tidies its ledger now and then, and closes it at the end."""
+
+import asyncio
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+from mitmproxy import ctx, exceptions
+from mitmproxy.addonmanager import Loader
+
+from tersewire.addon import settings
+from tersewire.addon.folders import default_data_dir
+from tersewire.addon.hooks.calls import Calls
+from tersewire.addon.runtime import Runtime
+from tersewire.addon.store import retention
+from tersewire.addon.store.database import Store, StoreError
+
+_OPTIONS = {
+    "tersewire_data_dir": "Where Tersewire keeps its data.",
+    "tersewire_config": "A settings file in YAML.",
+    "tersewire_mode": "A mode, a combo or one engine.",
+}
+_FIRST_TIDY_SECONDS, _TIDY_SECONDS = 60, 6 * 3600
+# At Python's 5 ms, a small call beside a large one would wait that long at each of its many steps.
+_THREAD_SWITCH_SECONDS = 0.0003
+
+
+class Lifecycle:
+    name = "rewriter"
+    calls: Calls
+
+    def __init__(self) -> None:
+        self._tidying: asyncio.Task[None] | None = None
+
+    @property
+    def runtime(self) -> Runtime:
+        return self.calls.runtime
+
+    def load(self, loader: Loader) -> None:
+        for name, description in _OPTIONS.items():
+            loader.add_option(name, str, "", description)
+
+    def configure(self, updated: set[str]) -> None:
+        if not _OPTIONS.keys() & updated:
+            return
+        data_dir, config_file, mode = _chosen()
+        store = Store(data_dir)
+        try:
+            if config_file or mode:
+                settings.check(store, config_file, mode)
+        except settings.SettingsError as error:
+            raise exceptions.OptionsError(str(error)) from error
+        finally:
+            store.close()
+        if self._tidying:
+            self.running()
+
+    def running(self) -> None:
+        self.done()
+        sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
+        self.calls = Calls(Runtime(*_chosen()))
+        self._tidying = asyncio.create_task(self._tidy())
+
+    def done(self) -> None:
+        if self._tidying:
+            self._tidying.cancel()
+            self._tidying = None
+            self.runtime.close()
+
+    async def _tidy(self) -> None:
+        runtime, run = self.runtime, self.calls.workers.run
+        await run(runtime.settings.prewarm)
+        await asyncio.sleep(_FIRST_TIDY_SECONDS)
+        while True:
+            with suppress(StoreError):  # the store has counted it
+                await run(
+                    lambda: retention.expire(runtime.store, runtime.ccr, runtime.settings.current().retention_days)
+                )
+            await asyncio.sleep(_TIDY_SECONDS)
+
+
+def _chosen() -> tuple[Path, Path | None, str | None]:
+    options = ctx.options
+    data_dir = Path(options.tersewire_data_dir or default_data_dir()).expanduser().absolute()
+    return (
+        data_dir,
+        Path(options.tersewire_config) if options.tersewire_config else None,
+        options.tersewire_mode or None,
+    )

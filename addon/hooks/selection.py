@@ -1,0 +1,58 @@
+"""Which flows are an agent's calls to its provider, and what the rewriter is told of them."""
+
+import re
+from collections.abc import Sequence
+
+from mitmproxy import ctx, exceptions, http
+from mitmproxy.addonmanager import Loader
+
+from tersewire.addon.interception import Interception
+from tersewire.addon.rewrite.request import Request
+from tersewire.addon.runtime import LOCAL_PRINCIPAL
+from tersewire.addon.wire import endpoints
+
+COMPRESSION_HEADER = "x-omniroute-compression"
+
+
+class Selection:
+    def __init__(self, interception: Interception) -> None:
+        self._interception = interception
+        self._agent_headers: list[tuple[str, re.Pattern[str]]] = []
+
+    def load(self, loader: Loader) -> None:
+        loader.add_option(
+            "tersewire_agent_headers", Sequence[str], [], "Rewrite only requests that match one NAME:PATTERN of these."
+        )
+
+    def configure(self, updated: set[str]) -> None:
+        if "tersewire_agent_headers" in updated:
+            rules = (rule.partition(":") for rule in ctx.options.tersewire_agent_headers)
+            try:
+                self._agent_headers = [(name.strip(), re.compile(pattern.strip())) for name, _, pattern in rules]
+            except re.error as error:
+                raise exceptions.OptionsError(f"tersewire_agent_headers: {error}") from error
+
+    def is_for_provider(self, flow: http.HTTPFlow) -> bool:
+        return self._interception.is_for_provider(flow)
+
+    def claim(self, flow: http.HTTPFlow) -> Request | None:
+        """Takes our header off a provider's request. If it is a call of the agent, gives it without its content."""
+        headers = flow.request.headers
+        authorization = headers.get("authorization", "")
+        asked = (
+            "" if COMPRESSION_HEADER in authorization else headers.pop(COMPRESSION_HEADER, "")
+        )  # if signed, it stays
+        endpoint = endpoints.find(flow.request.pretty_host, flow.request.path)
+        matches = (pattern.search(headers.get(name, "")) for name, pattern in self._agent_headers)
+        if endpoint is None or (self._agent_headers and not any(matches)):
+            return None
+        is_signed = authorization.startswith("AWS4-") or "X-Amz-Signature=" in flow.request.path
+        return Request(
+            endpoint,
+            b"",
+            principal=flow.metadata.get("proxyauth", (LOCAL_PRINCIPAL,))[0],
+            encoding=headers.get("content-encoding", ""),
+            header=asked,
+            flat_rate=endpoint.is_flat_rate(authorization),
+            skip_reason="signed" if is_signed else "",
+        )

@@ -1,0 +1,50 @@
+"""Threads for what must not run on the event loop.
+
+The standard pool joins its threads at exit, so one engine that hangs would keep the process alive.
+"""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from queue import SimpleQueue
+from typing import Any
+
+_MOST_THREADS = 16
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        self._idle = threading.Semaphore(0)
+        self._room = _MOST_THREADS
+
+    def run[T](self, job: Callable[[], T]) -> asyncio.Future[T]:
+        """Call it on the event loop."""
+        future = Future[T]()
+        self._jobs.put((job, future))
+        if not self._idle.acquire(blocking=False) and self._room:
+            self._room -= 1
+            threading.Thread(target=self._work, name="worker", daemon=True).start()
+        return asyncio.wrap_future(future)
+
+    def replace_one(self) -> None:
+        """For a thread that may never come back."""
+        threading.Thread(target=self._work, name="worker", daemon=True).start()
+
+    def _work(self) -> None:
+        while True:
+            self._do(*self._jobs.get())
+
+    def _do(self, job: Callable[[], Any], future: Future[Any]) -> None:
+        if not future.set_running_or_notify_cancel():
+            self._idle.release()
+            return
+        try:
+            result = job()
+        except BaseException as error:
+            self._idle.release()
+            future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
+        else:
+            self._idle.release()  # first, or the next job would find no thread idle and start another
+            future.set_result(result)

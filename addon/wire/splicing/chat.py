@@ -1,0 +1,57 @@
+from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.splicing.splicer import BETWEEN_ROUNDS, Splicer, changed
+
+
+class ChatSplicer(Splicer):
+    _id: Json = None
+
+    def split(self, event: Json) -> tuple[Json, Json]:
+        self._id = self._id or event.get("id")
+        if not self.is_first_round and "id" in event:
+            event = changed(event, id=self._id)
+        if not event.get("choices"):
+            return event, None
+        choice = event["choices"][0]
+        delta = self._shown_of(given := choice.get("delta") or {})
+        if delta != given:
+            event = event | {"choices": [choice | {"delta": delta}]}
+        if not choice.get("finish_reason"):
+            return event if delta or not given else None, None
+        if not (self.hides and delta):
+            return None, event
+        now = event | {"choices": [choice | {"delta": delta, "finish_reason": None}]}
+        return now, event | {"choices": [choice | {"delta": {}}]}
+
+    def merge(self, bodies: list[Json]) -> Json:
+        choice, messages = bodies[-1]["choices"][0], [body["choices"][0]["message"] for body in bodies]
+        merged = dict(messages[-1])
+        if texts := [message["content"] for message in messages if message.get("content")]:
+            merged["content"] = texts[0] if len(texts) == 1 else BETWEEN_ROUNDS.join(texts)
+        if merged.get("tool_calls"):
+            merged["tool_calls"] = [call for call in merged["tool_calls"] if not self._is_hidden(call)]
+        return bodies[-1] | {"choices": [choice | {"message": merged}]}
+
+    def error_body(self, status: int, error: Json) -> Json:
+        return openai_error(error)
+
+    def _shown_of(self, given: Json) -> Json:
+        delta = dict(given)
+        if not self.is_first_round:
+            delta.pop("role", None)  # the SDK would join the two into one word
+        if delta.get("content") and isinstance(delta["content"], str):
+            delta["content"] = self.continued(delta["content"])
+        if calls := delta.get("tool_calls"):
+            places = [self.place(call.get("index", call.get("id")), self._is_hidden(call)) for call in calls]
+            shown = [(call, index) for call, index in zip(calls, places, strict=True) if index is not None]
+            delta["tool_calls"] = [call | {"index": index} if "index" in call else call for call, index in shown]
+            if not shown:
+                del delta["tool_calls"]
+        return delta
+
+    def _is_hidden(self, call: Json) -> bool:
+        return bool((call.get("function") or {}).get("name") == self.hidden_tool)
+
+
+def openai_error(error: Json) -> Json:
+    own = {"message": error, "type": "server_error", "param": None, "code": None}
+    return {"error": error if isinstance(error, dict) else own}
