@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 from mitmproxy import certs, ctx, exceptions, http, tls
@@ -21,6 +20,8 @@ _LONGEST_COMMON_NAME = 63
 
 
 class Interception:
+    keyring: Keyring  # made once running: while options are still being read, the data folder isn't known
+
     def __init__(self) -> None:
         self.addons = [Exposure()]
         self._added_hosts: list[str] = []
@@ -40,22 +41,19 @@ class Interception:
                 self._added_hosts = [parse_host(host) for host in ctx.options.tersewire_hosts]
             except ValueError as error:
                 raise exceptions.OptionsError(str(error)) from error
-            self.__dict__.pop("keyring", None)
             self._allow_only_providers()
+            if hasattr(self, "keyring"):
+                self.running()
 
     def running(self) -> None:
+        data_dir = Path(getattr(ctx.options, "tersewire_data_dir", "") or default_data_dir()).expanduser()
+        self.keyring = Keyring(make_private(data_dir), PROVIDER_HOSTS, self._added_hosts)
         self.keyring.certificate_file()
         if not (ctx.options.ssl_verify_upstream_trusted_ca or ctx.options.ssl_verify_upstream_trusted_confdir):
             ctx.options.update(
                 ssl_verify_upstream_trusted_ca=str(provider_roots(self.keyring, os.environ)),
                 ssl_verify_upstream_trusted_confdir=os.environ.get("SSL_CERT_DIR") or None,
             )
-
-    @cached_property
-    def keyring(self) -> Keyring:
-        """Made on first use: while options are still being read, the data folder isn't known."""
-        data_dir = Path(getattr(ctx.options, "tersewire_data_dir", "") or default_data_dir()).expanduser()
-        return Keyring(make_private(data_dir), PROVIDER_HOSTS, self._added_hosts)
 
     def is_provider(self, host: str) -> bool:
         return re.match(self._pattern, host) is not None

@@ -28,13 +28,10 @@ _THREAD_SWITCH_SECONDS = 0.0003
 class Lifecycle:
     name = "rewriter"
     calls: Calls
+    runtime: Runtime
 
     def __init__(self) -> None:
         self._tidying: asyncio.Task[None] | None = None
-
-    @property
-    def runtime(self) -> Runtime:
-        return self.calls.runtime
 
     def load(self, loader: Loader) -> None:
         for name, description in _OPTIONS.items():
@@ -58,7 +55,8 @@ class Lifecycle:
     def running(self) -> None:
         self.done()
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-        self.calls = Calls(Runtime(*_chosen()))
+        self.runtime = Runtime(*_chosen())
+        self.calls = Calls(self.runtime)
         self._tidying = asyncio.create_task(self._tidy())
 
     def done(self) -> None:
