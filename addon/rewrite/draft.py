@@ -169,7 +169,7 @@ class Draft:
             wire=request.endpoint.wire.name,
             data_dir=runtime.data_dir,
             project_dir=runtime.project_dir,
-            dry_run=request.endpoint.only_counts,
+            dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda digest: runtime.ccr.retrievals(request.principal, digest),
             excluded=reading.plan.excluded,
             may_run=request.may_run,

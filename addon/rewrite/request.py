@@ -25,6 +25,8 @@ class Request:
     ascii_only: bool = False
     skip_reason: str = ""  # nothing new is decided; after "refused", the conversation is left alone for good
     trusts_signatures: bool = False  # for a replay, whose replies never passed through us
+    plan: Plan | None = None  # offline, in place of the one that the settings would choose
+    dry_run: bool = False  # offline: engines write and download nothing
     may_run: Callable[[str], bool] = lambda _engine_id: True
     is_abandoned: Callable[[], bool] = lambda: False  # it went out without waiting for this try
     at: float = field(default_factory=time.time)

@@ -64,7 +64,7 @@ class Rewriter:
         except MALFORMED:
             raise _LeftAloneError("malformed") from None
         target = Target(record.provider, model, request.header, chain.chars // 4, transcript.cached)
-        plan = self.runtime.settings.plan(target)
+        plan = request.plan or self.runtime.settings.plan(target)
         record.mode, record.source, record.combo_id = plan.mode, plan.source, plan.combo_id
         reading = Reading(request, body, transcript, model, previous, chain, plan)
         if previous and not previous.provider_id and reading.is_bound:

@@ -15,6 +15,7 @@ from tersewire.addon.faults import Faults
 from tersewire.addon.plan import Plan, Target
 from tersewire.addon.settings.assembly import assemble
 from tersewire.addon.settings.combos import Assignment, Combo, find_combo
+from tersewire.addon.settings.errors import SettingsError, unknown
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.modes import LOSSLESS, MODES
 from tersewire.addon.settings.patterns import matches_model, specificity
@@ -60,6 +61,13 @@ class Planner:
             return self._combo(combo)
         engine_id = name.removeprefix("engine:").strip()
         return self._engines([engine_id]) if engine_id in registry.ids() else None
+
+    def plan_named(self, name: str) -> Plan:
+        """For a person's own choice, which no setting or exclusion overrides. Raises SettingsError."""
+        choice = self.named(name)
+        if choice is None:
+            raise SettingsError(unknown("mode, combo or engine", name, self.names()))
+        return self.build(choice, "request-header")
 
     def names(self) -> list[str]:
         return list(dict.fromkeys([*MODES, *(combo.name for combo in self.combos), *registry.ids()]))

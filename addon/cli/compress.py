@@ -1,0 +1,71 @@
+"""`tersewire compress`."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
+from tersewire.addon.limits import MAX_REQUEST_BYTES
+
+if TYPE_CHECKING:
+    from tersewire.addon.offline import Pair
+
+
+@click.command()
+@click.argument("file", type=click.File("rb"), default="-")
+@click.option("--command", default="", metavar="CMD", help="The command that printed it, which chooses the filter.")
+@mode_option
+@click.option("--explain", is_flag=True, help="Also say what each engine did.")
+@click.option("--quiet", "-q", is_flag=True, help="Print only the text.")
+@data_dir_option
+@config_option
+def compress(
+    file: BinaryIO, command: str, mode: str | None, explain: bool, quiet: bool, data_dir: Path, config: Path | None
+) -> None:
+    """Print what the model would be sent for one output, read from FILE or standard input.
+
+    The saving goes to standard error. Example: pytest 2>&1 | tersewire compress --command pytest --mode rtk
+    """
+    from tersewire.addon import offline
+    from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+    from tersewire.addon.settings import SettingsError
+
+    content = file.read(MAX_REQUEST_BYTES + 1)
+    request = offline.request_after_command(command, content.decode("utf-8-sig", "replace"))
+    try:
+        runtime = Runtime(data_dir, config)
+        plan = runtime.settings.state().planner.plan_named(mode) if mode else None
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from error
+    with closing(runtime), offline.Rehearsal(runtime, plan) as rehearsal:
+        rewrite = rehearsal.rewrite(request)
+        if rewrite.record.skip_reason == "too_large":
+            raise click.ClickException(f"The proxy compresses no request over {MAX_REQUEST_BYTES // 2**20} MiB.")
+        pair = offline.pairs(rewrite)[-1]
+        click.echo(content if pair.sent.text == pair.original else pair.sent.text.encode(), nl=False)
+        if (cited := pair.sent.cited) and not runtime.ccr.put(LOCAL_PRINCIPAL, cited)["stored"]:
+            click.echo("\nThe original is over the limits in ccrStore, so its marker can't be redeemed.", err=True)
+    if not quiet:
+        gap = "" if pair.sent.text.endswith("\n") or not pair.sent.text else "\n"
+        click.echo(gap + _summary(pair, rewrite.record.mode, explain), err=True)
+
+
+def _summary(pair: "Pair", mode: str, explain: bool) -> str:
+    from tersewire.addon.analytics import tokens
+    from tersewire.addon.analytics.figures import percent
+
+    sent = pair.sent
+    before, after = tokens.count(pair.original), tokens.count(sent.text) + sent.image_tokens
+    engines = ", ".join(step.engine for step in sent.steps if step.chars_saved)
+    saving = f"{before:,} -> {after:,} tokens, {percent(before - after, before)}% fewer, by {engines}"
+    lines = [f"Mode {mode}, taken for {sent.kind}: {saving if engines else f'{before:,} tokens, unchanged'}."]
+    if sent.images:
+        lines.append(f"Images go beside this text: {len(sent.images)}.")
+    for step in sent.steps if explain else ():
+        rules = ", ".join(f"{rule} x{count}" for rule, count in step.rules.items())
+        outcome = f"{step.chars_saved:,} characters saved" if step.status == "ran" else step.status
+        why = step.reason.replace("_", " ") or rules
+        lines.append(f"  {step.engine}: {outcome}{f' ({why})' if why else ''}")
+    return "\n".join(lines)

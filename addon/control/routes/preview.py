@@ -1,0 +1,108 @@
+"""The route that shows what a text or a request would become. It changes no state."""
+
+import time
+from dataclasses import replace
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from tersewire.addon import offline
+from tersewire.addon.control.preview_report import report
+from tersewire.addon.control.routing import READ, ApiError, Call, Json, Routes
+from tersewire.addon.faults import Faults
+from tersewire.addon.plan import Plan
+from tersewire.addon.rewrite.request import Request
+from tersewire.addon.settings import Settings, layers
+from tersewire.addon.settings.planner import Choice, Planner
+from tersewire.addon.settings.steps import EngineId, Pipeline, StepSpec
+from tersewire.addon.wire import endpoints
+from tersewire.addon.wire.format import Format
+from tersewire.engines.contract import Config
+
+routes = Routes()
+
+
+class Preview(Config):
+    messages: list[Json] | None = Field(
+        default=None, min_length=1, description="In OpenAI's or Anthropic's shape; taken for an agent's, with tools."
+    )
+    text: str | None = Field(default=None, description="In place of messages: what a command printed.")
+    command: str = Field(default="", max_length=100_000, description="The command that printed `text`.")
+    request: Json | None = Field(default=None, description="In place of messages: a whole body, in any format.")
+    model: str = Field(default="", max_length=200, description="Where `request` names none.")
+    mode: str = Field(default="stacked", max_length=200, description="A mode, a combo or an engine.")
+    engine_id: EngineId | None = Field(default=None, description="Run this engine alone.")
+    pipeline: Pipeline | None = Field(default=None, description="Run these steps.")
+    config: Settings | None = Field(default=None, description="Settings for this preview alone.")
+
+    @model_validator(mode="after")
+    def _check_one_input(self) -> Self:
+        if sum(given is not None for given in (self.messages, self.text, self.request)) != 1:
+            raise ValueError("give one of messages, text and request")
+        return self
+
+
+@routes.post("/api/compression/preview", scope=READ)
+def preview(call: Call, body: Preview) -> Json:
+    """What the proxy would send, and what each step did. Nothing is stored, so its markers can't be redeemed."""
+    planner = _planner(call, body.config)
+    plan, began = _plan(planner, body), time.monotonic()
+    deadline = began + planner.settings.engine_timeout_seconds
+    with offline.Rehearsal(call.runtime, plan) as rehearsal:
+        rewrite = rehearsal.rewrite(replace(_request(body), may_run=lambda _engine_id: time.monotonic() < deadline))
+    duration_ms = round(1000 * (time.monotonic() - began), 1)
+    if (reason := rewrite.record.skip_reason) not in ("", "off"):
+        raise ApiError(400, f"The proxy would send this request as it came: {reason.replace('_', ' ')}.")
+    return report(offline.pairs(rewrite), call.runtime.accountant.count) | {
+        "mode": plan.mode,
+        "durationMs": duration_ms,
+    }
+
+
+def _planner(call: Call, config: Settings | None) -> Planner:
+    live = call.runtime.settings.refresh().planner
+    if config is None:
+        return live
+    settings = layers.combine([layers.Layer("", given.given()) for given in (live.settings, config)])
+    return Planner(settings, live.combos, (), Faults())
+
+
+def _plan(planner: Planner, body: Preview) -> Plan:
+    if body.engine_id:
+        return planner.build(Choice(body.engine_id, (StepSpec(engine=body.engine_id),)))
+    if body.pipeline is not None:
+        return planner.build(Choice("stacked", body.pipeline))
+    return planner.plan_named(body.mode)
+
+
+def _request(body: Preview) -> Request:
+    model = body.model or offline.MODEL
+    if body.text is not None:
+        return offline.request_after_command(body.command, body.text, model)
+    if body.request is not None:
+        return offline.request_of(body.request, _format_of(body.request), "" if "model" in body.request else model)
+    request: Json = {"model": model, "messages": body.messages}
+    wire = _format_of(request)
+    tool = {"name": "tool", "input_schema": {}} if wire is endpoints.ANTHROPIC else _CHAT_TOOL
+    return offline.request_of(request | {"tools": [tool]}, wire)
+
+
+_CHAT_TOOL = {"type": "function", "function": {"name": "tool"}}
+
+
+def _format_of(body: Json) -> Format:
+    """The proxy knows it from the URL; here only the shape tells."""
+    if "contents" in body or "request" in body:
+        return endpoints.GEMINI
+    if "input" in body:
+        return endpoints.RESPONSES
+    blocks = [block for message in _objects(body.get("messages")) for block in _objects(message.get("content"))]
+    if blocks and not any("type" in block for block in blocks):
+        return endpoints.CONVERSE
+    has_tool_blocks = any(block.get("type") in ("tool_use", "tool_result") for block in blocks)
+    has_tools = any("input_schema" in tool for tool in _objects(body.get("tools")))
+    return endpoints.ANTHROPIC if has_tool_blocks or has_tools or "system" in body else endpoints.CHAT
+
+
+def _objects(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []

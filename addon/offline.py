@@ -1,0 +1,114 @@
+"""The proxy's own path with no provider at its end: what the preview route, `compress` and `replay` share."""
+
+from collections import defaultdict, deque
+from copy import copy
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+
+from tersewire.addon.faults import Faults
+from tersewire.addon.plan import Plan
+from tersewire.addon.rewrite import replies
+from tersewire.addon.rewrite.request import Request
+from tersewire.addon.rewrite.result import Rewrite
+from tersewire.addon.rewrite.rewriter import Rewriter
+from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.store.ccr import CcrStore
+from tersewire.addon.store.database import Store
+from tersewire.addon.store.ledger import Ledger
+from tersewire.addon.wire import endpoints, json_text
+from tersewire.addon.wire.endpoints import Endpoint
+from tersewire.addon.wire.format import Format
+from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.transcript import TEXT, Part, Reply
+from tersewire.engines.blocks import Role
+from tersewire.engines.pipeline import Compressed, StepReport
+
+MODEL = "claude-fable-5"  # where none is named: every engine works for this one
+
+
+class Rehearsal:
+    """Rewrites with the user's settings, filters and models, but in a ledger that is thrown away. Raises OSError."""
+
+    def __init__(self, runtime: Runtime, plan: Plan | None = None) -> None:
+        """Without a `plan`, the settings choose one for each request."""
+        self._plan = plan
+        self._folder = TemporaryDirectory(prefix="tersewire-")
+        self._scratch = scratch = copy(runtime)
+        scratch.faults = Faults()
+        scratch.store = Store(Path(self._folder.name), scratch.faults)
+        scratch.ccr = CcrStore(scratch.store, runtime.settings)
+        scratch.ledger = Ledger(scratch.store, scratch.ccr)
+        self._rewriter = Rewriter(scratch)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self._scratch.store.close()
+        self._folder.cleanup()
+
+    def rewrite(self, request: Request) -> Rewrite:
+        return self._rewriter.rewrite(replace(request, plan=self._plan, dry_run=True, trusts_signatures=True))
+
+    def note_reply(self, rewrite: Rewrite, reply: Reply) -> None:
+        """So that a later request may hold only what is new. Raises one of MALFORMED."""
+        if entry := replies.entry_for(rewrite, replies.Answer([reply])):
+            replies.store(self._scratch.ledger, entry)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """A text of the client's, and what would be sent for it."""
+
+    role: Role
+    original: str
+    sent: Compressed
+
+
+def request_of(body: Json, wire: Format, model: str = "") -> Request:
+    host = {"anthropic": "api.anthropic.com", "chat": "api.openai.com", "responses": "api.openai.com"}.get(wire.name)
+    return Request(Endpoint(wire, host or "localhost", model), json_text.dumps(body), LOCAL_PRINCIPAL)
+
+
+def request_after_command(command: str, output: str, model: str = MODEL) -> Request:
+    """The call that an agent makes once its shell has printed `output`."""
+    body = {
+        "model": model,
+        "tools": [{"name": "Bash", "input_schema": {"type": "object"}}],
+        "messages": [
+            {"role": "user", "content": []},
+            {
+                "role": "assistant",
+                "content": [{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": command}}],
+            },
+            {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": output}]},
+        ],
+    }
+    return request_of(body, endpoints.ANTHROPIC)
+
+
+def pairs(rewrite: Rewrite) -> list[Pair]:
+    """Every text of a request that could be read, in order. What we add to the system prompt is not among them."""
+    decided: dict[tuple[str, str], deque[Compressed]] = defaultdict(deque)
+    for each in rewrite.record.decided:
+        decided[each.block.role, each.block.text].append(each.result)
+    wire = rewrite.request.endpoint.wire
+    sent_texts = (part.text for part in _texts(wire, rewrite.body) if part.role != "system")
+    image_tokens = {change.sent: change.image_tokens for change in rewrite.record.changes}
+
+    found = []
+    for part in _texts(wire, rewrite.request.content):
+        waiting = decided[part.role, part.text]
+        result = waiting.popleft() if waiting else Compressed(part.text)
+        if part.role != "system" and (sent := next(sent_texts)) != result.text:
+            steps = *result.steps, StepReport("aging", "ran", "", result.text, sent)
+            result = replace(result, text=sent, steps=steps, image_tokens=image_tokens.get(sent, 0))
+        found.append(Pair(part.role, part.text, result))
+    return found
+
+
+def _texts(wire: Format, content: bytes) -> list[Part]:
+    transcript = wire.read(json_text.loads(content))
+    return [part for part in dict.fromkeys((*transcript.system, *transcript.parts)) if part.kind is TEXT]
