@@ -1,0 +1,1 @@
+"""What the tests share: a strict mock provider, real proxy processes, and clients to drive them."""

@@ -1,0 +1,157 @@
+"""The mock provider's mind: what it remembers, what it refuses, and what it says next."""
+
+import hashlib
+import itertools
+import json
+import threading
+from collections import deque
+from dataclasses import dataclass, field
+
+from support.dialects import Item, Turn, canonical, dialect_for
+
+
+@dataclass
+class Say:
+    text: str = ""
+    calls: list = field(default_factory=list)  # of (name, arguments)
+    thinks: bool = False
+    extra: dict = field(default_factory=dict)  # more fields for an Anthropic reply
+
+
+@dataclass
+class Refuse:
+    status: int
+    message: str = "refused by the script"
+
+
+@dataclass
+class Seen:
+    """One request as it reached the provider."""
+
+    path: str
+    headers: dict  # names in lower case
+    raw: bytes
+    body: dict | None = None
+    history: list = field(default_factory=list)  # whole, even if the request was a delta
+    tools: list = field(default_factory=list)
+    system: str = ""
+
+    @property
+    def results(self):
+        return [item.text for item in self.history if item.kind == "result"]
+
+    @property
+    def tool_names(self):
+        return [tool.get("name") for tool in self.tools]
+
+
+class Model:
+    """`script` queues replies: a Say, a Refuse, or a function of the Seen request that gives one."""
+
+    def __init__(self):
+        self._numbers = itertools.count(1)
+        self._lock = threading.Lock()
+        self.forget()
+
+    def forget(self):
+        self.seen = []
+        self.violations = []  # what a real provider would have answered with a 400
+        self.otherwise = Say("Done.")
+        self._script = deque()
+        self._replies = {}
+        self._cached = set()
+
+    def script(self, *steps):
+        self._script.extend(steps)
+
+    @property
+    def last(self):
+        return self.seen[-1]
+
+    def rewrites(self, seen=None):
+        """The numbers of the requests that did not extend the one before, as a cache needs."""
+        return [
+            number
+            for number, (before, after) in enumerate(itertools.pairwise(seen or self.seen), 1)
+            if after.history[: len(before.history)] != before.history
+            or (after.tools, after.system) != (before.tools, before.system)
+        ]
+
+    def answer(self, seen):
+        """A Turn or a Refuse, or whatever else the script holds."""
+        dialect = dialect_for(seen.path)
+        with self._lock:
+            self.seen.append(seen)
+            problem = self._read(dialect, seen) or _first_violation(seen, binds=dialect.name == "anthropic")
+            if problem:
+                self.violations.append(problem)
+                return Refuse(400, problem)
+            step = self._script.popleft() if self._script else self.otherwise
+        step = step(seen) if callable(step) else step
+        return self._turn(seen, step) if isinstance(step, Say) else step
+
+    def _read(self, dialect, seen):
+        body = seen.body.get("request", seen.body)
+        previous = dialect.previous(body)
+        if previous and previous not in self._replies:
+            return f"unknown previous reply {previous}"
+        history, tools = self._replies.get(previous, ([], []))
+        seen.history = _merged([*history, *dialect.read(body)])
+        seen.tools, seen.system = dialect.tools(body) or tools, dialect.system(body)
+        return None
+
+    def _turn(self, seen, say):
+        number = next(self._numbers)
+        calls = [(f"call_{number}_{index}", name, args) for index, (name, args) in enumerate(say.calls)]
+        hashes = list(_prefix_hashes(seen))
+        sizes = list(
+            itertools.accumulate([len(canonical(seen.tools) + seen.system), *(len(i.text) for i in seen.history)])
+        )
+        cached = max((size for size, key in zip(sizes, hashes, strict=True) if key in self._cached), default=0)
+        self._cached.add(hashes[-1])
+        signature = hashes[-1] if say.thinks else ""
+        turn = Turn(
+            f"reply_{number}", seen.body.get("model", "model"), say.text, calls, signature, sizes[-1] // 4, cached // 4
+        )
+        turn.extra = say.extra
+        self._replies[turn.id] = [*seen.history, *turn.items()], seen.tools
+        return turn
+
+
+def _merged(items):
+    """Streamed text may come back in pieces or joined."""
+    merged = []
+    for item in items:
+        if item.kind == "assistant" and merged and merged[-1].kind == "assistant" and item.text:
+            merged[-1] = Item("assistant", merged[-1].text + item.text)
+        else:
+            merged.append(item)
+    return merged
+
+
+def _prefix_hashes(seen):
+    """One for each length of the history, from none of it on."""
+    tools = sorted(canonical({k: v for k, v in tool.items() if k != "cache_control"}) for tool in seen.tools)
+    running = hashlib.sha256(json.dumps([tools, seen.system]).encode())
+    yield running.hexdigest()[:32]
+    for item in seen.history:
+        running.update(json.dumps(item).encode())
+        yield running.hexdigest()[:32]
+
+
+def _first_violation(seen, binds):
+    awaited = []
+    for item, prefix in zip(seen.history, _prefix_hashes(seen), strict=False):
+        if item.kind == "call":
+            awaited.append(item.id)
+        elif item.kind == "result":
+            if item.id not in awaited:
+                return f"the result {item.id} has no call"
+            awaited.remove(item.id)
+        elif item.kind == "user" and awaited:
+            break
+        if item.kind == "thinking" and binds and item.text != prefix:
+            return "invalid signature in thinking block: what came before it has changed"
+        if not item.text.strip():
+            return f"an empty {item.kind} block"
+    return f"the call {awaited[0]} has no result" if awaited else None
