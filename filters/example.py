@@ -1,8 +1,9 @@
 """A filter's inline test."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
-from tersewire.filters.job import Intensity
+from tersewire.filters.job import Intensity, Job
 
 
 @dataclass(frozen=True, slots=True)
@@ -13,3 +14,16 @@ class Example:
     command: str = ""
     intensity: Intensity = Intensity.STANDARD
     renderers: bool = False
+
+
+class Testable(Protocol):
+    def alone(self, text: str, job: Job) -> str:
+        """What this filter makes of a text, with no other stage around it."""
+
+
+def result_of(tested: Testable, example: Example) -> str:
+    return tested.alone(example.input, Job(example.intensity, example.command, example.renderers)).rstrip("\n")
+
+
+def passes(tested: Testable, example: Example) -> bool:
+    return result_of(tested, example) == example.expected.rstrip("\n")

@@ -1,21 +1,73 @@
-"""RTK: filters for what commands print."""
+"""RTK: filters for what commands print.
 
-from tersewire.engines.blocks import Block, Kind
+`detection` chooses filters from the `library`, `output` runs them, and `raw_output` keeps the original on request.
+"""
+
+import logging
+from dataclasses import replace
+from typing import Any
+
+from tersewire.engines.blocks import Block
+from tersewire.engines.classify import classify
 from tersewire.engines.contract import Context, Engine, Outcome, Skipped
+from tersewire.engines.rtk import library, messages, output, raw_output
 from tersewire.engines.rtk.config import RtkConfig
+from tersewire.filters.job import Job
+
+__all__ = ["ENGINE", "RtkConfig"]
+
+MAX_CHARS = 32 * 1024 * 1024
+_MIN_GAIN = 8  # characters; a smaller one may well cost tokens
+
+logger = logging.getLogger(__name__)
 
 
 def _compress(block: Block, config: RtkConfig, context: Context) -> Outcome | Skipped:
-    from tersewire.filters.job import Job
+    if len(block.text) > MAX_CHARS:
+        return Skipped("too_large")
+    filters = library.load(context.data_dir, context.project_dir, config)
+    for problem in () if context.dry_run else filters.problems:
+        library.report_once(problem)
+    job = output.job_for(block, config)
+    if block.role != "tool":
+        text = _in_message(block, config, filters, job)
+    elif config.apply_to_tool_results:
+        text = output.filtered(replace(block, text=output.on_screen(block)), config, filters, job)
+    else:
+        return Skipped("tool_results_disabled")
+    if isinstance(text, Skipped):
+        return text
+    if job.has_cut and block.marker:
+        text = f"{text.removesuffix('\n')}\n{block.marker}"
+    if len(text) + _MIN_GAIN > len(block.text) or not text.strip():
+        return Outcome(block.text)
+    return Outcome(text, job.rules, details=_retained(block, config, context))
 
-    return Skipped("wip")
-    from tersewire.filters.layouts.hits import group_hits
-    from tersewire.filters.layouts.paths import fold_paths
 
-    layout = {Kind.SEARCH: group_hits, Kind.LISTING: fold_paths}.get(block.kind)
-    if layout is None:
-        return Skipped("not_command_output")
-    return Outcome(min(block.text, "\n".join(layout(block.text.split("\n"), Job())), key=len))
+def _in_message(block: Block, config: RtkConfig, filters: library.Library, job: Job) -> str | Skipped:
+    def filter_output(text: str) -> str:
+        inner, wrapper = classify(Block("tool", text))
+        changed = output.filtered(inner, config, filters, job)
+        return text if isinstance(changed, Skipped) else wrapper.wrap(changed)
+
+    takes_all = block.role == "assistant" and config.apply_to_assistant_messages
+    if not takes_all and not (config.apply_to_code_blocks and block.role != "system"):
+        return Skipped(f"{block.role}_text")
+    if "```" in block.text:
+        return messages.in_fences(block.text, config, job, filter_output)
+    return filter_output(block.text) if takes_all else block.text
+
+
+def _retained(block: Block, config: RtkConfig, context: Context) -> dict[str, Any]:
+    if context.dry_run or not context.data_dir:
+        return {}
+    try:
+        if raw_output.is_wanted(block.text, block.is_error, config):
+            return {"rawOutputPointers": [raw_output.save(block.text, context.data_dir, config)]}
+        raw_output.sweep_if_due(context.data_dir, config)
+    except OSError as error:
+        logger.warning("Raw output could not be saved or swept: %s", error)
+    return {}
 
 
 ENGINE = Engine(
@@ -26,5 +78,3 @@ ENGINE = Engine(
     description="Regroups and filters what commands print: tests, builds, searches, listings and logs.",
     cuts=lambda config: config.intensity != "lossless",
 )
-
-__all__ = ["ENGINE", "RtkConfig"]

@@ -11,6 +11,7 @@ import yaml
 
 from tersewire.filters.example import Example
 from tersewire.filters.job import Intensity, Job
+from tersewire.filters.lines import as_on_screen, framed, unframed
 from tersewire.filters.steps import Step
 
 GENERIC = "generic-output"
@@ -47,6 +48,9 @@ class BuiltIn:
                 job.rules[f"{self.id}:{step.subject if step.action == 'layout' else step.action}"] += 1
                 text = changed
         return text
+
+    def alone(self, text: str, job: Job) -> str:
+        return unframed(self.apply(framed(as_on_screen(text).rstrip("\n")), job)).strip("\n")
 
     def examples(self) -> list[Example]:
         return [

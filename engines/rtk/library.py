@@ -1,0 +1,97 @@
+"""The filters in force: a project's, the user's global ones, and ours."""
+
+import logging
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from tersewire.engines.rtk.config import RtkConfig
+from tersewire.engines.rtk.raw_output import purge_raw_output
+from tersewire.filters.builtin import BuiltIn, built_ins
+from tersewire.filters.custom.filter import Custom
+
+__all__ = ["Library", "Problem", "diagnostics", "filter_files", "load", "purge_raw_output"]
+
+TRUST_VARIABLE = "OMNIROUTE_RTK_TRUST_PROJECT_FILTERS"
+_FILE_NAMES = ("filters.json", "filters.toml")
+
+type Source = Literal["project", "global", "builtin"]
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    source: Source
+    path: str
+    level: Literal["warning", "error"]
+    message: str
+
+    def __str__(self) -> str:
+        return f"{self.path}: {self.message}"
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    custom: dict[Source, list[Custom]] = field(default_factory=dict)  # a project's first, each by priority
+    problems: list[Problem] = field(default_factory=list)
+
+    def catalogue(self) -> list[tuple[Source, Custom | BuiltIn]]:
+        own: list[tuple[Source, Custom | BuiltIn]] = [
+            (source, each) for source, filters in self.custom.items() for each in filters
+        ]
+        return own + [("builtin", built_ins()[name]) for name in sorted(built_ins())]
+
+
+def load(data_dir: Path | None, project_dir: Path | None, config: RtkConfig) -> Library:
+    """The files are looked at on every call, so a change needs no restart."""
+    library = Library()
+    if not config.custom_filters_enabled:
+        return library
+    trusts_all = config.trust_project_filters or os.environ.get(TRUST_VARIABLE, "").strip() == "1"
+    for source, path in filter_files(data_dir, project_dir):
+        found = _read(source, path, trusts_all or source == "global")
+        if isinstance(found, Problem):
+            library.problems.append(found)
+        else:
+            filters = [*library.custom.get(source, []), *found]
+            library.custom[source] = sorted(filters, key=lambda each: (-each.priority, each.id))
+    return library
+
+
+def diagnostics(data_dir: Path | None, project_dir: Path | None, config: RtkConfig | None = None) -> list[str]:
+    """One message for each filter file that is skipped."""
+    return [str(problem) for problem in load(data_dir, project_dir, config or RtkConfig.model_validate({})).problems]
+
+
+def filter_files(data_dir: Path | None, project_dir: Path | None) -> Iterator[tuple[Source, Path]]:
+    places: list[tuple[Source, Path | None, str]] = [("project", project_dir, ".rtk"), ("global", data_dir, "rtk")]
+    for source, parent, folder in places:
+        # Most people have neither folder, and this runs for every result.
+        if parent and os.access(f"{parent}/{folder}", os.F_OK):
+            paths = (parent / folder / name for name in _FILE_NAMES)
+            yield from ((source, path) for path in paths if os.access(path, os.F_OK))
+
+
+@lru_cache(maxsize=64)
+def report_once(problem: Problem) -> None:
+    logger.warning("%s", problem)
+
+
+def _read(source: Source, path: Path, trusted: bool) -> tuple[Custom, ...] | Problem:
+    from tersewire.filters.custom import files
+
+    try:
+        hashes = [] if trusted else files.trusted_hashes(path)
+    except ValueError as error:
+        return Problem(source, str(path), "error", f"skipped: {error}")
+    file = files.read(path)
+    if file.error:
+        return Problem(source, str(path), "error", f"skipped: {file.error}")
+    if not trusted and file.sha256 not in hashes:
+        state = "it has changed since it was trusted" if hashes else "it is not trusted"
+        return Problem(source, str(path), "warning", f"skipped: {state}. Read it, then run `tersewire filters trust`")
+    return file.filters

@@ -1,0 +1,29 @@
+"""Finds credentials in a text that is about to be saved."""
+
+import re
+
+REDACTED = "[REDACTED]"
+
+_NAME = r"(?:secret|token|passw(?:or)?d|passphrase|pwd|api[_-]?key|access[_-]?key|private[_-]?key|credentials?|_key)"
+# The first group of each, if it has one, is the label that stays.
+_SECRETS = [
+    re.compile(pattern)
+    for pattern in (
+        r"()-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?s:.*?)(?:-----END [A-Z ]{0,50}-----|\Z)",
+        r"(?i)((?:authorization|cookie)[\"']?[ \t]{0,8}[:=][ \t]{0,8}[\"']?)[^\r\n]+",
+        r"(?i)(\bbearer )[\w.~+/=-]{8,}",
+        r"(://[^\s:/@]{0,200}:)[^\s/]{1,500}(?=@)",
+        rf"(?i)({_NAME}(?:[_-]\w{{1,30}})?\\?[\"']?[ \t]{{0,8}}[:=][ \t]{{0,8}})(?:\"[^\"\n]+\"|'[^'\n]+'|[^\s&]+)",
+        rf"(?i)(--[\w-]{{0,30}}{_NAME} )[^\s-]\S*",
+        r"()(?<![A-Za-z0-9])(?:sk-|[sr]k_(?:live|test)_|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|npm_|hf_|pypi-|AIza"
+        r"|ya29\.)[\w-]{16,}",
+        r"()\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
+        r"()(?<![\w-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*",
+    )
+]
+
+
+def redact(text: str) -> str:
+    for secret in _SECRETS:
+        text = secret.sub(rf"\1{REDACTED}", text)
+    return text
