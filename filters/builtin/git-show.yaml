@@ -4,6 +4,7 @@ category: git
 description: Puts a commit's heading on one line.
 match:
   commands: ['git show']
+  patterns: ['commit [0-9a-f]{40}']
 steps:
   - layout: commits.compact
 tests: []
