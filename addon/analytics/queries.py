@@ -181,6 +181,14 @@ def call(store: Store, call_id: int, principal: str = "") -> Json | None:
     return {**_describe_call(rows[0]), "blocks": packing.unpack(rows[0]["blocks"]) if rows[0]["blocks"] else None}
 
 
+def refused_conversations(store: Store, start: int, limit: int) -> list[tuple[str, str, float]]:
+    """Those left alone since the provider refused a rewrite, each with its model and last use, latest first."""
+    sql = """SELECT conversation, model, max(at) FROM calls WHERE skip_reason = 'refused' AND at >= ?
+        GROUP BY conversation ORDER BY 3 DESC LIMIT ?"""
+    with store.read() as db:
+        return list(db.execute(sql, (start, limit)))
+
+
 def kept_texts(store: Store) -> Json:
     """How much is held for the view of a call."""
     with store.read() as db:

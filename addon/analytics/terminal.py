@@ -71,7 +71,7 @@ def _details(report: Json) -> Iterable[str]:
         yield "This is an estimate, net of cache effects and retrievals.\n"
         yield f"Bill          {dollars(bill['before'])} without Tersewire, {dollars(bill['after'])} with it"
     else:
-        yield "This is an estimate. Subscriptions and unknown models have no price; `prices` in the settings adds one.\n"
+        yield "This is an estimate. Subscriptions and unknown models have no price; the setting `prices` adds one.\n"
     yield f"Input tokens  {total['tokensBefore']:,} without, {total['tokensAfter']:,} with"
     if bill and total["unpricedTokensSaved"]:
         yield f"No price      {total['unpricedTokensSaved']:,} of the tokens saved (subscriptions, unknown models)"

@@ -11,8 +11,10 @@ from dataclasses import field as default
 from tersewire.addon.records import Usage
 from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of, tokens
+from tersewire.addon.wire.endpoints import ANTHROPIC, Endpoint
+from tersewire.addon.wire.json_text import dumps
 
-URL = "https://api.anthropic.com/v1/messages"
+ENDPOINT = Endpoint(ANTHROPIC, "api.anthropic.com")
 LACKS = (
     "Claude Code's transcripts lack the system prompt, the tool schemas and some reminders, so none of these was "
     "compressed. The recorded usage does count them."
@@ -45,7 +47,7 @@ def read(records: Iterable[Json]) -> Recording:
     def exchanges() -> Iterator[Exchange]:
         for id_, reply in replies.items():
             body = {"model": reply.model, "max_tokens": 1, "messages": _history(reply.parent)}
-            yield Exchange(reply.at, URL, body | {"tools": tools} if tools else body, reply.usage, id_)
+            yield Exchange(reply.at, ENDPOINT, dumps(body | {"tools": tools} if tools else body), reply.usage, id_)
 
     return Recording(len(replies), exchanges(), (LACKS,))
 

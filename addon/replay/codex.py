@@ -4,14 +4,16 @@ A rollout lists the items of the conversation in order. A call was made wherever
 and the next new `token_count` event holds its usage.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tersewire.addon.records import Usage
 from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of, tokens
+from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
+from tersewire.addon.wire.json_text import dumps
 
-URL = "https://api.openai.com/v1/responses"
+ENDPOINT = Endpoint(RESPONSES, "api.openai.com")
 LACKS = (
     "Codex's transcripts lack the tool schemas, and may hold more of a long output than the model was sent. "
     "The recorded usage does count the schemas."
@@ -42,13 +44,13 @@ def read(records: Iterable[Json]) -> Recording:
         shared["tools"] = [
             {"type": "function", "name": name, "parameters": schema} for name in sorted(session.tool_names)
         ]
-    exchanges = (
-        Exchange(
-            call.at, URL, {"model": call.model, **shared, "input": call.history[: call.length]}, call.usage, call.id
-        )
-        for call in session.calls
-    )
-    return Recording(len(session.calls), exchanges, (LACKS,))
+
+    def exchanges() -> Iterator[Exchange]:
+        for call in session.calls:
+            body = {"model": call.model, **shared, "input": call.history[: call.length]}
+            yield Exchange(call.at, ENDPOINT, dumps(body), call.usage, call.id)
+
+    return Recording(len(session.calls), exchanges(), (LACKS,))
 
 
 class _Session:

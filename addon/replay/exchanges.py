@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from tersewire.addon.records import Usage
+from tersewire.addon.wire.endpoints import Endpoint
+from tersewire.addon.wire.transcript import Reply
 
 type Json = dict[str, Any]
 
@@ -14,12 +16,11 @@ class Exchange:
     """One call, as it was made without Tersewire."""
 
     at: float
-    url: str
-    body: Json
+    endpoint: Endpoint
+    content: bytes
     usage: Usage | None = None
     id: str = ""  # a resumed session repeats its earlier calls, which were paid for once
-    reply: bytes = b""  # of captured traffic, where a later request may hold only what is new
-    reply_type: str = ""
+    reply: Reply | None = None  # of captured traffic, where a later request may hold only what is new
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,3 +28,7 @@ class Recording:
     calls: int
     exchanges: Iterable[Exchange]  # made one at a time, for each repeats the history
     lacks: tuple[str, ...] = ()  # what the reader had to do without, in words for the user
+
+
+class UnreadableError(ValueError):
+    """A file holds no calls that we can read. The message says why, in words for the user."""

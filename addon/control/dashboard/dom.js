@@ -33,7 +33,8 @@ export function card(title, ...children) {
 }
 
 export const empty = (title, ...text) => h("div.empty", h("strong", title), text.length > 0 && h("p", text));
-export const problem = (error) => h("p.notice.error", { role: "alert" }, error.message);
+export const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
+export const problem = (error) => h("p.notice.error", { role: "alert" }, withCode(error.message));
 export const tag = (text, tone = "") => h(`span.tag.${tone}`, text);
 export const labelled = (text, control) => h("label.above", text, control);
 export const plainText = (label, text) => h("pre.limited", { tabindex: 0, role: "region", "aria-label": label }, text);

@@ -1,6 +1,6 @@
 // Makes a form's fields from a JSON Schema, so that a new setting or engine needs no work here.
 
-import { h, select } from "./dom.js";
+import { h, select, withCode } from "./dom.js";
 import { title } from "./format.js";
 
 let lastId = 0;
@@ -42,7 +42,7 @@ function field(root, key, declared, given, makeControl) {
   input.setAttribute("aria-labelledby", `${id}-name`);
   input.setAttribute("aria-describedby", `${id}-help`);
   const name = h("label.name", { id: `${id}-name`, for: id }, title(key));
-  const help = h("p.fine", { id: `${id}-help` }, (schema.description ?? "").split("`").map((part, n) => (n % 2 ? h("code", part) : part)));
+  const help = h("p.fine", { id: `${id}-help` }, withCode(schema.description ?? ""));
   let saved = JSON.stringify(read());
   return {
     element: h(wide ? "div.field.wide" : "div.field", h("div", name, help), input),

@@ -33,7 +33,7 @@ class Tool:
         return model
 
     def input_schema(self) -> Json:
-        """Without titles and null alternatives: each request of the agent pays for this text, and Gemini refuses null."""
+        """Without titles and null alternatives: each request pays for this text, and Gemini refuses null."""
         schema = self.arguments.model_json_schema()
         properties = {}
         for name, field in schema["properties"].items():

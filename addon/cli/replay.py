@@ -1,0 +1,55 @@
+"""`tersewire replay`."""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from tersewire.addon.cli.options import config_option, data_dir_option
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--mode", "modes", multiple=True, metavar="NAME", help="A mode, combo or engine. Repeatable.  [default: every mode]"
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@data_dir_option
+@config_option
+def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_dir: Path, config: Path | None) -> None:
+    """Work out what recorded conversations would have saved. Nothing is sent or stored.
+
+    A PATH is a Claude Code or Codex transcript, a mitmproxy flow file, a HAR file, or a folder of them:
+    tersewire replay ~/.claude/projects ~/.codex/sessions
+    """
+    from tersewire.addon.replay import sources, terminal
+    from tersewire.addon.replay.comparison import Comparison
+    from tersewire.addon.runtime import Runtime
+    from tersewire.addon.settings import SettingsError
+    from tersewire.addon.settings.modes import MODES
+
+    sizes = {file.resolve(): file.stat().st_size for path in paths for file in sources.files_under(path)}
+    try:
+        runtime = Runtime(data_dir, config)
+        planner = runtime.settings.state().planner
+        plans = {name: planner.plan_named(name) for name in modes or [name for name in MODES if name != "off"]}
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from error
+
+    with closing(runtime), closing(Comparison(runtime, plans)) as comparison, terminal.progress_bar() as bar:
+        task = bar.add_task("", total=sum(sizes.values()))
+        try:
+            for file in sizes:
+                comparison.add_file(file, lambda share: bar.advance(task, share * sizes[file]))  # noqa: B023
+        except KeyboardInterrupt:
+            click.echo("Stopped. The figures cover the calls so far.", err=True)
+
+    report = comparison.report()
+    if not report["calls"]:
+        hint = "In a folder, files named *.jsonl, *.har, *.mitm, *.flow, *.flows and *.dump are read."
+        raise click.ClickException("\n".join(["No calls were found.", *(terminal.unread(report) or [hint])]))
+    if as_json:
+        click.echo(json.dumps(report, indent=2))
+    else:
+        terminal.print_report(report)
