@@ -88,7 +88,7 @@ class Draft:
             self._add(view.keys[index], sent)
 
     def age(self, cursor: HistoryCursor, idle_seconds: float) -> None:
-        from tersewire.engines.aging import CachePrices, Past, age
+        from tersewire.engines.aging import CachePrices, Past, age, is_aged
 
         reading, view, plan = self._reading, self._view, self._reading.plan
         if reading.previous or plan.aging is None:
@@ -112,7 +112,10 @@ class Draft:
         provider = reading.request.endpoint.provider(reading.model)
         minutes = max(plan.cache_minutes, reading.transcript.cache_minutes)
         read, write = cache_multiples(self._runtime.settings, provider, reading.model)
-        prices = CachePrices(read, write, expired=idle_seconds > 60 * minutes or not reading.transcript.cached)
+        expired = idle_seconds > 60 * minutes or not reading.transcript.cached
+        # Claude looks for its cache only in the 20 blocks before a mark, and what ages lies further back.
+        is_claude = "claude" in reading.model.lower() or reading.request.endpoint.wire.name == "converse"
+        prices = CachePrices(read, write, expired, keeps_prefix=not is_claude)
         context = replace(self._context(), history=cursor.before(len(view.chain.parts)), image_room=self._image_room())
         batch = age(
             entries, plan.aging, prices, plan.steps, context, is_redeemable(reading, view.setup), plan.aging_images
@@ -123,8 +126,7 @@ class Draft:
         changed = {}
         for at, result in batch.items():
             sent = self._sent(view.chain.block(places[at]), result)
-            aged = bool(result.images) or any(step.engine == "aging" for step in result.steps)
-            changed[view.keys[places[at]].hex()] = sent and sent | {"aged": aged}
+            changed[view.keys[places[at]].hex()] = sent and sent | {"aged": is_aged(result)}
         self._override(Rebase(rows=changed))
 
     def _may_change(self, index: int) -> bool:

@@ -42,7 +42,7 @@ def _cut(block: Block, budget: int) -> str:
     else:
         excerpt = f"{block.text[: budget // 2]}\n…\n{block.text[-budget // 2 :]}"
         omitted = f"{len(block.text) - budget} of {len(block.text)} chars omitted at …"
-    sheet = names.sheet(block.text, names.names_in(excerpt), names_budget)
+    sheet = names.sheet(block.text, [names.names_in(excerpt)], names_budget)
     notice = f"[COMPRESSED: {omitted}] {block.marker}".rstrip()
     return "\n".join([excerpt, notice, *([f"Names in the omitted part: {' '.join(sheet)}"] if sheet else [])])
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from tersewire.engines.blocks import Kind
@@ -35,12 +35,12 @@ def pick(kind: Kind, lines: list[str], budget: int) -> list[int]:
     return sorted(kept)
 
 
-def joined(lines: list[str], kept: list[int], gap: str = "…") -> list[str]:
-    """The kept lines, with `gap` wherever others were left out."""
+def joined(lines: list[str], kept: list[int]) -> list[str]:
+    """The kept lines, with an ellipsis wherever others were left out."""
     excerpt: list[str] = []
     for before, at in zip([-1, *kept], [*kept, len(lines)], strict=True):
         if skipped := lines[before + 1 : at]:
-            excerpt += [gap if any(map(str.strip, skipped)) else ""] if gap else []
+            excerpt.append("…" if any(map(str.strip, skipped)) else "")
         excerpt += lines[at : at + 1]
     return excerpt
 
@@ -77,7 +77,7 @@ def _matching(pattern: re.Pattern[str], lines: list[str]) -> Iterator[int]:
     return (at for at, line in enumerate(lines) if pattern.match(line))
 
 
-_RANKINGS = {
+_RANKINGS: dict[Kind, Callable[[list[str]], Iterable[int]]] = {
     Kind.FILE: lambda lines: _matching(_DECLARATION, lines),
     Kind.DIFF: lambda lines: _matching(re.compile(r"diff --git |commit "), lines),
     Kind.SEARCH: _hit_ranking,

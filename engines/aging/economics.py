@@ -1,17 +1,17 @@
-"""Whether a batch pays. Changing one block has the provider write all after it to its cache again."""
+"""Whether a batch pays. Changing a block has the provider write all after it, or all messages, to its cache again."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 from tersewire.engines.aging.entries import CachePrices
 
-_HORIZON_A, _HORIZON_MAX = 0.5, 20
-WHOLE = False
+_SHARE_TO_COME, _MOST_TO_COME = 0.5, 24
 
 
 def calls_to_come(calls_so_far: int) -> float:
     """A conversation that has gone on for long is likely to go on; the estimate errs low."""
-    return min(calls_so_far * _HORIZON_A, _HORIZON_MAX)
+    return min(calls_so_far * _SHARE_TO_COME, _MOST_TO_COME)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,21 +24,19 @@ class Bargain:
 
     def best_start(self, savings: Mapping[int, int]) -> int | None:
         """Where a batch with these savings for each entry should begin, or None if none pays."""
-        read, write = self.prices.read, self.prices.write
-        best, best_gain = None, 0.0
-        saved, gain = 0, 0.0
-        for at in range(len(self.sizes) - 1, min(savings, default=len(self.sizes)) - 1, -1):
-            saving = savings.get(at, 0)
-            saved += saving
-            gain += saving * (write + read * self.horizon)
-            if at < self.cached and not self.prices.expired:
-                gain -= self.sizes[at] * (write - read)
-            extra = sum(self.sizes[:at]) * (write - read) if WHOLE else 0
-            if saving > 0 and saved >= self.least_saving and gain - extra > best_gain:
-                best, best_gain = at, gain - extra
+        before = list(accumulate(self.sizes, initial=0))
+        best, best_gain, saved = None, 0.0, 0
+        for at in sorted(savings, reverse=True):
+            saved += savings[at]
+            if saved >= self.least_saving and (gain := self._gain(saved, at, before)) > best_gain:
+                best, best_gain = at, gain
         return best
 
     def pays(self, savings: Mapping[int, int]) -> bool:
-        read, write = self.prices.read, self.prices.write
-        rewritten = 0 if self.prices.expired else sum(self.sizes[0 if WHOLE else min(savings) : self.cached])
-        return sum(savings.values()) * (write + read * self.horizon) > rewritten * (write - read)
+        return self._gain(sum(savings.values()), min(savings), list(accumulate(self.sizes, initial=0))) > 0
+
+    def _gain(self, saved: int, start: int, before: Sequence[int]) -> float:
+        prices = self.prices
+        still_cached = before[min(start, self.cached)] if prices.keeps_prefix else 0
+        rewritten = 0 if prices.expired else before[self.cached] - still_cached
+        return saved * (prices.write + prices.read * self.horizon) - rewritten * (prices.write - prices.read)

@@ -23,3 +23,4 @@ class CachePrices:
     read: float
     write: float
     expired: bool = False  # this request is written in full whatever we do
+    keeps_prefix: bool = True  # false if the cache is found only near a client's mark, so that an edit forfeits it all

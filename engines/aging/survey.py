@@ -11,8 +11,8 @@ from tersewire.engines.classify import classify
 from tersewire.engines.classify.tools import path_of
 from tersewire.engines.session_dedup import MARKER_START
 
-MIN_CHARS = 500  # a summary and its marker are not much shorter
-_WORKING_TURNS = 10  # a file named by a call this recently is being worked on
+MIN_CHARS = 400  # a summary and its marker are not much shorter
+_WORKING_TURNS = 5  # a file named by a call this recently is being worked on
 _SETTLING_TURNS = 12
 _IDLE_TURNS = 30
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[A-Za-z]\w{0,7}\b")
@@ -65,7 +65,7 @@ def first_free(entries: Sequence[Past | Call]) -> int:
 
 
 def refers_back(entry: Past) -> bool:
-    return entry.sent != entry.block.text and MARKER_START in entry.sent
+    return not entry.aged and entry.sent != entry.block.text and MARKER_START in entry.sent
 
 
 def finished(
@@ -115,7 +115,7 @@ def _note(entry: Past | Call) -> Note:
         return Note(0)
     block, _ = classify(entry.block)
     request = hash(block.command or repr(block.call)) if block.call else 0
-    return Note(0, _files(block.path or block.command[:1000]), replace(block, text="", call=None), request)
+    return Note(0, _files(block.path or block.command[:1000]), replace(block, text="", call=None), request=request)
 
 
 def _files(text: str) -> frozenset[str]:

@@ -20,7 +20,7 @@ _loading = threading.Lock()
 
 def words_only(text: str, spans: Sequence[Span]) -> str:
     """The text with spaces in place of code, paths and quotations, which say nothing of its language."""
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for start, end in spans:
         if not re.sub("['’]", "", text[start:end]).isalpha():
             pieces += text[position:start], " " * (end - start)

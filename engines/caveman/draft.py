@@ -24,7 +24,7 @@ class Draft:
         """`openers` are the words that may be given a capital. Any other might be a name in code."""
         self._openers = openers
         self._folded: list[str] = []
-        pieces, locks, position = [], [], 0
+        pieces, locks, position = list[str](), list[str](), 0
         for start, end in locked:
             folds = end - start > _FOLD_CHARS
             if folds:

@@ -68,7 +68,7 @@ def merged(found: Iterable[Span]) -> list[Span]:
 
 def _blanked(text: str, found: Sequence[Span]) -> str:
     """The text with line ends in place of these spans, so that a quote mark in code opens nothing in the prose."""
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for start, end in found:
         pieces += text[position:start], "\n" * (end - start)
         position = end

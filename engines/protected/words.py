@@ -62,7 +62,7 @@ def _opens_sentence(text: str, start: int) -> bool:
 
 
 def _without_courtesies(text: str) -> str:
-    pieces, position = [], 0
+    pieces, position = list[str](), 0
     for match in scan(vocabulary.COURTESIES, text):
         pieces += text[position : match.start()], "~" * len(match[0])
         position = match.end()
