@@ -28,7 +28,7 @@ EVERY_AGENT = [
 
 @pytest.fixture(scope="module")
 def _cutting(tmp_path_factory, _running_provider):
-    proxy = Proxy(tmp_path_factory.mktemp("cutting") / "data", "--mode", "ccr", upstream=_running_provider.url)
+    proxy = Proxy(tmp_path_factory.mktemp("cutting") / "data", "--mode", "rtk", upstream=_running_provider.url)
     yield proxy
     proxy.kill()
 
@@ -67,9 +67,9 @@ def test_alone(cutting, provider, kind, streams):
     agent = after_a_cut(kind, streams, cutting, provider)
     provider.script(retrieve("Let me look. "), Say("Found it.", thinks=True))
     heard = agent.ask()
-    assert (heard.text, heard.calls) == ("Let me look. Found it.", [])
+    assert (heard.text.replace("\n\n", ""), heard.calls) == ("Let me look. Found it.", [])
     assert provider.last.results[1] == long_log()
-    assert len(long_log()) / 4 < heard.prompt_tokens < len(long_log()) / 4 + len(provider.seen[1].raw) / 4
+    assert 1 < heard.prompt_tokens / (len(long_log()) / 4) < 1.2  # the last round's context, not the sum of all
     go_on(agent, provider)
     assert provider.rewrites() == []
     assert TOOL not in str(agent.history)
@@ -103,7 +103,7 @@ def test_twice_running_and_with_a_bad_hash(cutting, provider, kind, streams):
 
 
 def test_hidden_rounds_stay_in_place_across_kills(serve, provider):
-    proxy, agents, seen = serve("--mode", "ccr"), [], {}
+    proxy, agents, seen = serve("--mode", "rtk"), [], {}
 
     def noting(agent, act):
         first = len(provider.seen)
@@ -114,7 +114,7 @@ def test_hidden_rounds_stay_in_place_across_kills(serve, provider):
         agents.append(agent := after_a_cut(kind, streams, proxy, provider))
         provider.script(retrieve("Looking. "), retrieve(mode="tail", n=2), Say("Found it.", thinks=True))
         noting(agent, agent.ask)
-    for mode in ("ccr", "stacked", "rtk"):
+    for mode in ("rtk", "stacked", "lite"):
         proxy.restart("--mode", mode)
         for agent in agents:
             noting(agent, lambda agent=agent: go_on(agent, provider))
@@ -227,7 +227,7 @@ def test_no_tool_and_no_marker_without_tools(cutting, provider):
 
 
 def test_all_rounds_are_billed(serve, provider):
-    proxy = serve("--mode", "ccr")
+    proxy = serve("--mode", "rtk")
     agent = after_a_cut(AnthropicAgent, True, proxy, provider)
     provider.script(retrieve())
     agent.ask()

@@ -1,5 +1,6 @@
 """A bare Anthropic client, for tests that need to control every byte, and outputs for it to send."""
 
+import json
 import uuid
 
 from support.model import Say
@@ -27,6 +28,23 @@ def long_log(name="worker", lines=600):
     return "".join(
         f"2030-01-01 10:{n // 60 % 60:02}:{n % 60:02} INFO {name} handled job {n * 37}\n" for n in range(lines)
     )
+
+
+# One call that the default mode makes smaller.
+URL = "https://api.anthropic.com/v1/messages"
+BODY = {
+    "model": "claude-sonnet-4-5",
+    "tools": TOOLS,
+    "messages": [
+        {"role": "user", "content": "List the orders."},
+        {
+            "role": "assistant",
+            "content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "./ls"}}],
+        },
+        {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": json_output()}]},
+    ],
+}
+CURL = ("curl", "-sS", "-H", "content-type: application/json", "-d", json.dumps(BODY))
 
 
 class Talk:

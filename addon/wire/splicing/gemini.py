@@ -11,7 +11,7 @@ class GeminiSplicer(Splicer):
             event = _with_pieces(event, pieces)
         if not candidate_in(response).get("finishReason"):
             return event if pieces or not given else None, None
-        if not (self.hides and pieces):
+        if not (self.hides and pieces) or any("functionCall" in piece for piece in pieces):
             return None, event
         return _with_pieces(event, pieces, is_last=False), _with_pieces(event, [{"text": ""}])
 

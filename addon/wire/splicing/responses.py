@@ -9,17 +9,21 @@ class ResponsesSplicer(Splicer):
         super().__init__(hidden_tool)
         self._items: list[Json] = []
         self._numbered = 0
+        self._id: Json = None  # the SDK refuses a stream whose response changes its id
 
     def split(self, event: Json) -> tuple[Json, Json]:
         kind, item = event.get("type"), event.get("item") or {}
         if kind in LAST_EVENTS:
             response = self._without_tool(event["response"])
+            if self._id:
+                response = changed(response, id=self._id)
             if response.get("output") and (self.hides or not self.is_first_round):
                 response = response | {"output": list(self._items)}
             return None, self._numbering(changed(event, response=response), counts=False)
         if "response" in event:
             if not self.is_first_round:
                 return None, None
+            self._id = event["response"].get("id")
             event = changed(event, response=self._without_tool(event["response"]))
         elif "output_index" in event:
             index = self.place(event["output_index"], self._is_hidden(item))

@@ -1,0 +1,161 @@
+"""`tersewire run`, over TLS to the providers' real names. The mock plays the user's own proxy, and all beyond it."""
+
+import json
+import os
+import pty
+import shutil
+import signal
+import socket
+import stat
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from support.model import Say
+from support.proxy import TERSEWIRE, environment, tersewire
+from support.talk import BODY, CURL, URL, json_output, long_log
+
+
+@pytest.fixture
+def run(tmp_path, provider):
+    def run(*command, options=(), env=None, **more):
+        variables = provider.as_outer_proxy() | (env or {})
+        return tersewire("run", "--data-dir", tmp_path / "data", *options, "--", *command, env=variables, **more)
+
+    return run
+
+
+def test_curl_pays_less_and_one_line_says_so(run, provider, tmp_path):
+    done = run(*CURL, URL)
+    assert json.loads(done.stdout)["content"][0]["text"] == "Done."
+    assert "[30 rows]" in provider.last.results[0]
+    assert provider.tunnels == ["api.anthropic.com:443"]
+    (line,) = done.stderr.splitlines()
+    assert "$" in line
+    assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
+
+
+def test_a_subscription_is_shown_tokens_and_no_money(run):
+    done = run(*CURL, "-H", "authorization: Bearer sk-ant-oat01-dummy", URL)
+    assert "tokens" in done.stderr
+    assert "$" not in done.stderr
+
+
+def test_the_official_sdks_stream_and_no_key_is_kept(run, provider, tmp_path):
+    provider.otherwise = lambda seen: Say("Done.") if seen.results else Say(calls=[("bash", {"command": "./ls"})])
+    tests = Path(__file__).parents[1]
+    done = run(sys.executable, "-m", "support.agents", input=json_output(), cwd=tests)
+    assert done.stdout == "Done.\n" * 4, done.stderr
+    assert ["[30 rows]" in seen.results[0] for seen in provider.seen[1::2]] == [True] * 4
+    assert {target.removesuffix(":443") for target in provider.tunnels} == {
+        "api.anthropic.com",
+        "api.openai.com",
+        "generativelanguage.googleapis.com",
+    }
+    assert all("secret-of-the-test" in str(seen.headers) for seen in provider.seen)
+    kept = [path for path in (tmp_path / "data").rglob("*") if path.is_file()]
+    assert [path for path in kept if b"secret-of-the-test" in path.read_bytes()] == []
+
+
+def test_a_key_in_a_url_or_a_failed_call_is_not_kept(run, provider, tmp_path):
+    url = "https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro:generateContent?key=secret-of-the-test"
+    provider.script(lambda seen: 1 / 0)
+    body = json.dumps({"contents": [{"parts": [{"text": "Hello"}]}]})
+    done = run("sh", "-c", 'curl -s -d "$1" "$0"; curl -s -d "{" "$0"; curl -s -d "$1" "$0"', url, body)
+    assert len(provider.seen) == 3
+    kept = [done.stderr.encode(), *(path.read_bytes() for path in (tmp_path / "data").rglob("*") if path.is_file())]
+    assert not any(b"secret-of-the-test" in content for content in kept)
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_node(run, provider):
+    script = "fetch(process.argv[1], {method: 'POST', body: process.argv[2]}).then(r => r.text()).then(console.log)"
+    assert "Done." in run("node", "-e", script, URL, json.dumps(BODY)).stdout
+    assert "[30 rows]" in provider.last.results[0]
+
+
+def test_retrieval_goes_through_the_users_proxy_and_trust(run, provider):
+    body = json.dumps({**BODY, "stream": True}).replace(json.dumps(json_output()), json.dumps(long_log()))
+    wanted = lambda seen: {"hash": seen.results[0].partition("hash=")[2][:24]}  # noqa: E731
+    provider.script(lambda seen: Say(calls=[("omniroute_ccr_retrieve", wanted(seen))]))
+    done = run(*CURL[:-1], body, "--http2", URL, options=("--mode", "rtk"))
+    assert "message_stop" in done.stdout
+    assert "omniroute" not in done.stdout
+    assert provider.last.results[1] == long_log()
+
+
+def test_another_host_is_tunnelled_with_its_own_certificate(run, provider):
+    done = run(*CURL, "--cacert", provider.ca_file, "https://example.test/v1/messages")
+    assert "Done." in done.stdout
+    assert provider.last.results == [json_output()]
+    assert "example.test" in done.stderr
+    assert "--host" in done.stderr
+
+
+def test_an_added_host_is_decrypted(run, provider):
+    run("true")
+    run(*CURL, "https://example.test/v1/messages", options=("--host", "example.test"))
+    assert "[30 rows]" in provider.last.results[0]
+
+
+@pytest.mark.parametrize("mode", ["stacked", "rtk"])
+def test_an_untrusted_provider_gets_nothing(run, provider, mode):
+    done = run(*CURL, "--fail", URL, env={"SSL_CERT_FILE": ""}, options=("--mode", mode))
+    assert done.returncode != 0
+    assert provider.seen == []
+    assert "could not be verified" in done.stderr
+
+
+def test_a_recipe_rewrites_only_its_agents_requests(run, provider):
+    recipe = ("--recipe", "claude-code")
+    assert "--all" in run(*CURL, URL, options=recipe).stderr
+    run(*CURL, "-A", "claude-cli/2.1.0 (external, cli)", URL, options=recipe)
+    run(*CURL, URL, options=(*recipe, "--all"))
+    assert ["[30 rows]" in seen.results[0] for seen in provider.seen] == [False, True, True]
+
+
+def test_several_runs_share_a_new_data_folder(run, provider):
+    with ThreadPoolExecutor(3) as pool:
+        assert all("Done." in done.stdout for done in pool.map(lambda _: run(*CURL, URL), range(3)))
+    assert len({seen.raw for seen in provider.seen}) == 1
+
+
+def test_the_exit_code_is_the_childs(run):
+    done = run("sh", "-c", "echo out; exit 7")
+    assert (done.returncode, done.stdout) == (7, "out\n")
+    assert "never used the proxy" in done.stderr
+    assert run("sh", "-c", "kill -TERM $$").returncode == -signal.SIGTERM
+    assert run("no-such-program").returncode == 127
+
+
+def test_a_signal_reaches_the_child(tmp_path):
+    script = "trap 'exit 9' TERM; echo ready; while :; do sleep 0.05; done"
+    command = [TERSEWIRE, "run", "--data-dir", tmp_path, "--", "sh", "-c", script]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment()) as process:
+        process.stdout.readline()
+        process.terminate()
+        assert process.wait(60) == 9
+
+
+def test_the_terminal_is_the_childs_and_the_proxy_outlives_ctrl_c(tmp_path, provider):
+    script = "trap '\"$@\"; exit 5' INT; test -t 0 && echo ready; while :; do sleep 0.05; done"
+    command = [TERSEWIRE, "run", "--data-dir", str(tmp_path), "--", "sh", "-c", script, "sh", *CURL, URL]
+    ours, theirs = pty.openpty()
+    lead = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    variables = environment(**provider.as_outer_proxy())
+    with subprocess.Popen([sys.executable, "-c", lead, *command], stdin=theirs, env=variables) as process:
+        assert b"ready" in os.read(ours, 1000)
+        os.write(ours, b"\x03")
+        assert process.wait(60) == 5
+    assert "[30 rows]" in provider.last.results[0]
+
+
+def test_a_port_in_use_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        done = tersewire("serve", "--data-dir", tmp_path, "--port", port, "--control-port", 0)
+    assert done.returncode == 1
+    assert done.stderr == f"Error: Port {port} is in use. Choose another with --port.\n"
