@@ -73,7 +73,7 @@ UNSPACED_PIVOTS = (
 CAPITALISED_PRONOUNS = _words("I I'm I’m I'd I’d I've I’ve I'll I’ll Sie Ihnen Ihr Ihre Ihrer Ihren Ihrem Anda")
 ARTICLES = _words("the a an der die das el la los las le les o os as")
 
-# Set phrases of politeness. The words in them state no condition, possibility, amount or name.
+# Set phrases, most of them polite. The words in them state no condition, possibility, amount or name.
 _SENTENCE_START = r"(?:(?<![^\n])|(?<=[.!?,:] )|(?<=[¿¡])|(?<=\bso )|(?<=\band )|(?<=\balso ))"
 _SPACED_COURTESIES = (
     _SENTENCE_START
@@ -87,6 +87,16 @@ _SPACED_COURTESIES = (
     r"I would (?:really )?(?:like|love)|if you (?:don['’]t|do not|wouldn['’]t) mind(?=[,.?])",
     r"first of all|many thanks|(?:for )?all (?:of )?your help|any help (?:would be|is)|hope all is well",
     r"let me know if you (?:have any (?:other |further |more )?questions|need anything else)",
+    r"(?:sorry|hate) to (?:bother|trouble|bug) you(?: again)?, but|sorry for the (?:trouble|delay|long \w+), but",
+    r"(?:sorry|apologies) if this is an? (?:silly|dumb|stupid|basic|obvious|beginner) question(?:, but)?",
+    r"this (?:may|might) be an? (?:silly|dumb|stupid|basic|obvious|beginner) question(?:, but)?",
+    r"when(?:ever)? you (?:get|have) (?:a|the) (?:chance|moment|minute|second)(?=[,.?!])",
+    r"if (?:it['’]s|it is|that['’]s) not too much trouble|(?:please )?(?:don['’]t|do not) hesitate to(?= ask| reach)",
+    r"(?:would it be possible for you to|is there any (?:way|chance) (?:that )?you (?:could|can))",
+    r"as you (?:may|might|probably) (?:already )?know|first and foremost|all of a sudden|for some reason",
+    r"any (?:advice|guidance|suggestions|pointers|thoughts|insights?) (?:would be|is|are)(?= \w* ?appreciated)",
+    r"die (?:Störung|Verwirrung), aber|(?:molestias?|confusión), pero|déranger, mais|(?:incomodar|incômodo), mas",
+    r"como (?:\w+ ){0,2}(?:dije|comenté|mencioné|disse|falei|mencionei) antes(?=,)|l['’]ai (?:dit|mentionné) plus tôt",
     r"(?:vielen|besten|herzlichen|lieben) Dank|im Voraus|(?:deine|Ihre|eure) (?:Hilfe|Unterstützung|Mühe|Zeit)",
     r"guten (?:Morgen|Tag|Abend)|(?:viele|liebe|beste) Grüße|im (?:Grunde|Prinzip|Moment)|die Störung",
     r"ich (?:wollte (?:mal |nur )?fragen|habe mich gefragt), ob|(?:gute|super) Frage|zum Beispiel",
@@ -95,15 +105,20 @@ _SPACED_COURTESIES = (
     r"me preguntaba si (?:podrías|puedes)|si no es (?:mucha )?molestia|antes que nada|mil gracias|hola a todos",
     r"s['’]il (?:te|vous) pla[iî]t|je me demandais si|bonjour à tous|tout d['’]abord",
     r"(?:apakah )?(?:kamu|anda) bisa (?=tolong)|(?:bisa|boleh) (?=(?:minta )?tolong)|halo semua",
+    r"dans le but de|com o (?:objetivo|intuito) de|no (?:presente momento|entanto)|uma olhada no",
+    r"o que acontece é que|(?:pelo|o) incômodo",
     r"kalau tidak keberatan|antes de mais nada|se não for incômodo|(?:oi|olá), tudo bem",
     r"(?:queria|gostaria de) saber se você (?:pode|poderia)",
 )
 _UNSPACED_COURTESIES = (
     "(?:いただけ|もらえ|ください)(?:ません|ない)(?:でしょう)?か|いただけ(?:れば|たら)(?:幸い|助かり|嬉し)|いただけ",
     "すみません|申し訳(?:ありません|ございません|ないのですが)|もしよろしければ",
-    "不好意思|能不能|可不可以|能否|一下|十分感谢|万分感谢|如果方便的话|不胜感激|你可以(?=帮我)",
+    "(?<=正如我|就像我)之前|需要注意的是|一个小问题|(?<=することが)可能(?=です)|不好意思|能不能|可不可以|能否|一下|十分感谢|万分感谢|如果方便的话|不胜感激|你可以(?=帮我)",
 )
 COURTESIES = rf"(?i)\b(?:{'|'.join(_SPACED_COURTESIES)})\b|{'|'.join(_UNSPACED_COURTESIES)}"
+
+# A word that is spoken of, without quote marks.
+MENTIONED = r"(?i)\b(?:word|term|keyword|string|named|called|wort|palabra|mot|kata|palavra)s? (?P<word>[^\W\d]++)"
 
 # What is to be said or sent, without quote marks: from the colon to the end of the next paragraph.
 DICTATED = (

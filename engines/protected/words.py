@@ -11,6 +11,7 @@ _DECORATION = ' \t\r*_-•>()¿¡"“«\ufeff'
 
 
 def find(text: str) -> Iterator[Span]:
+    yield from (match.span("word") for match in scan(vocabulary.MENTIONED, text))
     text = _without_courtesies(text)
     names: set[str] = set()
     openers: list[tuple[str, Span]] = []

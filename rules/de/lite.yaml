@@ -44,14 +44,16 @@
   notBefore: ich|um|dich|ihn|euch
   tests:
     Bitte lösche das nicht.: Lösche das nicht.
+    Prüfe das bitte morgen.: Prüfe das morgen.
     Ich bitte um Geduld.:
 - name: particle
-  pattern: halt|übrigens|quasi|sozusagen|ehrlich gesagt|im Grunde( genommen)?|leider
+  pattern: halt(?! (den|die|das|dein\w*|es|ihn)\b)|übrigens|quasi|sozusagen|ehrlich gesagt|im Grunde( genommen)?|leider
   after: \w+
   notAfter: ~negation|und|oder
   notBefore: ~negation|alle|gleich|dich|an
   tests:
     Das ist halt langsam.: Das ist langsam.
+    Dann halt den Server an.:
 - name: wordy_phrase
   category: structural
   replacementMap:

@@ -4,6 +4,8 @@
   notBefore: finde (den|die|das|ein\w*|kein\w*)|bekomme
   tests:
     Ich habe es geprüft.: Habe es geprüft.
+    Es hängt. Ich habe es geprüft.: Es hängt. Habe es geprüft.
+    Es hängt. Ich brauche Hilfe.: Es hängt. brauche Hilfe.
 - name: copula
   pattern: ist|sind
   after: ~capital\w+

@@ -4,6 +4,7 @@
     - it('s| is) (also )?(important to (note|mention|remember)|worth (noting|mentioning|pointing out)) that
     - (it should be noted|I should (also )?(mention|point out)|keep in mind|bear in mind|it turns out|the thing is,?) that
     - what('s| is)? happen(s|ing) is that
+    - (just )?(to give you (some|a bit of|a little) (context|background)|for (some )?(context|background)),
     - I (just )?wanted to (let you know|mention|point out) that
     - what you need to do is( to)?(?= ~verb\b)
   after: ^|[.!?,\n]|also|and|but
@@ -76,6 +77,20 @@
     take into account: consider
     take into consideration: consider
     give me an explanation of: explain
+    explain to me: explain
+    walk me through: explain
+    help me understand: explain
+    help me to understand: explain
+    help me out: help me
+    point me in the right direction: guide me
+    give it a try: try it
+    will be able to: can
+    was able to: managed to
+    were able to: managed to
+    is going to take: will take
+    what is the best way to: how best to
+    what's the best way to: how best to
+    in the process of trying: trying
     give me a brief explanation of: briefly explain
     provide an explanation of: explain
     provide me with: give me
@@ -112,8 +127,15 @@
   notBefore: of|when|that
   tests:
     At the moment we use CSS.: Currently we use CSS.
+- name: ongoing
+  category: dedup
+  pattern: (currently|presently|just)(?= (working on|trying to|looking (for|into)|wondering)\b)|(currently|presently)(?= ~doing\b)
+  after: I'm|I am|we're|we are
+  tests:
+    I'm currently working on a shop.: I'm working on a shop.
+    It is currently running.:
 - name: intensifier
-  pattern: ((really|very|totally|definitely|absolutely|extremely|incredibly|simply),? )+(?=[a-z])
+  pattern: ((really|very|totally|definitely|absolutely|extremely|incredibly|simply|certainly|truly|personally(?= think| prefer| feel)),? )+(?=[a-z])
   notAfter: ~negation( \w+)?|word|more|quite
   notBefore: few|little|high|low|likely|unlikely|first|last|end|top|bottom|beginning|~past|~linking|~preposition
   tests:

@@ -23,7 +23,10 @@
     - ((and )?(many )?thanks|thank you)( (so much|very much|a lot|a ton|a bunch|a million|again|in advance))*( for
       ~help( and \w+)?)?( in advance)?(,? and have a \w+ (day|weekend))?~pause
     - I('d| would)? (really |truly |greatly )?appreciate (it|~help)~stop
-    - any help (would be|is) (greatly |much |really )?appreciated~stop
+    - (thanks|thank you)( so much| a lot| again)? for (getting back to me|pointing (that|this) out|reaching out|taking the time(
+      to (help( me)?|read this|look at this))?|(the|your) (question|clarification|feedback|message))( so quickly)?~pause
+    - (I('m| am)? )?look(ing)? forward to (hearing (back )?from you|hearing your thoughts|your (reply|response|answer))~stop
+    - any (help|advice|guidance|suggestions|pointers|thoughts|insights?) (would be|is|are) (greatly |much |really )?appreciated~stop
     - I('d| would) be (very |really |so |most )?grateful~stop
     - (that|this) (was|is) (really |very |super |so |extremely )?helpful~stop
   tests:
@@ -37,16 +40,20 @@
 - name: apology
   opens: true
   pattern:
-    - (I('m| am) )?(so |really |very )?sorry (to (bother|trouble|bug) you( again)?|for the (trouble|confusion|delay|long \w+))~pause
+    - (I('m| am) )?(so |really |very )?sorry (to (bother|trouble|bug) you( again)?|for the (trouble|confusion|delay|long \w+|late (reply|response)))~pause(, but)?
+    - I hate to (bother|trouble|bug) you( again)?, but
+    - ((sorry|apologies) if this is|(I know )?this (may|might) be) an? (silly|dumb|stupid|basic|obvious|beginner) question~pause(, but)?
     - (I apologi[sz]e|(my )?apologies) for (the|any) (confusion|delay|inconvenience|oversight)( in my \w+ \w+)?~pause
   tests:
-    Sorry to bother you again, but it fails.: but it fails.
+    Sorry to bother you again, but it fails.: It fails.
+    This might be a silly question, but is it safe?: Is it safe?
 - name: announcement
   category: context
   opens: true
   pattern:
     - (but )?I (just )?(have|had|'ve got) a (quick |small |simple )?question( for you)?~stop
-    - ((ok|okay|alright|so),? )*here's the thing~pause
+    - ((ok|okay|alright|so),? )*(here's the thing|the thing is(?=,))~pause
+    - (just a )?quick question( for you)?(:|~pause)
   tests:
     I have a quick question. Why does it fail?: Why does it fail?
 - name: eager_reply
@@ -64,19 +71,19 @@
   opens: true
   pattern:
     - (please |just )?let me know if you (have any (other |further |more )?questions|need anything else)~stop
-    - (please )?feel free to (ask|reach out)~stop
+    - (please )?(feel free|(don't|do not) hesitate) to (ask|reach out)~stop
   tests:
     It is done. Let me know if you have any questions.: It is done.
     Let me know if you find a leak.:
 - name: throat_clearing
   opens: true
-  pattern: ((well|anyway|um+|uh+|hmm+|oh|you know|I mean|look),|(so,? )?(basically|essentially),?|so,|so(?= I\b| I'))(?= \w)
+  pattern: ((well|anyway|um+|uh+|hmm+|oh|you know|I mean|look),|(so,? )?(basically|essentially),?|(ok|okay|alright),? so,?|so,|so(?= I\b| I'))(?= \w)
   tests:
     So basically, the cache is stale.: The cache is stale.
     Well water is cold.:
 - name: aside
   pattern: (to be (perfectly |completely |totally )?honest( with you)?|by the way|as a matter of fact|at the end of the day(?=,)|needless
-    to say|for what it's worth|believe it or not|as you can see|in other words|just to be clear|just so you know)(,|(?= I\b)|~stop)
+    to say|for what it's worth|believe it or not|as you can see|in other words|just to be clear|just so you know|as you (may|might|probably) (already )?know|first and foremost|in fact|long story short|to tell (you )?the truth|in all honesty|truth be told)(,|(?= I\b)|~stop)
   after: ^|[.!?,\n]|and|but|so
   notBefore: I (wrote|did|do|write)
   tests:
@@ -95,6 +102,8 @@
     - (it would be (really )?(great|nice|helpful)|I( would|'d) (really |greatly )?appreciate it) if you could( please)?
     - I( would|'d) (really )?(like|love) (for )?you to
     - I (just )?(want|need) you to
+    - would it be possible for you to( please)?
+    - is there any (way|chance) (that )?you (could|can)( please)?
   after: ^|[.!?,\n]|and|so|now|also
   before: ~verb
   tests:
@@ -112,6 +121,12 @@
     Could you please fix the test?: Fix the test?
     Can you see the file?:
     Can you read images?:
+- name: at_your_convenience
+  pattern: ",? ?(when(ever)? you (get|have) (a|the) (chance|moment|minute|second)|if (it's|it is|that's) not too much trouble|if you (don't|do not|wouldn't) mind)(,|(?=[.?!]))"
+  tests:
+    Fix the test when you get a chance.: Fix the test.
+    If it's not too much trouble, fix the test.: Fix the test.
+    Stop when you have a second failure.:
 - name: please
   pattern:
     - (please|kindly)(?=,? (~verb|~negation|note|be|only|also|just|stop|ignore|avoid)\b),?
@@ -148,6 +163,16 @@
     a large number of: many
     a wide variety of: many
     in the near future: soon
+    with respect to: about
+    in an effort to: to
+    so as to: to
+    all of a sudden: suddenly
+    for some reason: somehow
+    over and over again: repeatedly
+    from time to time: at times
+    the vast majority of the: most of the
+    on a weekly basis: weekly
+    in a timely manner: promptly
     has the ability to: can
     have the ability to: can
   notAfter: to|will|~negation

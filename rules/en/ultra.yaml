@@ -6,11 +6,12 @@
   tests:
     The problem is that it hangs.: "The problem: it hangs."
 - name: relative_clause
-  pattern: (that|which) (is|are)(?= ~doing\b| ~past by\b)
+  pattern: (that|which) (is|are)(?= ~doing (~preposition|~determiner)\b| ~past by\b)
   after: \w+
   notAfter: ~linking|~preposition|think|know|see|sure|because|why|how|where|out|me|check|tell|show|guess|hope|believe|since|maybe
   tests:
-    Stop the jobs that are running.: Stop the jobs running.
+    Stop the jobs that are running on it.: Stop the jobs running on it.
+    Name the host that is failing.:
     I think that is working.:
 - name: relative_that
   pattern: that(?= (I|we|you|they)\b)
@@ -23,6 +24,7 @@
   pattern:
     - I('ve| have)( been)(?= ~doing\b)
     - I('m| am)(?= (~doing|stuck|new|not sure|not entirely sure|unsure|confused|fairly|pretty|still)\b)
+    - I(?= (want|need|wanted) (to|an?|help)\b)
     - I('ve| have)?(?= (already |just |also )?~past\b)
   opens: true
   notBefore: going
@@ -76,9 +78,28 @@
     prior to: before
     pros and cons: tradeoffs
     a lot of: lots of
+    and then: then
+    at this point,: now
+    in addition to: besides
   notAfter: ","
   tests:
     However, we utilize it prior to launch.: But we use it before launch.
+- name: so_that
+  pattern: (?<=\bso )that(?= (I|we|you|they|it) (can|could|will|won't|don't|doesn't)\b)
+  tests:
+    Cache it so that we can save time.: Cache it so we can save time.
+- name: as_well_as
+  pattern: ", as well as"
+  replacement: " and"
+  notAfter: ~negation[^.!?]*
+  tests:
+    List the options, as well as their costs.: List the options and their costs.
+- name: comma_after_opener
+  pattern: ",(?= [a-z]| I\\b)"
+  after: (^|[.!?\n] ?)(now|currently|finally|next|then|recently|ideally|specifically|still|also|but|so)
+  notBefore: that|if|when
+  tests:
+    Finally, run the tests.: Finally run the tests.
 - name: spare_word
   pattern:
     - (?<=\bsome )kind of

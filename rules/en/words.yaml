@@ -4,7 +4,8 @@ verb: add, adjust, analy[sz]e, build, change, check, clean, commit, compare, con
   improve, install, investigate, keep, let, list, look, make, merge, move, open, point, provide, push, put, read,
   refactor, remove, rename, replace, review, rewrite, run, send, set, share, show, suggest, summari[sz]e, take, tell, test,
   try, update, use, verify, walk, write
-opener: ~verb, the, this, that, these, those, it, it's, we, we're, you, there, there's, what, why, how, my, our, here,
+opener: ~verb, when, is, new, not, stuck, changed, added, fixed, updated, managed,
+  the, this, that, these, those, it, it's, we, we're, you, there, there's, what, why, how, my, our, here,
   now, also, problem, issue, reason, been, trying, getting, working, using, tried, noticed, need, want, wanted, already, seems, note
 preposition: to, of, in, on, at, by, for, from, with, into, as, than, over, per, about, via, plus, minus, times
 linking: is, are, was, were, be, has, have, had, does, did, will, can, should, must, may, would, could, equals, and, or,

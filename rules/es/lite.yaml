@@ -23,6 +23,7 @@
   pattern: (perdona|perdone|disculpa|disculpe|perdón por|siento) (la molestia|las molestias|la confusión)~pause(, pero)?
   tests:
     Perdona la molestia, tengo dudas.: Tengo dudas.
+    Perdona la molestia, pero tengo dudas.: Tengo dudas.
 - name: announcement
   category: context
   opens: true
@@ -37,7 +38,7 @@
 - name: repetition
   category: dedup
   opens: true
-  pattern: como (ya )?(te |le )?(dije|comenté|mencioné|expliqué)( anteriormente)?,
+  pattern: como (ya )?(te |le )?(dije|comenté|mencioné|expliqué)( anteriormente| antes)?,
   tests:
     Como ya te dije, la prueba falla.: La prueba falla.
 - name: please

@@ -19,7 +19,7 @@
     Merci de relire le code.:
 - name: apology
   opens: true
-  pattern: (je suis )?(désolée?|pardon) (de (te|vous) déranger|pour (le dérangement|la confusion))~pause
+  pattern: (je suis )?(désolée?|pardon) (de (te|vous) déranger|pour (le dérangement|la confusion))~pause(, mais)?
   tests:
     Désolé de te déranger, il échoue.: Il échoue.
 - name: announcement
@@ -36,7 +36,7 @@
 - name: repetition
   category: dedup
   opens: true
-  pattern: comme (je (te |vous )?l'ai (déjà )?(dit|mentionné|expliqué)|mentionné|indiqué|déjà dit)( précédemment)?,
+  pattern: comme (je (te |vous )?l'ai (déjà )?(dit|mentionné|expliqué)|mentionné|indiqué|déjà dit)( précédemment| plus tôt)?,
   tests:
     Comme je l'ai déjà dit, le test échoue.: Le test échoue.
 - name: please

@@ -14,7 +14,6 @@
     melakukan perubahan pada: mengubah
     melakukan perbaikan pada: memperbaiki
     memberikan penjelasan tentang: menjelaskan
-    mengambil keputusan: memutuskan
     menurut pendapat saya: menurut saya
     memiliki kemampuan untuk: mampu
   tests:

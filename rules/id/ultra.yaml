@@ -18,7 +18,6 @@
   replacementMap:
     oleh karena itu,: karena itu,
     terlebih dahulu: dulu
-    menggunakan: pakai
     bagaimana caranya: cara
     sedang mencoba untuk: mencoba
     mencoba untuk: mencoba

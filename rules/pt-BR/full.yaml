@@ -3,7 +3,7 @@
   pattern: (o que )?acontece (é )?que|a verdade é que|(vale|é importante) (notar|lembrar|ressaltar|destacar) que|na verdade
   after: ^|[.!?,\n]|e|mas
   tests:
-    O que acontece é que o teste falha.: O teste falha.
+    O que acontece é que isso falha.: Isso falha.
 - name: plain_verb
   category: structural
   replacementMap:
@@ -37,13 +37,13 @@
     e além disso: e
   tests:
     Revise isto e também aquilo.: Revise isto e aquilo.
-# "A" is also a preposition, and stays. The others are also pronouns, after the words listed.
+# "A" is also a preposition, and "o" is Spanish for "or", so both stay. The others are also pronouns, after the words listed.
 - name: article
   category: terse
-  pattern: ((?-i:o|os|as|O|Os|As)|um|uma)(?= \w)
+  pattern: ((?-i:os|as|Os|As)|um|uma)(?= \w)
   notAfter: ~before_a_pronoun|só|apenas|somente|cada|exatamente|menos|máximo|todo|todos|todas|de|é|para
   notBefore: ~not_a_noun
   tests:
-    Abra o arquivo e crie um teste.: Abra arquivo e crie teste.
+    Abra os arquivos e crie um teste.: Abra arquivos e crie teste.
     Não o apague.:
     Veja o que falha.:

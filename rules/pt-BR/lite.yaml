@@ -19,9 +19,9 @@
     Ele falha. Muito obrigado desde já!: Ele falha.
 - name: apology
   opens: true
-  pattern: desculp[ae] (incomodar|(pel)?o incômodo|(pel)?a confusão)~pause
+  pattern: desculp[ae] (incomodar|(pel)?o incômodo|(pel)?a confusão)~pause(, mas)?
   tests:
-    Desculpe incomodar, o teste falha.: O teste falha.
+    Desculpe incomodar, isso falha.: Isso falha.
 - name: announcement
   category: context
   opens: true
@@ -32,13 +32,13 @@
   opens: true
   pattern: (bom|bem|olha|enfim|aliás|a propósito|basicamente|sinceramente|na verdade|antes de mais nada),
   tests:
-    Basicamente, o teste falha.: O teste falha.
+    Basicamente, isso falha.: Isso falha.
 - name: repetition
   category: dedup
   opens: true
-  pattern: como (eu )?(já )?(disse|falei|mencionei|comentei|expliquei)( anteriormente)?,
+  pattern: como (eu )?(já )?(disse|falei|mencionei|comentei|expliquei)( anteriormente| antes)?,
   tests:
-    Como eu já disse, o teste falha.: O teste falha.
+    Como eu já disse, isso falha.: Isso falha.
 - name: please
   pattern: (por (favor|gentileza)|se não for incômodo),?
   notAfter: diga|dizer|diz

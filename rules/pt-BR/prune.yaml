@@ -1,10 +1,10 @@
 - name: prune_article
   score: 0.1
-  pattern: (?-i:o|os|as)(?= \w)
+  pattern: (?-i:os|as)(?= \w)
   notAfter: ~before_a_pronoun|todo|todos|todas|de|é|para
   notBefore: ~not_a_noun
   tests:
-    Abra o arquivo.: Abra arquivo.
+    Abra os arquivos.: Abra arquivos.
 - name: prune_adverb
   score: 0.2
   pattern: (realmente|certamente|obviamente|extremamente)(?= \w)

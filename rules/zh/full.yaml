@@ -1,7 +1,7 @@
 - name: lead_in
   category: context
   opens: true
-  pattern: (值得注意的是|值得一提的是|众所周知|总的来说|简单来说)，
+  pattern: (值得注意的是|需要注意的是|值得一提的是|众所周知|总的来说|简单来说)，
   tests:
     值得注意的是，测试失败了。: 测试失败了。
 - name: light_verb

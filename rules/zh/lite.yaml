@@ -23,7 +23,7 @@
 - name: announcement
   category: context
   opens: true
-  pattern: (我有个小?问题|我想请?问一下|想请教一下|好问题)~pause|请问
+  pattern: (我有一?个小?问题|我想请?问一下|想请教一下|好问题)~pause|请问
   tests:
     我想问一下，为什么失败？: 为什么失败？
 - name: throat_clearing
@@ -34,7 +34,7 @@
 - name: repetition
   category: dedup
   opens: true
-  pattern: (正如|就像)我?(刚才|前面|上面)所?(提到|说)的(那样)?，|如前所述，
+  pattern: (正如|就像)我?(刚才|前面|上面|之前)所?(提到|说)的(那样)?，|如前所述，
   tests:
     正如我刚才提到的，测试失败了。: 测试失败了。
 # 请 is also half of 请求, 申请 and 邀请, so it goes only at the start of a clause and before a known verb.
