@@ -4,15 +4,12 @@ import json
 import zlib
 from typing import Any
 
-
-def redact(text: str) -> str:  # TEMPORARY: until filters has it
-    return text
-
-
 _TEXTS = ("subject", "original", "sent")
 
 
 def pack(blocks: list[dict[str, Any]]) -> bytes:
+    from tersewire.engines.rtk.secrets import redact  # only the counter's process packs
+
     masked = [block | {key: redact(block[key]) for key in _TEXTS if block[key]} for block in blocks]
     return zlib.compress(json.dumps(masked, default=str).encode(), 1)
 

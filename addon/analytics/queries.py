@@ -74,8 +74,11 @@ def faults(store: Store, since: str = "7d") -> list[Json]:
     return _faults(events(store, start_of(since)))
 
 
-def analytics(store: Store, since: str = "24h") -> Json:
-    """OmniRoute's `context/analytics`, and our own figures beside its. Raises ValueError for a wrong `since`."""
+def analytics(store: Store, since: str = "24h", principal: str = "") -> Json:
+    """OmniRoute's `context/analytics`, and our own figures beside its. Raises ValueError for a wrong `since`.
+
+    The totals are everyone's, but a `principal` sees only its own conversations.
+    """
     start = start_of(since)
     by, seen = totals(store, start), events(store, start)
     whole = by["all"][""]
@@ -115,7 +118,7 @@ def analytics(store: Store, since: str = "24h") -> Json:
         "from": _iso(start) if start else None,
         "total": describe(whole),
         "byModel": named("model"),
-        "byConversation": _conversations(store, start),
+        "byConversation": _conversations(store, start, principal),
         "series": {
             "stepSeconds": step,
             "points": [{"start": at, **describe(figures)} for at, figures in _series(store, start, step).items()],
@@ -149,9 +152,9 @@ def status(store: Store, since: str = "all") -> Json:
     }
 
 
-def combo_stats(store: Store, combo_id: str = "", since: str = "7d") -> Json:
+def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: str = "") -> Json:
     """The answer of the MCP tool `compression_combo_stats`."""
-    report = analytics(store, since)
+    report = analytics(store, since, principal)
     if not combo_id:
         return report
     combo = report["byCompressionCombo"].get(combo_id, describe(Figures()))
@@ -244,13 +247,13 @@ def _figures_in(row: Json) -> Figures:
     return Figures(*(row[name] for name in NAMES))
 
 
-def _conversations(store: Store, start: int) -> Json:
+def _conversations(store: Store, start: int, principal: str) -> Json:
     """The 20 last used, each with its totals since it began."""
-    sql = "SELECT * FROM conversation_totals WHERE last_at >= ? ORDER BY last_at DESC LIMIT 20"
+    sql = "SELECT * FROM conversation_totals WHERE last_at >= ? AND ? IN ('', principal) ORDER BY last_at DESC LIMIT 20"
     with store.read() as db:
         return {
             row["conversation"]: {"model": row["model"], "lastAt": row["last_at"], **describe(_figures_in(row))}
-            for row in db.query(sql, [start])
+            for row in db.query(sql, [start, principal])
         }
 
 

@@ -42,9 +42,10 @@ def tidy(store: Store, settings: "LiveSettings", now: float) -> None:
             _roll_up(store, table, now - age, period)
 
 
-def purge_texts(store: Store) -> int:
+def purge_texts(store: Store, principal: str = "") -> int:
     """Deletes the text kept for the view of a call, and says of how many calls. Raises StoreError."""
-    deleted = _delete(store, "call_texts", "SELECT call_id FROM call_texts")
+    texts = "SELECT call_id FROM call_texts LEFT JOIN calls ON id = call_id WHERE ? IN ('', principal)"
+    deleted = _delete(store, "call_texts", texts, principal)
     with store.read() as db:
         db.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log holds a copy
     return deleted
@@ -58,7 +59,7 @@ def purge(store: Store) -> int:
     return _delete(store, "calls", "SELECT id FROM calls")
 
 
-def _delete(store: Store, table: str, select: str, *parameters: float) -> int:
+def _delete(store: Store, table: str, select: str, *parameters: float | str) -> int:
     with store.read() as db:
         rows = db.execute(select, parameters).fetchall()
     for start in range(0, len(rows), _ROWS_PER_TRANSACTION):

@@ -55,7 +55,7 @@ def _sections(
     except SettingsError as error:
         live = LiveSettings(store)
         yield "Settings", [Finding("error", str(error), "Correct it: the proxy does not start with these settings.")]
-    yield "Filters", checks.filters(data_dir, Path.cwd())
+    yield "Filters", checks.filters(live.state().planner, data_dir, Path.cwd())
     yield "Rule packs", checks.rule_packs(data_dir)
     yield "Models", checks.model(live.state().planner, data_dir)
     if store.path.exists():

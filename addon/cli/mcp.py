@@ -22,7 +22,7 @@ def mcp(data_dir: Path, config: Path | None) -> None:
     from tersewire.addon.runtime import Runtime
     from tersewire.addon.settings import SettingsError
 
-    secret = os.environ.get("TERSEWIRE_API_KEY") or os.environ.get("OMNIROUTE_API_KEY", "")
+    secret = os.environ.get("OMNIROUTE_API_KEY", "")
     try:
         with closing(Runtime(data_dir, config)) as runtime:
             serve_stdio(runtime, secret.strip())

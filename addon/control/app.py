@@ -14,13 +14,13 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 
 from tersewire import __version__
-from tersewire.addon.control import analytics_routes, dashboard
+from tersewire.addon.control import dashboard
 from tersewire.addon.control.guard import Guard, caller_with
 from tersewire.addon.control.limits import parse_json, read_body
 from tersewire.addon.control.mcp_server.http import HttpTransports
 from tersewire.addon.control.openapi import describe
 from tersewire.addon.control.replies import HEADERS, error_reply, json_reply
-from tersewire.addon.control.routes import ccr, combos, engines, preview, rtk, settings
+from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings
 from tersewire.addon.control.routing import ApiError, Call, Endpoint, Json, Routes
 from tersewire.addon.runtime import Runtime
 from tersewire.addon.settings import SettingsError
@@ -48,7 +48,7 @@ def endpoints(instance: str = "") -> list[Endpoint]:
         """This document."""
         return document()
 
-    modules = settings, combos, preview, engines, rtk, ccr, analytics_routes
+    modules = settings, combos, preview, engines, rtk, ccr, analytics
     found = [*(endpoint for module in modules for endpoint in module.routes.endpoints), *own.endpoints]
     document = cache(lambda: describe(found))
     return found
@@ -91,13 +91,16 @@ def _run(endpoint: Endpoint, call: Call, request: Request, body: bytes) -> Respo
     if body_model := endpoint.model("body"):
         arguments["body"] = validate(body_model, parse_json(body))
     try:
-        result = endpoint.handler(call, **arguments)
-    except (ApiError, *_STATUS_OF):
+        return _reply(endpoint, endpoint.handler(call, **arguments))
+    except (ApiError, SettingsError, UnknownCombo, StoreError):
         raise
     except Exception as error:
         logger.debug("%s failed", endpoint.path, exc_info=True)
         call.runtime.faults.report("route_failed", f"{endpoint.method} {endpoint.path}: {error!r}")
         raise ApiError(500, f"This is a fault of Tersewire's: {error!r}") from error
+
+
+def _reply(endpoint: Endpoint, result: object) -> Response:
     if isinstance(result, Response):
         return result
     if isinstance(result, str):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from tersewire.addon.store.keys import READ, WRITE, Key
+from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
 
 if TYPE_CHECKING:
     from tersewire.addon.runtime import Runtime
@@ -29,6 +29,11 @@ class ApiError(Exception):
 class Call:
     runtime: "Runtime"
     caller: Key
+
+    @property
+    def whose_calls(self) -> str:
+        """The principal whose calls the caller may see. The local one owns the data folder, so "" gives it all."""
+        return "" if self.caller.principal == OWNER.principal else self.caller.principal
 
 
 @dataclass(frozen=True, slots=True)

@@ -86,12 +86,13 @@ def settings(live: LiveSettings) -> Iterator[Finding]:
         yield Finding("error", f"An engine can't be loaded: {unavailable[1]}", "Install Tersewire again.")
 
 
-def filters(data_dir: Path, project_dir: Path) -> Iterator[Finding]:
+def filters(planner: Planner, data_dir: Path, project_dir: Path) -> Iterator[Finding]:
+    from tersewire.engines.rtk import RtkConfig
     from tersewire.engines.rtk.library import diagnostics
 
-    found = diagnostics(data_dir, project_dir)
-    for each in found:
-        yield Finding("error" if each["level"] == "error" else "warning", f"{each['path']}: {each['message']}")
+    found = diagnostics(data_dir, project_dir, RtkConfig.model_validate(planner.settings.rtk_config))
+    for problem in found:
+        yield Finding("warning", problem, "Correct or trust the file, with `tersewire filters`.")
     if not found:
         yield Finding("ok", "All filters load.")
 

@@ -73,7 +73,8 @@ def _exchanges(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[Exchange]:
     elif content := flow.request.get_content(strict=False):
         if response and "x-omniroute-compression" in response.headers:
             lacks.add(_COMPRESSED_ALREADY)
-        yield _exchange(flow.request.timestamp_start, endpoint, content, response and _reply(endpoint, response))
+        reply = _reply(endpoint, response) if response else None
+        yield _exchange(flow.request.timestamp_start, endpoint, content, reply)
 
 
 def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:

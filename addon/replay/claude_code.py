@@ -89,7 +89,7 @@ class _Tree:
         return reply
 
     def _add_input(self, blocks: list[Json], tip: _Message | None) -> _Message | None:
-        own = []
+        own: list[Json] = []
         for block in blocks:
             caller = self._by_call.get(field(block, "tool_use_id", str)) if "tool_use_id" in block else None
             (caller.results if caller else own).append(block)

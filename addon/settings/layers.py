@@ -21,7 +21,9 @@ class Layer:
 
 
 def combine(layers: list[Layer]) -> Settings:
-    return validate(Settings, reduce(merged, (with_implications(layer.values) for layer in layers), {}))
+    return validate(
+        Settings, reduce(merged, (with_implications(layer.values) for layer in layers), dict[str, object]())
+    )
 
 
 def with_implications(values: Json) -> Json:

@@ -46,7 +46,8 @@ class StepSpec(Config):
         """What this step changes in its engine's settings, in camelCase."""
         config_type = registry.get(self.engine).config_type
         level = {"intensity": self.intensity} if self.intensity and "intensity" in config_type.model_fields else {}
-        return validate(config_type, self.config | level).model_dump(mode="json", exclude_unset=True)
+        config: Config = validate(config_type, self.config | level)
+        return config.model_dump(mode="json", exclude_unset=True)
 
     @model_validator(mode="before")
     @classmethod

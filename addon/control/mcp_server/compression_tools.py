@@ -90,7 +90,7 @@ def compression_combo_stats(call: Call, arguments: StatsQuery) -> Json:
     """Gives the saving of one combo, or all the analytics."""
     call.runtime.accountant.flush()
     try:
-        return queries.combo_stats(call.runtime.store, arguments.combo_id, arguments.since)
+        return queries.combo_stats(call.runtime.store, arguments.combo_id, arguments.since, call.whose_calls)
     except ValueError as error:
         raise SettingsError(f"since: {error}") from None
 

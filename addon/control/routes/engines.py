@@ -51,7 +51,8 @@ def list_models(call: Call) -> Json:
     from tersewire.engines.llmlingua.config import REPOSITORIES
 
     def status(config: LlmlinguaConfig) -> Json:
-        return asdict(model_status(config, call.runtime.data_dir))
+        found = model_status(config, call.runtime.data_dir)
+        return asdict(found) | {"folder": str(found.folder)}
 
     return {
         "current": status(LlmlinguaConfig.model_validate(call.runtime.settings.current().llmlingua)),

@@ -4,7 +4,6 @@ from pydantic import Field
 
 from tersewire.addon.analytics import prometheus, queries, retention
 from tersewire.addon.control.routing import ApiError, Call, Json, Routes
-from tersewire.addon.runtime import LOCAL_PRINCIPAL
 from tersewire.addon.store.database import Store
 from tersewire.engines.contract import Config
 
@@ -28,7 +27,7 @@ class CallFilter(Config):
 def get_analytics(call: Call, query: Period) -> Json:
     """The saving by mode, engine, combo, provider, model, conversation and hour, with skips and faults."""
     try:
-        return queries.analytics(_up_to_date(call), query.since)
+        return queries.analytics(_up_to_date(call), query.since, call.whose_calls)
     except ValueError as error:
         raise ApiError(400, f"since: {error}") from error
 
@@ -36,14 +35,14 @@ def get_analytics(call: Call, query: Period) -> Json:
 @routes.get("/api/context/calls")
 def list_calls(call: Call, query: CallFilter) -> Json:
     """Single calls, the latest first."""
-    return {"calls": queries.calls(_up_to_date(call), query.limit, query.before, query.conversation, _whose(call))}
+    return {"calls": queries.calls(_up_to_date(call), query.limit, query.before, query.conversation, call.whose_calls)}
 
 
 @routes.get("/api/context/calls/{id}")
 def get_call(call: Call, id: str) -> Json:
     """One call, with each new block's original beside what was sent, while that text is kept."""
     is_id = id.isdecimal() and len(id) <= _MAX_ID_DIGITS
-    if found := is_id and queries.call(_up_to_date(call), int(id), _whose(call)):
+    if found := is_id and queries.call(_up_to_date(call), int(id), call.whose_calls):
         return found
     raise ApiError(404, "There is no such call. Old calls are kept only as totals.")
 
@@ -57,7 +56,7 @@ def get_call_texts(call: Call) -> Json:
 @routes.delete("/api/context/call-texts")
 def purge_call_texts(call: Call) -> Json:
     """Deletes that text. The figures stay."""
-    return {"deleted": retention.purge_texts(_up_to_date(call))}
+    return {"deleted": retention.purge_texts(_up_to_date(call), call.whose_calls)}
 
 
 @routes.get("/metrics", media_type="text/plain")
@@ -69,8 +68,3 @@ def get_metrics(call: Call) -> str:
 def _up_to_date(call: Call) -> Store:
     call.runtime.accountant.flush(_FLUSH_SECONDS)
     return call.runtime.store
-
-
-def _whose(call: Call) -> str:
-    """The local principal owns the data folder, and so sees everyone's calls."""
-    return "" if call.caller.principal == LOCAL_PRINCIPAL else call.caller.principal

@@ -1,0 +1,35 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from support.proxy import Proxy
+from tersewire.addon.store.database import Store
+from tersewire.addon.store.keys import SCOPES, create_key
+
+
+@pytest.fixture(scope="session")
+def _control(tmp_path_factory, _running_provider):
+    proxy = Proxy(tmp_path_factory.mktemp("control") / "data", upstream=_running_provider.url)
+    proxy.api("GET", "/api/context/calls").raise_for_status()
+    yield proxy
+    proxy.kill()
+
+
+@pytest.fixture
+def control(_control, provider):
+    """One proxy for these tests. Each may change its settings, which are then put back."""
+    yield _control
+    with closing(sqlite3.connect(_control.data_dir / "tersewire.db", timeout=30)) as db, db:
+        for table in ("settings", "compression_combos", "compression_combo_assignments"):
+            db.execute(f"DELETE FROM {table}")
+    _control.api("GET", "/api/settings/compression").raise_for_status()
+
+
+@pytest.fixture
+def new_key(control):
+    def make(*scopes, principal=""):
+        with closing(Store(control.data_dir)) as store:
+            return create_key(store, "test", scopes or SCOPES, principal)[1]
+
+    return make

@@ -1,0 +1,53 @@
+import re
+from pathlib import Path
+
+from support.proxy import eventually
+from support.talk import Talk, json_output
+from tersewire.addon.control.app import endpoints
+from tersewire.addon.control.mcp_server.server import TOOLS
+from tersewire.addon.settings import Settings
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+
+def test_a_call_shows_in_the_analytics_the_metrics_and_its_own_view(control, provider, new_key):
+    def mine():
+        return control.api("GET", "/api/context/analytics?since=7d").json()["byModel"].get("claude-haiku-4-5-reported")
+
+    control.api("PUT", "/api/settings/compression", json={"prices": {"*-reported": {"input": 8, "output": 0}}})
+    talk = Talk(control, provider, "claude-haiku-4-5-reported")
+    talk.run("curl api/orders", json_output())
+    [sent] = talk.finish()
+    eventually(lambda: mine() and mine()["count"] == 2)
+    assert mine()["bill"]["saved"] == round(mine()["tokensSaved"] * 8 * 1.25 / 1e6, 6) > 0
+    assert 'tersewire_calls_total{model="claude-haiku-4-5-reported"} 2' in control.api("GET", "/metrics").text
+
+    [latest] = control.api("GET", "/api/context/calls?limit=1").json()["calls"]
+    path, stranger = f"/api/context/calls/{latest['id']}", new_key()
+    assert [(b["original"], b["sent"]) for b in control.api("GET", path).json()["blocks"]] == [(json_output(), sent)]
+    assert control.api("GET", path, key=stranger).status_code == 404
+    assert control.api("GET", "/api/context/calls", key=stranger).json() == {"calls": []}
+    assert control.api("GET", "/api/context/analytics", key=stranger).json()["byConversation"] == {}
+    assert control.api("DELETE", "/api/context/call-texts", key=stranger).json() == {"deleted": 0}
+    assert control.api("DELETE", "/api/context/call-texts").json()["deleted"] > 0
+    assert control.api("GET", path).json()["blocks"] is None
+
+
+def test_every_route_without_a_parameter_answers_and_is_in_the_openapi_document(control):
+    document = control.api("GET", "/api/openapi.json")
+    for each in endpoints():
+        assert document.json()["paths"][each.path][each.method.lower()]["summary"]
+        if each.method == "GET" and "{" not in each.path:
+            assert control.api("GET", each.path).status_code == 200, each.path
+    assert set(re.findall(r'#/components/schemas/([^"]+)', document.text)) <= set(
+        document.json()["components"]["schemas"]
+    )
+
+
+def test_every_route_tool_and_setting_is_in_the_manual():
+    api, settings = ((DOCS / name).read_text() for name in ("api.md", "settings.md"))
+    names = [each.path.removeprefix("/api/") for each in endpoints()] + [
+        tool.removeprefix("omniroute_") for tool in TOOLS
+    ]
+    assert [name for name in names if f"`{name}`" not in api] == []
+    assert [key for key in Settings.model_json_schema()["properties"] if f"`{key}`" not in settings] == []
