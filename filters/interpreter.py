@@ -46,6 +46,7 @@ def cut_lines(text: str, job: Job) -> str:
 
 
 def _chain(text: str, filters: Sequence[BuiltIn], job: Job) -> str:
+    job.layouts_run.clear()
     for each in filters:
         text = each.apply(text, job)
     return text

@@ -20,6 +20,7 @@ class Job:
     max_lines: int = 0  # 0 means no limit
     max_chars: int = 0
     rules: Counter[str] = field(default_factory=Counter)
+    layouts_run: set[str] = field(default_factory=set)
     has_cut: bool = False
 
     @property

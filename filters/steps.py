@@ -1,14 +1,12 @@
 """The steps that a built-in filter is written in. Each pattern matches one or more whole lines.
 
-drop: PATTERN                       noise, which holds no fact
-replace: PATTERN, with: TEXT        the same fact in fewer words; TEXT may use `\\1`
-fold: PATTERN, as: TEXT             all matches become one line, at the place of the first. TEXT may use `{n}`, any named
-                                    group, and `{items}` for all values of the group `item`
-cut: PATTERN, as: WHAT              all matches become one notice; never at the intensity `lossless`
-layout: NAME                        a function of `layouts`
+drop: PATTERN                   noise, which holds no fact
+replace: PATTERN, with: TEXT    the same fact in fewer words; TEXT may use `\\1`
+fold: PATTERN, as: TEXT         all matches become one line, at the place of the first
+cut: PATTERN, as: WHAT          all matches become one notice; never at the intensity `lossless`
+layout: NAME                    a function of `layouts`
 
-`per: run` folds or cuts only neighbours together, `min: N` leaves fewer matches alone, `from: INTENSITY` holds a step
-back until then, and `renderer: true` until `enableRenderers`. `unless: PATTERN` skips it if any line matches.
+docs/filters.md describes the options.
 """
 
 import re
@@ -22,7 +20,7 @@ from tersewire.filters.job import Intensity, Job, inflected
 from tersewire.filters.lines import each_line
 
 _ACTIONS = ("drop", "replace", "fold", "cut", "layout")
-_OPTIONS = {"with", "as", "per", "min", "from", "renderer", "unless"}
+_OPTIONS = {"with", "as", "per", "min", "from", "renderer", "if", "unless", "each", "join"}
 
 
 @dataclass(frozen=True)
@@ -34,7 +32,10 @@ class Step:
     at_least: int
     since: Intensity
     is_renderer: bool
+    only_if: str
     unless: str
+    item: str
+    separator: str
 
     @classmethod
     def of(cls, written: Mapping[str, Any]) -> Self:
@@ -50,7 +51,10 @@ class Step:
             written.get("min", 3),
             Intensity[written.get("from", "minimal" if action == "cut" else "lossless").upper()],
             written.get("renderer", False),
+            written.get("if", ""),
             written.get("unless", ""),
+            written.get("each", "{item}"),
+            written.get("join", ""),
         )
 
     @cached_property
@@ -60,9 +64,14 @@ class Step:
     def apply(self, text: str, job: Job) -> str:
         if job.intensity < self.since or (self.is_renderer and not job.renderers):
             return text
+        if self.only_if and not each_line(self.only_if).search(text):
+            return text
         if self.unless and each_line(self.unless).search(text):
             return text
         if self.action == "layout":
+            if self.subject in job.layouts_run:  # another filter has had it run
+                return text
+            job.layouts_run.add(self.subject)
             return layouts.get(self.subject)(text, job)
         if self.action in ("drop", "replace"):
             return self._lines.sub(rf"\n{self.wording}" if self.wording else "", text)
@@ -82,7 +91,7 @@ class Step:
             pieces += (text[end : match.start()], match[0])
             places.append(len(pieces) - 1)
             if lists_items:
-                items.append(match["item"])
+                items.append(self.item.format_map(match))
             end = match.end()
         for first, places, items in groups.values():
             if len(places) >= self.at_least:
@@ -94,5 +103,5 @@ class Step:
     def _summary(self, first: re.Match[str], count: int, items: list[str], job: Job) -> str:
         if self.action == "cut":
             return job.omitted(count, self.wording)
-        separator = ", " if any(" " in item for item in items) else " "
+        separator = self.separator or (", " if any(" " in item for item in items) else " ")
         return inflected(self.wording, count).format(n=count, items=separator.join(items), **first.groupdict(""))

@@ -10,7 +10,8 @@ _TROUBLE = re.compile(
     r"|emerg|alert|denied|refused|rejected|abort(?:ed)?|cannot|can't|could not|couldn't|unable|invalid|not found|not ok"
     r"|no such|timed out|killed|crash(?:ed|loopbackoff)?|segmentation|traceback|caused by|deprecated|unhealthy|conflict"
     r"|undefined|unmet|assert(?:ion)?|expected|received|out of memory|oomkilled|fehler|erreur|erro|errore)(?![a-z_/])"
-    r"|(?:error|exception|warning)\b(?![./])|^\s*(?:e |> |[✗✕✖✘×●❌])|错误|失败|异常|警告|錯誤|エラー|失敗|오류|실패|ошибк"
+    r"|(?:error|exception|warning)\b(?![./])|^\s*(?:e |> |[✗✕✖✘×●❌])"
+    r"|错误|失败|异常|警告|錯誤|エラー|失敗|오류|실패|ошибк"
 )
 _SEVERITY_CHARS = 400
 

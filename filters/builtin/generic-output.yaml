@@ -13,4 +13,32 @@ steps:
   - layout: trees.flatten
   - layout: long_listing.fold
   - layout: repeats.fold_paragraphs
-tests: []
+  - layout: traces.cut_library_frames
+    from: standard
+tests:
+  - name: a rule, and padded columns
+    command: ./report.sh
+    input: |
+      ========================================
+      north      12     0.5
+      south     340    11.0
+      east        7     0.1
+      west       19     2.4
+    expected: |
+      ===
+      north 12 0.5
+      south 340 11.0
+      east 7 0.1
+      west 19 2.4
+  - name: an empty cell keeps its padding
+    command: ./report.sh
+    input: |
+      north      12     0.5
+      south            11.0
+      east        7     0.1
+      west       19     2.4
+    expected: |
+      north      12     0.5
+      south            11.0
+      east        7     0.1
+      west       19     2.4

@@ -7,12 +7,14 @@ from tersewire.filters.lines import each_line, rewrite, runs_of
 
 _COMMIT = re.compile(
     r"\ncommit (?P<hash>[0-9a-f]{7,64})(?P<refs> \(.*\))?(?:\n(?P<merge>Merge: .*))?\nAuthor: (?P<author>.*)"
-    r"\nDate: +\w{3} (?P<day>\w{3} \d+) (?P<time>[\d:]+) (?P<year>\d{4} [+-]\d{4})\n(?P<message>(?:\n    .*|\n(?=\n    ))++)"
+    r"\nDate: +\w{3} (?P<day>\w{3} \d+) (?P<time>[\d:]+) (?P<year>\d{4} [+-]\d{4})\n"
+    r"(?P<message>(?:\n    .*|\n(?=\n    ))++)"
     r"(?:\n(?=\n))?"
 )
-_STAT_ROW = r" (\S.*?) +\| +(\d+) ?(\+*)(-*)"
+_STAT_ROW = r" (\S(?:[^|]*[^| ])?) ++\| +(\d+) ?(\+*)(-*)"
 _STAT = runs_of(r" \S[^|\n]*+\| +(?:\d+ ?\+*-*|Bin .*)", 1)
 _ROW = re.compile(_STAT_ROW)
+_HUNK = re.compile(r"(\n@@.*+(?:\n(?!commit |\[by |[0-9a-f]{40}).*+)*+)")
 _TOTALS = each_line(r" \d+ files? changed.*(?:\n(?=\n))?")
 _GAP = re.compile(r"\n\n(?=[0-9a-f]{40}\b|\[by )")
 _MANY = 5
@@ -34,12 +36,23 @@ def compact(text: str, job: Job) -> str:
         return said + "\n  ".join([f"\n{opening}", *filter(None, [found["merge"]]), *body])
 
     text, compacted = _COMMIT.subn(commit, text)
-    text = rewrite(_STAT, text, lambda rows: _stat(rows, one_line=compacted >= _MANY))
+    text = _with_compact_stats(text, one_line=compacted >= _MANY)
     if abridge and compacted:
         text, totals = _TOTALS.subn("", text)
         what = "commits' full hashes, times of day and totals" if totals else "commits' full hashes and times of day"
         text += job.omitted(compacted, what) + "\n"
     return _GAP.sub("\n", text) if compacted else text
+
+
+def compact_stats(text: str, job: Job) -> str:
+    return _with_compact_stats(text, one_line=False)
+
+
+def _with_compact_stats(text: str, one_line: bool) -> str:
+    """A line of context in a hunk may look like a row."""
+    parts = _HUNK.split(text)
+    parts[::2] = [rewrite(_STAT, f"{part}\n", lambda rows: _stat(rows, one_line))[:-1] for part in parts[::2]]
+    return "".join(parts)
 
 
 def _stat(lines: list[str], one_line: bool) -> list[str]:

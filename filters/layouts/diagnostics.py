@@ -27,8 +27,11 @@ _START = re.compile(rf"\n(?:{_PATH}(?:[:(]\[?\d|: In )|\[[EW]|[ew]: |\S.*+\n +(?
 _BETWEEN = re.compile(r"(?:\n(?:make(?:\[\d+\])?: \*\*\* .*|\d+ \w+ generated\.)?(?=\n))*+")
 _ROW = re.compile(_STYLISH_ROW)
 
-_EMPTY_GUTTER = re.compile(r" *\| *")
-_ONLY_CARETS = re.compile(r"[ \t]*(?:\|[ \t]*)?[~^]+ *")
+# A log, too, may put a place before each line, and there the order matters.
+_SOUNDS_LIKE_ONE = re.compile(r"^(?:fatal|error|warning|[A-Z]+\d+\b|[CWEFR]: |unformatted)| [(\[][a-z-]+[)\]]$")
+_EMPTY_GUTTER = re.compile(r" *\|[ |]*")
+_LABEL = re.compile(r"^ *\|[ |]*+(?:[~^-]++ )?(?=(?:help|note): )")
+_ONLY_CARETS = re.compile(r"[ \t]*+(?:\|[ \t]*+-*+)?[~^]+-* *")
 _HAS_COLUMN = re.compile(r"\d[:,]\d+[)\]]?(?: in .*)?$")
 _NOTE = re.compile(r" *(?:\| +|= )?(?:help|note): ")
 _SOURCE = re.compile(r" *\d* *[|+-](?: |$)")
@@ -51,7 +54,7 @@ def group(text: str, job: Job) -> str:
     while start := _START.search(text, at):
         diagnostics, others, end = _read_run(text, start.start())
         at = max(end, start.start() + 1)
-        if diagnostics:
+        if any(_SOUNDS_LIKE_ONE.search(each.message) or each.place[0] == "[" for each in diagnostics):
             original = text[start.start() : end]
             regrouped = joined(_print(diagnostics, job)) + others
             pieces += (text[done : start.start()], min(original, regrouped, key=len))
@@ -87,7 +90,7 @@ def _parsed(found: re.Match[str]) -> list[Diagnostic]:
         place = found["place"] + (f" in {found['function']}" if found["function"] else "")
     carets_tell_nothing = _HAS_COLUMN.search(place)
     kept = (
-        line
+        _LABEL.sub("  ", line)
         for line in body.split("\n")[1:]
         if not _EMPTY_GUTTER.fullmatch(line) and not (carets_tell_nothing and _ONLY_CARETS.fullmatch(line))
     )

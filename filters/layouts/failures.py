@@ -1,6 +1,7 @@
 """Test reports: tests that fail in the same way share one report."""
 
 import re
+from itertools import pairwise
 
 from tersewire.filters.job import Intensity, Job
 from tersewire.filters.lines import joined, rewrite, runs_of
@@ -13,6 +14,8 @@ _END = r"_{3,} .* _{3,}\n|  ● |---- |={3,}|-{70}\nRan |--- |FAIL|PASS|ok  |fai
 _REPORT = re.compile(rf"\n(?:{_TITLE})(?P<body>(?:\n(?!{_END}).*+(?=\n))*+)")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+>")
 _PYTEST_SOURCE = runs_of(r"(?:    .*)?", 3)
+_CODE_FRAME = runs_of(r" ++(?:> +)?(?:\d++ ?)?\|.*", 4)
+_POINTER = re.compile(r" +\|\s+\^+")
 _MIN_BODY = 80
 
 
@@ -47,3 +50,16 @@ def _without_source(body: str, job: Job) -> str:
 
     frames, separator, captured = body.partition("\n-----")
     return rewrite(_PYTEST_SOURCE, frames + "\n", cut)[:-1] + separator + captured
+
+
+def cut_code_frames(text: str, job: Job) -> str:
+    """JavaScript runners print the lines around the one that failed. That one stays."""
+
+    def cut(lines: list[str]) -> list[str]:
+        numbered = [line for line in lines if line.partition("|")[0].strip()]
+        pointed_at = [line for line, below in pairwise(lines) if _POINTER.fullmatch(below)]
+        if not pointed_at or len(numbered) - len(pointed_at) < 2:
+            return lines
+        return [*pointed_at, job.omitted(len(numbered) - len(pointed_at), "line(s) around it")]
+
+    return rewrite(_CODE_FRAME, text, cut)

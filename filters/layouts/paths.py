@@ -1,16 +1,22 @@
 """Lists of paths: a folder is said once for its files."""
 
 import os.path
+import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from itertools import batched, groupby
 
 from tersewire.filters.job import Job
-from tersewire.filters.lines import rewrite, runs_of
+from tersewire.filters.layouts.repeats import starts_with
+from tersewire.filters.lines import joined, rewrite, runs_of
 
 # No spaces, quotes or commas, so that names which share a line cannot be misread.
 _PATH = r"[\w./~@+$\[(-][\w./~@+$%=#\[\]()-]{0,500}+"
 _NAMES = runs_of(_PATH, 6)
 _PATHS = runs_of(rf"(?=[^/\n]*+/){_PATH}", 6)
+_LABELLED = runs_of(rf" *+\d[\d.,]*+[kKMGT]?B?[ \t]++{_PATH}", 6)
+_LONG_START = re.compile(r"\n([^\s\[]{24,400}(?:/|::))(?!:).++(?:\n\1(?!:).++){4,}+")
+_TEST_IDS = runs_of(r"[\w./-]++::\w\S*+", 5)
 _NAMES_PER_LINE = 60
 _MIN_ROOT = 24  # a shorter root is cheap, and whole paths are easier to quote
 
@@ -21,7 +27,23 @@ def fold_listing(text: str, job: Job) -> str:
 
 def fold(text: str, job: Job) -> str:
     """For output of any kind, where a bare word need not be a file's name."""
-    return rewrite(_PATHS, text, lambda paths: _fold(paths, job))
+    return rewrite(_TEST_IDS, rewrite(_PATHS, text, lambda paths: _fold(paths, job)), _by_long_starts)
+
+
+def fold_labelled(text: str, job: Job) -> str:
+    """Lines of a size or count and then a path. Their order stays."""
+
+    def lay_out(lines: list[str]) -> Iterator[str]:
+        rows = [line.split() for line in lines]
+        for folder, run in groupby(rows, lambda row: _folder(row[1])):
+            entries = list(run)
+            if folder and len(entries) > 1:
+                for batch in batched(entries, _NAMES_PER_LINE):
+                    yield f"{folder}: " + ", ".join(f"{path[len(folder) :]} {label}" for label, path in batch)
+            else:
+                yield from (f"{path} {label}" for label, path in entries)
+
+    return rewrite(_LABELLED, text, lay_out)
 
 
 def shared_root(paths: list[str], min_chars: int = _MIN_ROOT) -> str:
@@ -52,7 +74,15 @@ def _fold(paths: list[str], job: Job) -> list[str]:
             rows.append(f"{place}: {' '.join(batch)}" if place and len(batch) > 1 else place + " ".join(batch))
         if len(shown) < len(names):
             rows[-1] += " " + job.omitted(len(names) - len(shown), "more name(s)")
-    return rows
+    return _by_long_starts(rows)
+
+
+def _by_long_starts(rows: list[str]) -> list[str]:
+    def fold_run(run: re.Match[str]) -> str:
+        batches = batched(run[0].split(f"\n{run[1]}")[1:], _NAMES_PER_LINE)
+        return min(run[0], "".join(joined([starts_with(len(rests), run[1]), *rests]) for rests in batches), key=len)
+
+    return _LONG_START.sub(fold_run, joined(rows)).split("\n")[1:]
 
 
 def _is_unordered(command: str) -> bool:

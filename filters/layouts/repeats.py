@@ -25,7 +25,7 @@ def fold_lines(text: str, at_least: int) -> str:
 
 
 def fold_paragraphs(text: str, job: Job) -> str:
-    """A paragraph keeps its first line alone if the last one to open with that line, a stack trace say, was the same."""
+    """A paragraph, such as a stack trace, keeps only its first line if the last one to open so was the same."""
     last_under: dict[str, str] = {}
     paragraphs = text.split("\n\n")
     for at, paragraph in enumerate(paragraphs):
@@ -38,6 +38,10 @@ def fold_paragraphs(text: str, job: Job) -> str:
 
 def fold_starts(text: str, job: Job) -> str:
     return rewrite(_SAME_START, text, _fold_starts)
+
+
+def starts_with(count: int, start: str) -> str:
+    return f'[the next {count} lines start with "{start}"]'
 
 
 def _fold_starts(lines: list[str]) -> list[str]:
@@ -54,7 +58,7 @@ def _fold_starts(lines: list[str]) -> list[str]:
         for batch in batched(lines[start:at], _LINES_PER_HEADING):
             shared = _shared_start(batch)
             if len(shared) >= _MIN_START and len(shared) * (len(batch) - 1) >= 140:
-                folded.append(f'[the next {len(batch)} lines start with "{shared}"]')
+                folded.append(starts_with(len(batch), shared))
                 folded += [line[len(shared) :] for line in batch]
             else:
                 folded += batch

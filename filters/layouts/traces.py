@@ -15,9 +15,10 @@ _FRAMES = {
     rf'  File "(?=.*{_LIBRARY}).*(?:\n    .*)*+': True,
     rf"(?=\S.*{_LIBRARY})\S+:\d+: in .*(?:\n    .*)*+": True,
     rf"[ \t]+(?:at |from |❯ )?(?:(?=.*{_LIBRARY})\S.*:\d+.*(?<!{{)|{_JVM_LIBRARY}.*\)|new Promise .*)": False,
+    rf" +\d+: .*\n +at (?=.*{_LIBRARY}).*": False,
     rf"[\w./*()\[\] ]++(?:\{{.*|0x.*|\.\.\.\))?\n\t(?=.*{_LIBRARY}).*": False,
 }
-_RUNS = [(runs_of(frame, 2), re.compile(rf"(?:{frame})(?=\n)"), is_last) for frame, is_last in _FRAMES.items()]
+_RUNS = [(runs_of(frame, 3), re.compile(rf"(?:{frame})(?=\n)"), is_last) for frame, is_last in _FRAMES.items()]
 _SIGN = re.compile(r"\n(?:  File \"|[ \t]+(?:at|from|❯) |goroutine |Traceback|  stack: )")
 
 

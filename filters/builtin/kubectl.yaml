@@ -1,0 +1,23 @@
+id: kubectl
+label: kubectl and Helm
+category: infra
+description: Removes the padding of tables and descriptions.
+match:
+  commands: ['kubectl|oc|helm']
+steps:
+  - layout: tables.squeeze
+  - replace: '( *[A-Z][\w -]*:)  +(\S.*)(?!\n {12})'
+    with: '\1 \2'
+tests:
+  - name: pods
+    command: kubectl get pods
+    input: |
+      NAME                    READY   STATUS             RESTARTS      AGE
+      web-6d4cf56db6-2xkqp    1/1     Running            0             2d
+      web-6d4cf56db6-9fjw4    1/1     Running            0             2d
+      worker-7b9c8d5f-lm2zt   0/1     CrashLoopBackOff   14 (2m ago)   51m
+    expected: |
+      NAME|READY|STATUS|RESTARTS|AGE
+      web-6d4cf56db6-2xkqp|1/1|Running|0|2d
+      web-6d4cf56db6-9fjw4|1/1|Running|0|2d
+      worker-7b9c8d5f-lm2zt|0/1|CrashLoopBackOff|14 (2m ago)|51m

@@ -1,0 +1,34 @@
+id: npm-audit
+label: npm audit
+category: package
+description: Says the usual fix once, and shortens the links to advisories.
+match:
+  commands: ['(?:npm|pnpm|yarn) audit']
+  patterns: ['# npm audit report']
+steps:
+  - replace: '(.*) - https://github\.com/advisories/(GHSA-[\w-]+)'
+    with: '\1 \2'
+  - layout: tables.squeeze
+tests:
+  - name: one advisory
+    command: npm audit
+    input: |
+      # npm audit report
+
+      qs  <6.7.3
+      Severity: high
+      qs vulnerable to Prototype Pollution - https://github.com/advisories/GHSA-hrpp-h998-j3pp
+      fix available via `npm audit fix`
+      node_modules/qs
+
+      1 high severity vulnerability
+    expected: |
+      # npm audit report
+
+      qs  <6.7.3
+      Severity: high
+      qs vulnerable to Prototype Pollution GHSA-hrpp-h998-j3pp
+      fix available via `npm audit fix`
+      node_modules/qs
+
+      1 high severity vulnerability
