@@ -41,7 +41,8 @@ class Route:
             finally:
                 await response.aclose()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise ConnectionError(f"the connection to the provider failed ({type(error).__name__})") from error
+            reason = str(error) or type(error).__name__
+            raise ConnectionError(f"the connection to the provider failed ({reason})") from error
 
     async def whole_reply(self, body: bytes) -> http.Response | None:
         try:

@@ -233,4 +233,4 @@ def test_all_rounds_are_billed(serve, provider):
     agent.ask()
     total = proxy.stats()["total"]
     assert (total["count"], total["retrievals"], total["outputTokens"]) == (2, 1, 3 * 7)
-    assert total["bill"]["saved"] < 0
+    assert total["bill"]["retrievalCost"] > total["bill"]["after"] / 2

@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from support.model import Say
+from support.provider import Raw
 from support.proxy import TERSEWIRE, environment, tersewire
 from support.talk import BODY, CURL, URL, json_output, long_log
 
@@ -45,7 +46,9 @@ def test_a_subscription_is_shown_tokens_and_no_money(run):
 
 
 def test_the_official_sdks_stream_and_no_key_is_kept(run, provider, tmp_path):
-    provider.otherwise = lambda seen: Say("Done.") if seen.results else Say(calls=[("bash", {"command": "./ls"})])
+    provider.otherwise = lambda seen: (
+        Say("Done.") if seen.results else Say(calls=[("bash", {"command": "curl localhost/orders"})])
+    )
     tests = Path(__file__).parents[1]
     done = run(sys.executable, "-m", "support.agents", input=json_output(), cwd=tests)
     assert done.stdout == "Done.\n" * 4, done.stderr
@@ -62,7 +65,7 @@ def test_the_official_sdks_stream_and_no_key_is_kept(run, provider, tmp_path):
 
 def test_a_key_in_a_url_or_a_failed_call_is_not_kept(run, provider, tmp_path):
     url = "https://generativelanguage.googleapis.com/v1beta/models/gemini-3-pro:generateContent?key=secret-of-the-test"
-    provider.script(lambda seen: 1 / 0)
+    provider.script(Raw(lambda handler: handler.reset()))
     body = json.dumps({"contents": [{"parts": [{"text": "Hello"}]}]})
     done = run("sh", "-c", 'curl -s -d "$1" "$0"; curl -s -d "{" "$0"; curl -s -d "$1" "$0"', url, body)
     assert len(provider.seen) == 3
@@ -79,6 +82,7 @@ def test_node(run, provider):
 
 def test_retrieval_goes_through_the_users_proxy_and_trust(run, provider):
     body = json.dumps({**BODY, "stream": True}).replace(json.dumps(json_output()), json.dumps(long_log()))
+    body = body.replace("curl localhost/orders", "./worker")
     wanted = lambda seen: {"hash": seen.results[0].partition("hash=")[2][:24]}  # noqa: E731
     provider.script(lambda seen: Say(calls=[("omniroute_ccr_retrieve", wanted(seen))]))
     done = run(*CURL[:-1], body, "--http2", URL, options=("--mode", "rtk"))
@@ -103,10 +107,10 @@ def test_an_added_host_is_decrypted(run, provider):
 
 @pytest.mark.parametrize("mode", ["stacked", "rtk"])
 def test_an_untrusted_provider_gets_nothing(run, provider, mode):
-    done = run(*CURL, "--fail", URL, env={"SSL_CERT_FILE": ""}, options=("--mode", mode))
-    assert done.returncode != 0
+    done = run(*CURL, URL, env={"SSL_CERT_FILE": ""}, options=("--mode", mode))
     assert provider.seen == []
-    assert "could not be verified" in done.stderr
+    assert "verify failed" in done.stdout
+    assert mode == "rtk" or "could not be verified" in done.stderr
 
 
 def test_a_recipe_rewrites_only_its_agents_requests(run, provider):

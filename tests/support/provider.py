@@ -32,11 +32,11 @@ class Raw:
 
 
 class Provider(Model):
-    def __init__(self, folder, port=0):
+    def __init__(self, folder, address=("127.0.0.1", 0)):
         super().__init__()
         self.folder = folder
         self._contexts = {}
-        self._server = _Server(("127.0.0.1", port), Handler)
+        self._server = _Server(address, Handler)
         self._server.provider = self
         self.port = self._server.server_address[1]
         self.url = f"http://127.0.0.1:{self.port}"
@@ -97,7 +97,10 @@ class Handler(BaseHTTPRequestHandler):
         self.provider = self.server.provider
         if self.connection.recv(1, socket.MSG_PEEK) == b"\x16":
             self._start_tls()
-        super().handle()
+        try:
+            super().handle()
+        finally:
+            self.request.close()  # the server knows only the socket as it was before TLS
 
     def _start_tls(self):
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

@@ -39,7 +39,7 @@ BODY = {
         {"role": "user", "content": "List the orders."},
         {
             "role": "assistant",
-            "content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "./ls"}}],
+            "content": [{"type": "tool_use", "id": "a", "name": "Bash", "input": {"command": "curl localhost/orders"}}],
         },
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": json_output()}]},
     ],
