@@ -1,4 +1,4 @@
-"""lite: removes what a terminal would not show, and the padding before a read's line numbers. It never truncates."""
+"""lite: removes what a terminal would not show, and what a read's line numbers waste. It never truncates."""
 
 import re
 from collections import Counter
@@ -9,6 +9,7 @@ from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 
 _PADDED_GUTTER = re.compile(r"^(?: {1,8}([0-9]+)[\t→]|([0-9]+)→)", re.MULTILINE)
+_NUMBERED_EMPTY_LINE = re.compile(r"\n([0-9]{1,9})\t(?=\n([0-9]{1,9})\t.)")
 _COLOUR = re.compile(r"\x1b\[[\d;:]*[mK]")
 _COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
 _LINK = re.compile(r"\x1b\]8;[^;\x07\x1b]*;(https?://[^\x07\x1b]+)(?:\x07|\x1b\\)(?!\1)")
@@ -36,6 +37,7 @@ def _compress(block: Block, config: LiteConfig, context: Context) -> Outcome | S
         case Kind.FILE | Kind.LOG_FILE if block.numbered:
             # A tab joins the indentation after it in one token; an arrow is a token of its own.
             text, rules["gutter_padding"] = _PADDED_GUTTER.subn(lambda gutter: f"{gutter[1] or gutter[2]}\t", text)
+            text, rules["empty_line_number"] = _NUMBERED_EMPTY_LINE.subn(_without_number, text)
         case Kind.FILE | Kind.LOG_FILE:
             return Skipped("file_text")
         case Kind.SEARCH | Kind.DIFF:
@@ -49,6 +51,11 @@ def _compress(block: Block, config: LiteConfig, context: Context) -> Outcome | S
         case _:
             text = _tidy(_as_displayed(text, rules), rules)
     return Outcome(text, +rules) if text.strip() else Outcome(block.text)
+
+
+def _without_number(empty: re.Match[str]) -> str:
+    """The number of the line after it says where an empty line is."""
+    return "\n" if int(empty[1]) + 1 == int(empty[2]) else empty[0]
 
 
 def _as_displayed(text: str, rules: Counter[str]) -> str:

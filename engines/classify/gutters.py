@@ -23,4 +23,9 @@ def split(block: Block) -> tuple[list[int], list[str]]:
         lines = block.text.split("\n")
         return [0] * len(lines), lines
     found = (_HIT_LINE if block.kind is Kind.SEARCH else _READ_LINE).findall(block.text)
-    return [int(number) if number else 0 for number, _ in found], [text for _, text in found]
+    numbers = [int(number) if number else 0 for number, _ in found]
+    if block.kind is not Kind.SEARCH:
+        # `lite` takes the number off an empty line.
+        for at in (at for at, line in enumerate(found) if at and line == ("", "") and numbers[at - 1]):
+            numbers[at] = numbers[at - 1] + 1
+    return numbers, [text for _, text in found]

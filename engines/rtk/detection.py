@@ -35,7 +35,7 @@ def detect(block: Block) -> Detection:
         return Detection()
     commanded = [each for program in block.programs[:_MAX_PROGRAMS] for each in for_command(program)]
     if block.kind is Kind.LISTING:
-        return Detection(tuple(dict.fromkeys(commanded)) or (built_ins()["shell-find"],), 1.0)
+        return Detection(tuple(dict.fromkeys([*commanded, built_ins()["shell-find"]])), 1.0)
     recognised = for_content(block.text)
     confidence = 0.6 * bool(commanded) + 0.4 * bool(recognised)
     return Detection(tuple(dict.fromkeys([*commanded, *recognised])), confidence, tuple(recognised.values()))

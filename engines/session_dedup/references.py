@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from tersewire.engines.markers import content_hash
 from tersewire.engines.session_dedup.index import MARKER_START, Index, Source
 from tersewire.engines.session_dedup.runs import Run
+from tersewire.engines.session_dedup.shapes import starts_file
 from tersewire.engines.session_dedup.sources import opening, short_path
 
 _MAX_KEPT_LINE = 160
@@ -44,7 +45,7 @@ class Referrer:
             return None
         source, text = self.index.text_at(run.start + run.shift)
         there = _span(self.index.numbers[run.start + run.shift : run.end + run.shift].tolist())
-        if self.is_patch and self.contents[run.start].startswith("diff --git "):
+        if self.is_patch and starts_file(self.contents, run.start):
             relation = f"(the diff of {self._patched_files(run)}) same as in"
         elif source.by_number and there:
             relation = "same as in" if there == self._here(run) else f"same as {there} in"
@@ -72,8 +73,10 @@ class Referrer:
         return min(lines, key=lambda at: (len(self.contents[at].strip()) <= 8, counts[hash(self.contents[at])]))
 
     def _patched_files(self, run: Run) -> str:
-        headers = [line for line in self.contents[run.start : run.end] if line.startswith("diff --git ")]
-        names = [short_path(header.rpartition(" b/")[2]) for header in headers[:_MAX_NAMED_FILES]]
+        headers = [self.contents[at] for at in range(run.start, run.end) if starts_file(self.contents, at)]
+        names = [
+            short_path(header.removeprefix("--- a/").rpartition(" b/")[2]) for header in headers[:_MAX_NAMED_FILES]
+        ]
         return ", ".join(names) + (f" and {len(headers) - len(names)} more" if len(headers) > len(names) else "")
 
 

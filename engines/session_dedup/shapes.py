@@ -15,6 +15,15 @@ def holds_patch(block: Block) -> bool:
     return block.kind is Kind.DIFF or ("@@ -" in block.text and _HUNK.search(block.text) is not None)
 
 
+def starts_file(lines: list[str], at: int) -> bool:
+    """RTK drops the `diff --git` line of a plain change, which then starts at its `---`."""
+    if not lines[at].startswith("--- a/"):
+        return lines[at].startswith("diff --git ")
+    following = [*lines[at + 1 : at + 3], "", ""]
+    is_header = following[0] == f"+++ b/{lines[at][6:]}" and following[1].startswith("@@ -")
+    return is_header and not (at and lines[at - 1].startswith(("index ", "diff ")))
+
+
 def fitted(runs: Iterable[Run], block: Block, lines: list[str]) -> Iterator[Run]:
     if holds_patch(block):
         return _whole_files(runs, lines)
@@ -27,7 +36,7 @@ def _whole_files(runs: Iterable[Run], lines: list[str]) -> Iterator[Run]:
     """A patch still applies if all of one file's part is gone, but not with a marker among its hunks."""
     first = next((at for at, line in enumerate(lines) if _HUNK.match(line) or line.startswith("--- ")), 0)
     end = len(lines) - (lines[-1] == "")
-    edges = [*range(first + 1), *(at for at in range(first + 1, end) if lines[at].startswith("diff --git ")), end]
+    edges = [*range(first + 1), *(at for at in range(first + 1, end) if starts_file(lines, at)), end]
     for run in runs:
         if run.start < end:
             yield replace(run, start=edges[bisect_left(edges, run.start)], end=edges[bisect_right(edges, run.end) - 1])

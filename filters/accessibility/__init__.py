@@ -1,7 +1,7 @@
 """Shrinks browser snapshots: Playwright's (`[ref=e5]`) and Chrome DevTools' (`uid=1_5`).
 
 `parse` reads the trees, `tidy` drops what they say twice, `runs` finds like siblings, and `render` writes them in the
-`notation`. None of these loses a fact. The cuts are in `collapse` and here.
+`notation`. None of these loses a fact. The cuts are in `collapse`, `spans` and here.
 """
 
 from collections import Counter
@@ -13,6 +13,7 @@ from tersewire.filters.accessibility.collapse import Collapse
 from tersewire.filters.accessibility.parse import TooDeep, parse
 from tersewire.filters.accessibility.render import Line, Renderer
 from tersewire.filters.accessibility.runs import measure
+from tersewire.filters.accessibility.spans import join_spans
 from tersewire.filters.accessibility.tidy import Tidier
 from tersewire.filters.accessibility.tree import Node, Tree
 
@@ -35,11 +36,13 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
     if not trees:
         return text, Counter()
     tidier, renderer = Tidier(), Renderer(cuts.collapse if cuts else None)
+    example = next(node for tree in trees for node in notation.walk(tree.roots) if node.ref)
+    rules = renderer.rules
     for tree in trees:
         tree.roots = tidier.tidy(tree.roots)
+        rules["join_spans"] += join_spans(tree.roots) if cuts else 0
         measure(tree.roots, {})
     nodes = [node for tree in trees for node in notation.walk(tree.roots)]
-    rules = renderer.rules
     rules["drop_empty"] = tidier.empty_nodes
     if cuts:
         rules["omit_address"] = _omit_addresses(nodes)
@@ -53,10 +56,9 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
             legend_at = len(renderer.lines)
         renderer.siblings(part.roots, " " * (part.indent // 2))
 
-    example = next(node for node in nodes if node.ref)
     preface = [notation.legend(example, tidier.relative_addresses > 0)]
-    if cuts and (rules["omit_address"] or (rules["collapse"] and cuts.marker)):
-        preface.append(_cut_notice(rules["omit_address"], cuts.marker))
+    if cuts and (rules["omit_address"] or rules["join_spans"] or (rules["collapse"] and cuts.marker)):
+        preface.append(_cut_notice(rules["omit_address"], rules["join_spans"], cuts.marker))
     lines = renderer.lines
     lines[legend_at:legend_at] = map(Line, preface)
     if cuts and _length(lines) > cuts.max_chars + 1:
@@ -80,8 +82,12 @@ def _omit_addresses(nodes: list[Node]) -> int:
     return len(named)
 
 
-def _cut_notice(addresses: int, marker: str) -> str:
-    notes = [f"{addresses} addresses of links and images omitted" if addresses else "", marker and f"full: {marker}"]
+def _cut_notice(addresses: int, spans: int, marker: str) -> str:
+    notes = [
+        f"{addresses} addresses of links and images omitted" if addresses else "",
+        f"formatting of {spans} spans of text omitted" if spans else "",
+        marker and f"full: {marker}",
+    ]
     return f"[{'; '.join(filter(None, notes))}]"
 
 

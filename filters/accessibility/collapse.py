@@ -63,6 +63,7 @@ def _abridge(run: list[Item], settings: Collapse) -> int:
             shown |= _first_words(rows[index], shown)
         abridged[index] = " ".join(_control(node, shown[node]) for node in rows[index] if node in shown)
         other_refs += [node.ref for node in rows[index] if node.ref and node not in shown]
+        other_refs += [ref for node in rows[index] for ref in node.joined_refs]
     before = sum(len(notation.atom(node)) + 1 for index in middle for node in rows[index])
     if before - sum(map(len, abridged.values())) - len(" ".join(other_refs)) < _MIN_CHARS_CUT:
         return 0

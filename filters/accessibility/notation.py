@@ -26,7 +26,7 @@ def alone(node: Node) -> str:
         words = [f"uid={node.ref}", role, name, *node.states]
     else:
         words = [role, name, *node.states, f"[ref={node.ref}]" if node.ref else ""]
-    return _join([*words, _address(node)]) + (f': "{node.value}"' if node.value else "")
+    return _join([*words, _address(node), _joined_refs(node)]) + (f': "{node.value}"' if node.value else "")
 
 
 def head(node: Node) -> str:
@@ -48,7 +48,7 @@ def atom(node: Node, said: Collection[str] = ()) -> str:
     """All of a node but its role and children. The states that are `said` already are left out."""
     label = "=".join(filter(None, (node.ref, f'"{node.name}"' if node.name else "")))
     words = _join([label, *(state for state in node.states if state not in said), _address(node)])
-    return f'{words}("{node.value}")' if node.value else words
+    return f'{words}("{node.value}")' if node.value else _join([words, _joined_refs(node)])
 
 
 def shared_states(rows: list[list[Node]]) -> list[list[str]]:
@@ -80,6 +80,10 @@ def row(nodes: list[Node], states: list[list[str]]) -> str:
 
 def walk(nodes: list[Node]) -> Iterator[Node]:
     return (node for top in nodes for node in top.walk())
+
+
+def _joined_refs(node: Node) -> str:
+    return f"in {' '.join(node.joined_refs)}" if node.joined_refs else ""
 
 
 def _address(node: Node) -> str:

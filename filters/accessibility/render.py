@@ -76,6 +76,10 @@ class Renderer:
         chain = [node]
         while len(below := chain[-1].children) == 1 and not (node.verbatim or below[0].verbatim):
             chain += below
+        if at := next((at for at, link in enumerate(chain) if link.fits_line), 0):
+            text = " > ".join([*map(notation.head, chain[:at]), notation.inline(chain[at])])
+            self.lines.append(Line(indent + text, node.line))
+            return
         text = notation.alone(node) if len(chain) == 1 else " > ".join(map(notation.head, chain))
         self.lines.append(Line(indent + text, node.line))
         self.siblings(chain[-1].children, indent + " ")

@@ -23,6 +23,7 @@ class Node:
     value: str = ""
     url: str | None = None
     children: list["Node"] = field(default_factory=list)
+    joined_refs: list[str] = field(default_factory=list)  # of the spans that a cut joined into this text
     verbatim: str = ""  # a line in the tree that we can't read
     line: int = 0  # in the result, from 1
 

@@ -7,6 +7,11 @@ match:
   patterns: ['Reading package lists\.\.\.', 'Preparing to unpack ']
 steps:
   - drop: ['(?:Reading package lists|Building dependency tree|Reading state information)\.\.\.(?: Done)?', '\(Reading database \.\.\.(?: \d+%| \d+ files and directories currently installed\.\))? ?']
+  - cut: '(?:The following additional packages will be installed|Suggested packages):(?:\n  .*)+'
+    as: list(s) of additional or suggested packages
+    min: 1
+    if: 'The following NEW packages will be installed:'
+    from: standard
   - fold: 'Get:\d+ (?P<source>\S+ \S+) .* \[[\d.,]+ \w+\]'
     as: 'Get: {n} files from {source}'
   - fold: '(?:Selecting previously unselected package \S+\n)?Preparing to unpack \S+ \.\.\.\nUnpacking \S+ \(\S+\) \.\.\.'

@@ -8,8 +8,8 @@ match:
 steps:
   - replace: 'g?make(?:\[\d+\])?: Entering directory (.*)\ng?make(?:\[\d+\])?: Nothing to be done for (.*)\.\ng?make(?:\[\d+\])?: Leaving directory \1'
     with: 'make: nothing to be done for \2 in \1'
-  - fold: '(?P<compiler>(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c) -o (?P<item>(?P<stem>\S+)\.o (?P=stem)\.\w+)'
-    as: '{compiler} -o, for each of: {items}'
+  - fold: '(?P<compiler>(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c) -o (?P<stem>\S+)\.o (?P<item>(?P=stem)\.\w+)'
+    as: '{compiler}, into a .o beside each of: {items}'
   - fold: '(?P<compiler>(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c) (?P<item>\S+ -o \S+\.o)'
     as: '{compiler}, for each of: {items}'
   - layout: diagnostics.group
@@ -31,7 +31,7 @@ tests:
       make: Leaving directory '/srv/shop'
     expected: |
       make: Entering directory '/srv/shop'
-      cc -std=c11 -O2 -Wall -Iinclude   -c -o, for each of: a.o a.c, b.o b.c, c.o c.c, cart.o cart.c
+      cc -std=c11 -O2 -Wall -Iinclude   -c, into a .o beside each of: a.c b.c c.c cart.c
       cart.c: In function ‘main’:
       cart.c:3:25: error: ‘size’ undeclared (first use in this function)
           3 | int main(void) { return size; }

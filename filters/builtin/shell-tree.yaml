@@ -5,6 +5,8 @@ description: Indents in place of drawing, and puts a folder's files on one line.
 match:
   commands: ['tree|cargo tree|uv tree|pipdeptree|(?:npm|pnpm|yarn) (?:ls|list|why)']
 steps:
+  - layout: trees.cut_deduped
+    from: standard
   - layout: trees.flatten
 tests:
   - name: folders

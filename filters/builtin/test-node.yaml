@@ -12,6 +12,10 @@ steps:
     min: 1
   - replace: ' *# Subtest: (.*)\n( *not ok \d+ - \1)'
     with: '\2'
+  - cut: ' +(?:duration_ms: [\d.]+|type: .(?:suite|test).|failureType: .*|code: .ERR_TEST_FAILURE.|---|\.\.\.)'
+    as: line(s) of timings and types
+    if: 'TAP version .*| *not ok \d.*'
+    from: standard
   - layout: passes.count_ticks
   - layout: traces.cut_library_frames
     from: minimal

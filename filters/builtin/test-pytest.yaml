@@ -18,6 +18,11 @@ steps:
   - replace: '(.*\S) +\[ *\d+%\]'
     with: '\1'
   - layout: failures.merge
+  # The summary repeats the start of a reason that the report above gives whole.
+  - replace: '((?:FAILED|ERROR) \S+) - .{0,60}\.\.\.'
+    with: '\1'
+    if: 'E   .*'
+    unless: '.*(?:characters|tokens|lines) truncated.*'
   - fold: '(?P<outcome>FAILED|ERROR) (?P<file>[^\s:]+\.py)::(?P<item>.+)'
     as: "{outcome} in {file}:\n {items}"
     join: "\n "
@@ -30,9 +35,12 @@ steps:
   - cut: '(?:platform \w+ -- Python|rootdir:|configfile:|testpaths:|plugins:|asyncio:|hypothesis profile) .*'
     as: line(s) of set-up
     from: standard
-  - cut: '\S+\.py(?: \.+|: \d+ passed)'
-    as: passing file(s)
+  - cut: '(?:\S+\.py )?[.FEsxX]{4,}|\S+\.py: \d+ passed'
+    as: line(s) of progress
+    if: '=* ?\d+ \w+(?:, \d+ \w+)* in [\d.]+s.*'
     from: standard
+  - drop: '> +use .pytest --fixtures .*'
+  - drop: '(?=\n(?:\S+\.py:\d+: ?\w*\n|\[\d+ lines of source|_ _ _|=== ))'
   - layout: tables.shorten_rules
 tests:
   - name: one failure
@@ -89,7 +97,6 @@ tests:
               total += fee
       >       assert total == 7
       E       assert 8 == 7
-
       test_cart.py:11: AssertionError
       === short test summary info ===
       FAILED test_cart.py::test_total - assert 8 == 7
@@ -138,12 +145,9 @@ tests:
 
       === FAILURES ===
       ___ test_total ___
-      [3 lines of source omitted]
-              total = sum(prices)
-              total += fee
+      [5 lines of source omitted]
       >       assert total == 7
       E       assert 8 == 7
-
       test_cart.py:11: AssertionError
       === short test summary info ===
       FAILED test_cart.py::test_total - assert 8 == 7

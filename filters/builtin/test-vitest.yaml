@@ -10,6 +10,11 @@ steps:
     as: ' ✓ {n} files passed: {items}'
     per: run
   - layout: passes.count_ticks
+  - cut: '   +→ .*'
+    as: reason(s) given again below
+    if: '⎯+ Failed Tests.*'
+    unless: '.*(?:characters|tokens|lines) truncated.*'
+    from: standard
   - drop: '⎯{6,}\[\d+/\d+\]⎯+\n?'
   - layout: failures.cut_code_frames
     from: standard

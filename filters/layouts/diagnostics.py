@@ -16,7 +16,7 @@ _PATH = r"(?:[A-Z]:)?[\w./\\@~+\[\]-]{1,300}+(?<=[A-Za-z+])"
 _PLACE = rf"(?:\[(?:ERROR|WARNING)\] |[ew]: (?:file://)?)?{_PATH}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"
 _CARETS = r"[ \t]*[~^]+ *(?=\n)"
 # What belongs to the diagnostic above it: a line of source over its carets, an indented or numbered line, a note.
-_BODY = rf"(?:\n(?!{_PLACE}).+\n{_CARETS}|\n(?:[ \t]+\S|\d+ +\||\d+ [-+] |\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
+_BODY = rf"(?:\n(?!{_PLACE}).+\n{_CARETS}|\n(?:[ \t]+\S|\d+ +\||\d+ [-+~] |\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
 _IN_FUNCTION = rf"(?:\n{_PATH}: In (?:member )?(?P<function>function .+):)?"
 _PLAIN = rf"{_IN_FUNCTION}\n(?P<place>{_PLACE})(?::| -|(?<=\]))? (?!in |note: | )(?P<message>.++)(?P<body>{_BODY})"
 _ARROW = rf"\n(?P<title>\S.*+)\n +--> (?P<target>.++)(?P<frame>{_BODY})"
@@ -34,7 +34,7 @@ _LABEL = re.compile(r"^ *\|[ |]*+(?:[~^-]++ )?(?=(?:help|note): )")
 _ONLY_CARETS = re.compile(r"[ \t]*+(?:\|[ \t]*+-*+)?[~^]+-* *")
 _HAS_COLUMN = re.compile(r"\d[:,]\d+[)\]]?(?: in .*)?$")
 _NOTE = re.compile(r" *(?:\| +|= )?(?:help|note): ")
-_SOURCE = re.compile(r" *\d* *[|+-](?: |$)")
+_SOURCE = re.compile(r" *\d* *[|+~-](?: |$)")
 _VALUES = re.compile(r"`[^`]*`|'[^']*'|\"[^\"]*\"|‘[^’]*’|(?<![\w-])\d+")
 _FILE = re.compile(rf"(?:\[\w+\] |[ew]: )?({_PATH})")
 _PLACES_PER_LINE = 12
@@ -158,7 +158,7 @@ def _choose(diagnostics: list[Diagnostic], job: Job) -> tuple[list[Diagnostic], 
         counts = Counter(each.message for each in same)
         # Errors that name different things are different errors, unless there is a flood of them.
         most_messages = 4 * few if "error" in same[0].message.lower() or len(counts) <= 2 * few else few
-        left = dict.fromkeys(list(counts)[:most_messages], few)
+        left = dict.fromkeys(list(counts)[:most_messages], few if len(counts) <= few else max(1, few // 2))
         kept: list[Diagnostic] = []
         for each in same:
             if len(same) <= few + 2 or left.get(each.message, 0) > 0:

@@ -13,7 +13,7 @@ _TITLE = (
 _END = r"_{3,} .* _{3,}\n|  ● |---- |={3,}|-{70}\nRan |--- |FAIL|PASS|ok  |failures:\n|Test Suites: "
 _REPORT = re.compile(rf"\n(?:{_TITLE})(?P<body>(?:\n(?!{_END}).*+(?=\n))*+)")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+>")
-_PYTEST_SOURCE = runs_of(r"(?:    .*)?", 3)
+_PYTEST_SOURCE = re.compile(r"(?<=\n)\n    .*+(?:\n(?:    .*+)?(?=\n))*+(?=\n>)")
 _CODE_FRAME = runs_of(r" ++(?:> +)?(?:\d++ ?)?\|.*", 4)
 _POINTER = re.compile(r" +\|\s+\^+")
 _MIN_BODY = 80
@@ -37,16 +37,24 @@ def merge(text: str, job: Job) -> str:
         also_for[body] = (len(pieces) - 1, [])
     for place, titles in also_for.values():
         if titles:
-            pieces[place] = pieces[place].rstrip("\n") + joined([f"[the same report for {len(titles)} more]", *titles])
+            pieces[place] = pieces[place].rstrip("\n") + joined(_also_for(titles, job))
     return "".join(pieces) + text[end:]
 
 
+def _also_for(titles: list[str], job: Job) -> list[str]:
+    shown = titles[: job.by_intensity(30, 5, 2)] if job.may_cut else titles
+    notice = (
+        [job.omitted(len(titles) - len(shown), "name(s)")] if len(titles) > len(shown) + 1 else titles[len(shown) :]
+    )
+    return [f"[the same report for {len(titles)} more]", *shown, *notice]
+
+
 def _without_source(body: str, job: Job) -> str:
-    """pytest prints each function down to the line that failed. That line stays, with the two before it."""
+    """pytest prints each function down to the line that failed. That line stays."""
 
     def cut(lines: list[str]) -> list[str]:
         source = [line for line in lines if line.strip()]
-        return [job.omitted(len(source) - 2, "line(s) of source"), *source[-2:]] if len(source) > 4 else lines
+        return [job.omitted(len(source), "line(s) of source")] if len(source) > 1 else source
 
     frames, separator, captured = body.partition("\n-----")
     return rewrite(_PYTEST_SOURCE, frames + "\n", cut)[:-1] + separator + captured

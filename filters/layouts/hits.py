@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tersewire.filters.job import Job
 from tersewire.filters.layouts.paths import shared_root
-from tersewire.filters.lines import framed, unframed
+from tersewire.filters.lines import framed, rewrite, unframed
 
 # A path ends in a letter or an extension. Before a line number it may also hold spaces, or be a plain word.
 _NAME = r"[\w./~@+$%=#\[\]()\\-]"
@@ -19,6 +19,7 @@ _CONTEXT_GUTTER = re.compile(r"-\d+-")
 _CONTEXT_LINE = re.compile(r"\.\w+-\d+-|^\d+-")
 _GUTTER = re.compile(r":\d+:|-\d+-")
 _HIT = re.compile(r":(\d+):(.*)")
+_SAME_TEXT = re.compile(r"\n\d++:(.{20,}+)(?:\n\d++:\1(?=\n)){3,}+")
 _DEFINITION = re.compile(r"\s*(?:(?:export|pub|async|public|static) )*(?:def|class|func|fn|function|type|interface) ")
 _LONG_HIT = 1000
 
@@ -74,10 +75,18 @@ def _print(parts: list[FileHits | str]) -> list[str]:
         if len(rests) == 1 and not part.notice:
             lines.append(path + rests[0])
         else:
-            lines += [path, *(rest[1:] if _GUTTER.match(rest) else rest for rest in rests)]
+            lines += [path, *_with_repeats_folded([rest[1:] if _GUTTER.match(rest) else rest for rest in rests])]
             lines += [part.notice] if part.notice else []
             under_heading = True
     return lines
+
+
+def _with_repeats_folded(hits: list[str]) -> list[str]:
+    return rewrite(_SAME_TEXT, framed("\n".join(hits)), _fold_repeats).split("\n")[1:-1] if len(hits) > 3 else hits
+
+
+def _fold_repeats(hits: list[str]) -> list[str]:
+    return [hits[0], f"[the same text at lines {' '.join(hit.partition(':')[0] for hit in hits[1:])}]"]
 
 
 def _cut(files: list[FileHits], job: Job) -> None:

@@ -19,7 +19,7 @@ _FRAMES = {
     rf"[\w./*()\[\] ]++(?:\{{.*|0x.*|\.\.\.\))?\n\t(?=.*{_LIBRARY}).*": False,
 }
 _RUNS = [(runs_of(frame, 3), re.compile(rf"(?:{frame})(?=\n)"), is_last) for frame, is_last in _FRAMES.items()]
-_SIGN = re.compile(r"\n(?:  File \"|[ \t]+(?:at|from|❯) |goroutine |Traceback|  stack: )")
+_SIGN = re.compile(r"\n(?:  File \"|[ \t]+(?:at|from|❯) |goroutine |Traceback| ++stack: )")
 
 
 def cut_library_frames(text: str, job: Job) -> str:

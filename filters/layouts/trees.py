@@ -4,17 +4,25 @@ import re
 from itertools import batched, groupby
 
 from tersewire.filters.job import Job
-from tersewire.filters.lines import rewrite, runs_of
+from tersewire.filters.lines import each_line, rewrite, runs_of
 
 _BRANCH = r"[│| \xa0]*(?:[├└]─[─┬]?|[|`+\\]--?-?)[ \xa0]"
 _TREE = runs_of(rf"{_BRANCH}\S.*", 5)
 _BULLETS = runs_of(r" +- [\w.@+-]+/?", 8)
 _PREFIX = re.compile(rf"{_BRANCH}| +- ")
+_DEDUPED = each_line(rf"{_BRANCH}\S+@\S+ deduped")
+_MANY = 20
 _LEAVES_PER_LINE = 40
 
 
 def flatten(text: str, job: Job) -> str:
     return rewrite(_TREE, text, _flatten)
+
+
+def cut_deduped(text: str, job: Job) -> str:
+    """npm lists a package again under each that needs it."""
+    without, count = _DEDUPED.subn("", text)
+    return f"{without}{job.omitted(count, 'deduped entries')}\n" if count >= _MANY else text
 
 
 def flatten_bullets(text: str, job: Job) -> str:
