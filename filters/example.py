@@ -23,7 +23,3 @@ class Testable(Protocol):
 
 def result_of(tested: Testable, example: Example) -> str:
     return tested.alone(example.input, Job(example.intensity, example.command, example.renderers)).rstrip("\n")
-
-
-def passes(tested: Testable, example: Example) -> bool:
-    return result_of(tested, example) == example.expected.rstrip("\n")

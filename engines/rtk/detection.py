@@ -1,5 +1,6 @@
 """Chooses the filters for an output: by its kind, by the programs that printed it, and by its own lines."""
 
+import re
 from dataclasses import dataclass
 
 from tersewire.engines.blocks import Block, Kind
@@ -14,6 +15,12 @@ _OF_KIND = {
     Kind.DIFF: ("git-diff", "git-show"),
     Kind.JSON: ("json-output",),
 }
+# What an output of unknown origin may open with. Many a diagnostic looks like a hit, so the message must not.
+_SHAPES = {
+    "shell-grep": re.compile(r"(?:[\w./-]++:\d++:(?!\d+:| (?:error|warning|note)).*+\n){3}"),
+    "shell-find": re.compile(r"(?:[\w.-]*+/[\w./-]++\n){6}"),
+}
+_PROMPT = re.compile(r"^\$ (.+)", re.MULTILINE)
 _MAX_PROGRAMS = 32
 
 
@@ -33,10 +40,14 @@ def detect(block: Block) -> Detection:
         return Detection(tuple(built_ins()[name] for name in _OF_KIND[block.kind]), 1.0)
     if block.kind in (Kind.FILE, Kind.LOG_FILE):
         return Detection()
-    commanded = [each for program in block.programs[:_MAX_PROGRAMS] for each in for_command(program)]
+    programs = block.programs or _PROMPT.findall("\n".join(block.text[:1000].split("\n")[:4]))
+    commanded = [each for program in programs[:_MAX_PROGRAMS] for each in for_command(program)]
     if block.kind is Kind.LISTING:
         return Detection(tuple(dict.fromkeys([*commanded, built_ins()["shell-find"]])), 1.0)
     recognised = for_content(block.text)
+    if not (block.programs or commanded or recognised):
+        shapes = (name for name, shape in _SHAPES.items() if shape.match(block.text, 0, 4000))
+        return next((Detection((built_ins()[name],), 0.4) for name in shapes), Detection())
     confidence = 0.6 * bool(commanded) + 0.4 * bool(recognised)
     return Detection(tuple(dict.fromkeys([*commanded, *recognised])), confidence, tuple(recognised.values()))
 

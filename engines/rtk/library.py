@@ -2,11 +2,11 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.engines.rtk.raw_output import purge_raw_output
@@ -39,11 +39,23 @@ class Library:
     custom: dict[Source, list[Custom]] = field(default_factory=dict)  # a project's first, each by priority
     problems: list[Problem] = field(default_factory=list)
 
-    def catalogue(self) -> list[tuple[Source, Custom | BuiltIn]]:
-        own: list[tuple[Source, Custom | BuiltIn]] = [
-            (source, each) for source, filters in self.custom.items() for each in filters
+    def listed(self) -> list[dict[str, Any]]:
+        """Users' filters first, under OmniRoute's keys."""
+        sources: dict[Source, Sequence[Custom | BuiltIn]] = {**self.custom}
+        sources["builtin"] = sorted(built_ins().values(), key=lambda each: each.id)
+        return [
+            {
+                "id": each.id,
+                "name": each.label,
+                "description": each.description,
+                "commandTypes": list(each.output_types),
+                "category": each.category,
+                "priority": each.priority,
+                "source": source,
+            }
+            for source, filters in sources.items()
+            for each in filters
         ]
-        return own + [("builtin", built_ins()[name]) for name in sorted(built_ins())]
 
 
 def load(data_dir: Path | None, project_dir: Path | None, config: RtkConfig) -> Library:
