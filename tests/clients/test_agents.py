@@ -102,14 +102,14 @@ CLIENTS = {
 }
 
 
-def fix_the_bug(client, path, retrieval):
+def fix_the_bug(client, path, retrieval, is_off):
     """Yields each call of the model, and is sent the request that holds its result."""
     read = client.read or (lambda path: client.shell(f"cat {path}"))
     assert "test_app.py" in (yield client.shell("ls -la")).results[-1]
     first_read = (yield read(path)).results[-1]
     seen = yield client.shell(f"{sys.executable} -B -m unittest -v")
     assert "13 != 7" in seen.results[-1]
-    assert "test_plain_40" not in seen.results[-1]
+    assert ("test_plain_40" in seen.results[-1]) == is_off
     if retrieval:
         arguments = {"hash": re.search(r"CCR retrieve hash=(\w+)", seen.results[-1])[1]}
         if retrieval == "mcp" and "ToolSearch" in seen.tool_names:
@@ -118,13 +118,13 @@ def fix_the_bug(client, path, retrieval):
         name = next(n for n in names if n.endswith(f"_{RETRIEVE}")) if retrieval == "mcp" else RETRIEVE
         assert retrieval == "mcp" or RETRIEVE in seen.tool_names
         assert "priced basket 5550 for" in (yield name, arguments).results[-1]
-    assert "shop_step_7" not in (yield read(path)).results[-1]
+    assert is_off or "shop_step_7" not in (yield read(path)).results[-1]
     old = re.search(r" {4}return price \+ \w+", first_read)[0]
     yield client.edit(path, old, old.replace("+", "-"))
 
 
 CASES = [
-    *((name, mode, "proxy" * (mode == "rtk")) for name in CLIENTS for mode in ("stacked", "rtk")),
+    *((name, mode, "proxy" * (mode == "rtk")) for name in CLIENTS for mode in ("off", "stacked", "rtk")),
     *((name, "rtk", "mcp") for name in ("claude", "opencode")),
 ]
 
@@ -136,7 +136,7 @@ def test_the_agent_fixes_the_bug(tmp_path, provider, name, mode, retrieval):
     subprocess.run(["git", "init", "-q", project], check=True)
     (project / "app.py").write_text(APP)
     (project / "test_app.py").write_text(TESTS)
-    steps, turns, failures = fix_the_bug(client, str(project / "app.py"), retrieval), [], []
+    steps, turns, failures = fix_the_bug(client, str(project / "app.py"), retrieval, mode == "off"), [], []
 
     def model(seen):
         if seen.body.get("generate") is False or not seen.tools:  # a warm-up, or a title
@@ -165,6 +165,6 @@ def test_the_agent_fixes_the_bug(tmp_path, provider, name, mode, retrieval):
     assert provider.rewrites(turns) == []
     assert "Faults" not in done.stderr
 
-    version = subprocess.check_output([BIN / command[0], "--version"], env=variables, text=True).strip()
-    query = "SELECT sum(bytes_before), sum(bytes_after) FROM calls"
-    print(name, version, mode, retrieval, query, done.stderr.splitlines()[-1])
+    version = subprocess.run([BIN / command[0], "--version"], env=variables, text=True, capture_output=True).stdout
+    sent = sum(len(seen.raw) for seen in turns)
+    print(f"{version.strip()}: {sent:,} bytes in {len(turns)} requests. {done.stderr.splitlines()[-1]}")
