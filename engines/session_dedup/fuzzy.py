@@ -1,4 +1,4 @@
-"""A text that nearly repeats an earlier one becomes a CCR marker, followed by the first lines that differ."""
+"""A text that nearly repeats an earlier one becomes a CCR marker, followed by the lines that differ most."""
 
 from collections import Counter
 from dataclasses import replace
@@ -46,12 +46,14 @@ def near_repeat(block: Block, history: History, index: Index) -> str | None:
 def _replacement(block: Block, earlier: str, likeness: str) -> str:
     seen, lines = set(earlier.split("\n")), block.text.split("\n")
     differing = [line for line in lines if line not in seen]
-    shown: list[str] = []
-    room = len(block.text) * _DIFFERENCES_SHARE
-    for line in differing:
-        if (room := room - len(line)) < 0:
+    known, room = _trigrams(earlier), len(block.text) * _DIFFERENCES_SHARE
+    chosen: list[int] = []
+    # A line that was only wrapped or spaced anew tells least.
+    for at in sorted(range(len(differing)), key=lambda at: set() < _trigrams(differing[at]) <= known):
+        if (room := room - len(differing[at])) < 0:
             break
-        shown.append(line)
+        chosen.append(at)
+    shown = [differing[at] for at in sorted(chosen)]
     words = f"{len(lines)} lines {likeness}; {len(differing)} are new, of which {len(shown)} follow"
     return "\n".join([f"{marker(block.text, words)} {block.marker}", *shown])
 

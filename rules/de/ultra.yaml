@@ -5,7 +5,7 @@
   tests:
     Ich habe es geprüft.: Habe es geprüft.
     Es hängt. Ich habe es geprüft.: Es hängt. Habe es geprüft.
-    Es hängt. Ich brauche Hilfe.: Es hängt. brauche Hilfe.
+    Es hängt. Ich brauche Hilfe.: Es hängt. Brauche Hilfe.
 - name: copula
   pattern: ist|sind
   after: ~capital\w+

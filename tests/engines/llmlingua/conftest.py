@@ -85,7 +85,13 @@ def _tokenizer():
     return {
         "version": "1.0",
         "added_tokens": [{"id": ids[token], "content": token, **flags} for token in VOCABULARY[:4]],
-        "normalizer": {"type": "BertNormalizer", "clean_text": True, "handle_chinese_chars": True, "lowercase": False},
+        "normalizer": {
+            "type": "BertNormalizer",
+            "clean_text": True,
+            "handle_chinese_chars": True,
+            "lowercase": False,
+            "strip_accents": None,
+        },
         "pre_tokenizer": {"type": "BertPreTokenizer"},
         "post_processor": {"type": "BertProcessing", "cls": ["[CLS]", 2], "sep": ["[SEP]", 3]},
         "model": {
