@@ -6,14 +6,17 @@ from collections.abc import Container, Sequence
 
 _WORD = re.compile(r"(?<![\w\\])[A-Za-z0-9_][\w.-]{4,79}+(?![\w.-])")
 _NOT_PLAIN = re.compile(r"[_.\d-]|[a-z][A-Z]")
-_OF_NUMBERS_AND_DATES = "0123456789.-T"
+_CONTEXT_GUTTER = re.compile(r"(?m)^(?:([^\s:]{1,400}\.[A-Za-z]{1,5})-)?\d++-(?!\d)")  # grep's, which would join a name
+# Most words that start with a digit are numbers, dates or drawing data.
+_WORTHY_AFTER_A_DIGIT = re.compile(r"(?=.*[a-f])[0-9a-f-]{7,}|.*[A-Za-z]{3}.*")
 _FILE_NAME = re.compile(r"[^.]+(?:\.(?:test|spec|d))?\.[a-z]{1,4}")
 
 
 def names_in(text: str) -> Counter[str]:
     names: Counter[str] = Counter()
-    for word, count in Counter(_WORD.findall(text)).items():
-        if _NOT_PLAIN.search(name := word.rstrip(".-")) and name[:-1].strip(_OF_NUMBERS_AND_DATES):
+    for word, count in Counter(_WORD.findall(_CONTEXT_GUTTER.sub(r"\1 ", text))).items():
+        name = word.rstrip(".-")
+        if _NOT_PLAIN.search(name) and (not name[0].isdigit() or _WORTHY_AFTER_A_DIGIT.fullmatch(name)):
             names[name] += count
     return names
 

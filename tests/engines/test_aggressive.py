@@ -4,6 +4,7 @@ import re
 import pytest
 
 from support.talk import long_log, source_file
+from tersewire.engines.aggressive.names import names_in
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context
 from tersewire.engines.markers import ccr_marker
@@ -81,3 +82,8 @@ def test_a_name_is_listed_whole_or_not_at_all():
 )
 def test_each_skip_has_its_reason(reason, command, text, options):
     assert run(command, text, **options).steps[0].reason == reason
+
+
+def test_gutters_numbers_and_drawing_data_are_not_names():
+    text = "src/shop.ts-260-export maxRetry\n261-useCache 2030-01-01T10 d='2v12a2' 9f3c2ab 0001_initial.py"
+    assert list(names_in(text)) == ["shop.ts", "maxRetry", "useCache", "9f3c2ab", "0001_initial.py"]

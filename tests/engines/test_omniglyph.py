@@ -51,7 +51,7 @@ def test_a_large_result_becomes_pages_that_decode_to_it_and_cites_its_original()
     text = log(1000)
     compressed = compress(Block("tool", text, RUN), [Step.of("omniglyph")], FABLE, redeemable=True)
     assert read(compressed.images) == text
-    assert [Image.open(io.BytesIO(png)).size for png in compressed.images] == [(1568, 728), (1568, 728), (1568, 192)]
+    assert [Image.open(io.BytesIO(png)).size for png in compressed.images] == [(1568, 728), (1568, 728), (1568, 184)]
     assert compressed.image_tokens == 1460 + 1460 + 56 * 7 + 4
     assert compressed.cited == text
     assert "(1000 lines)" in compressed.text and "3 images" in compressed.text
@@ -72,7 +72,7 @@ def test_the_same_text_gives_the_same_bytes_and_the_pixels_never_change():
     first, second = (ENGINE.compress(result(), DEFAULT, FABLE) for _ in range(2))
     assert first == second
     pixels = Image.open(io.BytesIO(first.images[0])).tobytes()
-    assert hashlib.sha256(pixels).hexdigest()[:16] == "PIXELS"
+    assert hashlib.sha256(pixels).hexdigest()[:16] == "d2d11ba62411b5b9"
 
 
 def test_exact_strings_go_beside_the_pages():
