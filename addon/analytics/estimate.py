@@ -101,6 +101,8 @@ class _Comparison:
     def figures(self, tariff: Tariff) -> Figures:
         call, sent, answer = self.entry.call, self.rounds[0], self.rounds[-1]
         paid = sum(bill(tariff, usage) for usage in self.rounds)
+        # Staying under a long prompt's surcharge earns us nothing: without us, the client might have compacted.
+        tariff = tuple(tier for tier in tariff if tier[0] < sent.prompt)
         restored = self._put_back(sum(self.old.values()), sum(self.fresh.values()))
         unretrieved = self._without_retrieved()
         before = self._with_cache_kept(unretrieved) if call.rebased else unretrieved

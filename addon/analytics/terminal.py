@@ -7,6 +7,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from tersewire.addon.analytics.figures import percent
 from tersewire.addon.analytics.queries import Json
 from tersewire.addon.analytics.wording import counted, dollars, printable
 
@@ -43,7 +44,10 @@ def print_report(report: Json) -> None:
         ("Model", "byModel"),
     ):
         if report[key]:
-            rows = (_row(*item) for item in list(report[key].items())[:_ROWS])
+            rows = (
+                _row(*item, report["total"] if key == "byEngine" else item[1])
+                for item in list(report[key].items())[:_ROWS]
+            )
             out.print("", table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), rows))
     if report["bySkipReason"]:
         skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
@@ -83,9 +87,10 @@ def _details(report: Json) -> Iterable[str]:
     yield f"Time added    {', '.join([f'mean {total["avgDurationMs"]} ms', *bounds])}"
 
 
-def _row(name: str, part: Json) -> tuple[str, ...]:
-    bill = part["bill"]
-    money = (dollars(bill["saved"]), f"{bill['inputSavedPct']}%") if bill else ("-", "-")
+def _row(name: str, part: Json, whole: Json) -> tuple[str, ...]:
+    money = "-", "-"
+    if bill := part["bill"]:
+        money = dollars(bill["saved"]), f"{percent(bill['saved'], whole['bill']['inputBefore'])}%"
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
 
 

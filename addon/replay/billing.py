@@ -6,7 +6,7 @@ from tersewire.addon.analytics import prices, tokens
 from tersewire.addon.analytics.entries import Entries, Entry
 from tersewire.addon.analytics.estimate import Estimator, removed_by_engine
 from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.prices import FREE, Tariff, bill, prompt_bill
+from tersewire.addon.analytics.prices import FREE, Tariff, bill, price_at, prompt_bill
 from tersewire.addon.analytics.usages import resized, shaped
 from tersewire.addon.recent import Recent
 from tersewire.addon.records import CallRecord, Usage
@@ -48,6 +48,7 @@ class Billing:
         if call.rebased:  # at worst, all of the cache is lost
             sent = shaped(recorded, sent.prompt, 0)
         before = prompt_bill(tariff or FREE, recorded)
+        after = price_at(tariff or FREE, max(recorded.prompt, sent.prompt)).of_prompt(sent)
         return Figures(
             calls=1,
             compressed=int(bool(entry.old or entry.fresh)),
@@ -62,6 +63,6 @@ class Billing:
             output=recorded.output,
             input_bill_before=before,
             bill_before=bill(tariff or FREE, recorded),
-            saved=before - prompt_bill(tariff or FREE, sent),
+            saved=before - after,
             rebases=int(call.rebased),
         )

@@ -34,6 +34,7 @@ def entry_for(rewrite: Rewrite, answer: Answer) -> Entry | None:
     entry, place = Entry(request.principal), tracking.place
     if turn and not place.conversation:
         place = pointers.begin(entry, place.opening, tracking.tip, turn)
+        rewrite.record.conversation = place.conversation.hex()  # so the first call is listed with the rest
     if answer.hidden:
         for key in reply_keys(tracking.tip, turn):
             entry.rows[place.conversation, rows.ROUNDS + tracking.tip + key] = answer.hidden

@@ -15,6 +15,11 @@ from tersewire.addon.settings.sections import Json
 MAX_FILE_BYTES = 1024**2
 _MAX_NODES = 100_000
 _BOOL = "tag:yaml.org,2002:bool"
+_ADVICE = {
+    "alias": "; a pattern that starts with * needs quotes",
+    r"'\t'": "; YAML takes spaces, not tabs",
+    "mapping values": "; on this line or the one above, check the indent and the plain space after the colon",
+}
 
 
 class _Loader(yaml.SafeLoader):
@@ -43,7 +48,9 @@ def read_file(path: Path) -> Json:
         data, root = _parse(content)
     except yaml.MarkedYAMLError as error:
         line = f":{error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise SettingsError(f"{path}{line}: {', '.join(filter(None, (error.context, error.problem)))}") from None
+        problem = ", ".join(filter(None, (error.context, error.problem)))
+        advice = next((advice for sign, advice in _ADVICE.items() if sign in problem), "")
+        raise SettingsError(f"{path}{line}: {problem}{advice}") from None
     except yaml.YAMLError:
         raise SettingsError(f"{path}: this is not text in UTF-8 or UTF-16") from None
     except RecursionError:

@@ -1,9 +1,11 @@
 """Users' patterns for models, tools, commands and paths: `*` alone is special, and letter case does not count."""
 
+from unicodedata import normalize
+
 
 def matches(pattern: str, text: str) -> bool:
-    first, *parts = pattern.lower().split("*")
-    text = text.lower()
+    first, *parts = _folded(pattern).split("*")
+    text = _folded(text)
     if not parts:
         return text == first
     last = parts.pop()
@@ -25,3 +27,7 @@ def matches_model(pattern: str, provider: str, model: str) -> bool:
 def specificity(pattern: str) -> tuple[bool, int]:
     """Sorts an exact name above any pattern, and a longer pattern above a shorter one."""
     return "*" not in pattern, len(pattern.replace("*", ""))
+
+
+def _folded(text: str) -> str:
+    return normalize("NFC", text.lower())  # macOS stores a file name's accents apart from their letters

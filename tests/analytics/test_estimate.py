@@ -69,6 +69,12 @@ def test_removed_tokens_cost_what_their_neighbours_did(usage, price):
     assert Conversation().turn(1000, 400, usage).saved == pytest.approx(600 * price)
 
 
+@pytest.mark.parametrize(("before", "after", "saved"), [(1200, 800, 400), (800, 1200, 800 - 2400)])
+def test_a_long_prompts_surcharge_is_charged_to_us_but_never_credited(before, after, saved):
+    tariff = (*TARIFF, (1000, Price(2e6, 5e6, 0.2e6, 2.5e6, 4e6)))
+    assert Conversation().turn(before, after, Usage(input=after), tariff=tariff).saved == pytest.approx(saved)
+
+
 def test_output_counts_in_the_bill_but_not_in_the_saving():
     figures = Conversation().turn(1000, 400, Usage(input=400, output=200))
     assert (figures.input_bill_saved_percent, figures.bill_saved_percent) == (60, 30)

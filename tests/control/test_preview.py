@@ -15,12 +15,23 @@ ROWS = json_output()
 PROSE = "I would really just like you to basically check the build, please, in order to make sure that it works."
 CALL = {"id": "1", "type": "function", "function": {"name": "fetch", "arguments": "{}"}}
 REQUESTS = {
-    "chat": {"messages": [{"role": "assistant", "tool_calls": [CALL]}, {"role": "tool", "tool_call_id": "1", "content": ROWS}]},
-    "anthropic": {"messages": [{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": ROWS}]}]},
+    "chat": {
+        "messages": [
+            {"role": "assistant", "tool_calls": [CALL]},
+            {"role": "tool", "tool_call_id": "1", "content": ROWS},
+        ]
+    },
+    "anthropic": {
+        "messages": [{"role": "user", "content": [{"type": "tool_result", "tool_use_id": "1", "content": ROWS}]}]
+    },
     "responses": {"input": [{"type": "function_call_output", "call_id": "1", "output": ROWS}]},
-    "gemini": {"contents": [{"role": "user", "parts": [{"functionResponse": {"name": "f", "response": {"output": ROWS}}}]}]},
-    "converse": {"messages": [{"role": "user", "content": [{"toolResult": {"toolUseId": "1", "content": [{"text": ROWS}]}}]}]},
-}  # fmt: skip
+    "gemini": {
+        "contents": [{"role": "user", "parts": [{"functionResponse": {"name": "f", "response": {"output": ROWS}}}]}]
+    },
+    "converse": {
+        "messages": [{"role": "user", "content": [{"toolResult": {"toolUseId": "1", "content": [{"text": ROWS}]}}]}]
+    },
+}
 
 
 @pytest.fixture

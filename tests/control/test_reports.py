@@ -25,6 +25,7 @@ def test_a_call_shows_in_the_analytics_the_metrics_and_its_own_view(control, pro
     [latest] = control.api("GET", "/api/context/calls?limit=1").json()["calls"]
     path, stranger = f"/api/context/calls/{latest['id']}", new_key()
     assert [(b["original"], b["sent"]) for b in control.api("GET", path).json()["blocks"]] == [(json_output(), sent)]
+    assert len(control.api("GET", f"/api/context/calls?conversation={latest['conversation']}").json()["calls"]) == 2
     assert control.api("GET", path, key=stranger).status_code == 404
     assert control.api("GET", "/api/context/calls", key=stranger).json() == {"calls": []}
     assert control.api("GET", "/api/context/analytics", key=stranger).json()["byConversation"] == {}

@@ -22,7 +22,11 @@ def said(role, text):
     return {"type": "message", "role": role, "content": [{"type": kind, "text": text}]}
 
 
-TURNS = [(said("user", "Go."), FUNCTION_CALL), (RESULT, said("assistant", "Done.")), (said("user", "Thanks."), said("assistant", "Bye."))]  # fmt: skip
+TURNS = [
+    (said("user", "Go."), FUNCTION_CALL),
+    (RESULT, said("assistant", "Done.")),
+    (said("user", "Thanks."), said("assistant", "Bye.")),
+]
 
 
 def lines(records):

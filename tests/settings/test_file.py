@@ -116,8 +116,9 @@ def test_the_flag_beats_the_file_which_beats_what_was_saved(load):
     assert [warning.split()[0] for warning in warnings] == ["defaultMode", "cacheMinutes"]
 
 
-def test_choosing_a_mode_enables_it_whatever_was_saved(load):
-    assert engines_of(load("enabled: false\n", mode="lite")) == ["lite"]
+def test_the_off_switch_holds_under_any_mode_and_says_so(load):
+    live = load("enabled: false\n", mode="lite")
+    assert engines_of(live) == [] and live.state().warnings == ("Nothing is compressed, because `enabled` is false.",)
 
 
 def test_an_edit_applies_without_a_restart_and_a_broken_one_leaves_the_last_good_version(load, tmp_path):
@@ -137,6 +138,7 @@ def test_every_mode_loads_and_the_default_cuts_nothing(load):
 
 
 def test_only_the_star_is_special():
+    assert matches("donn\u00e9es/*", "DONNE\u0301ES/a.csv")
     assert matches("GPT-5.6", "gpt-5.6") and matches("a*b*c", "a/b/c") and matches("[x]+", "[x]+")
     assert not matches("gpt-5.6", "gpt-5x6") and not matches("gpt-5", "gpt-5.6") and not matches("ab*ba", "aba")
 

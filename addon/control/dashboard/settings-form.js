@@ -5,6 +5,7 @@ import { card, form, h } from "./dom.js";
 import { objectFields, resolved } from "./schema-form.js";
 
 const ROUTE = "settings/compression";
+const WITHOUT_EFFECT = ["rtkConfig.enabled", "cavemanConfig.enabled", "ultra.enabled"];
 
 export async function loadSettings() {
   const [values, schema] = await Promise.all([api(ROUTE), api("settings/schema")]);
@@ -24,7 +25,7 @@ export async function loadSettings() {
 
   /** A form for what is under one key. */
   const section = (key, custom) => {
-    const names = Object.keys(resolved(schema, schema.properties[key]).properties).filter((name) => name in values[key]);
+    const names = Object.keys(resolved(schema, schema.properties[key]).properties).filter((name) => name in values[key] && !WITHOUT_EFFECT.includes(`${key}.${name}`));
     const fields = objectFields(schema, schema.properties[key], values[key], { keys: names, custom });
     return edit(fields, (changes) => ({ [key]: changes }));
   };

@@ -42,6 +42,7 @@ function changedBlock(block) {
     diffView(block.original, block.sent),
     block.images > 0 && h("p.fine", `${counted(block.images, "image")} went beside this text.`),
     clipping(block),
+    block.steps.flatMap((step) => step.details.rawOutputPointers ?? []).map(({ id }) => h("p.fine", "RTK saved the raw output as ", h("code", id), ".")),
     stepTable(block.steps.map((step) => ({ ...step, saved: byEngine[step.engine] }))),
   );
 }

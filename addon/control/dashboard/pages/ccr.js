@@ -28,11 +28,10 @@ function blocks({ entries, offset, hasMore }) {
   const columns = [
     ["Hash", ({ hash }) => h("a", { href: `?offset=${offset}&hash=${hash}` }, h("code", hash))],
     ["Stored", ({ createdAt }) => moment(createdAt / 1000)],
-    ["Kept until", ({ expiresAt }) => (expiresAt ? moment(expiresAt / 1000) : "its conversation expires")],
+    ["Kept until", ({ hash, expiresAt }) => (expiresAt ? [moment(expiresAt / 1000), " ", button("Delete", status, remove(hash), "small.danger")] : "its conversation expires")],
     ["Lines", ({ lines }) => whole(lines), "number"],
     ["Size", (block) => bytes(block.bytes), "number"],
     ["Fetched", ({ retrievalCount }) => counted(retrievalCount, "time"), "number"],
-    ["Action", ({ hash, expiresAt }) => expiresAt && button("Delete", status, remove(hash), "danger")],
   ];
   return [
     table("Blocks", columns, entries.map(({ metadata }) => metadata)),

@@ -15,7 +15,7 @@ export default async function settingsPage() {
   const folded = (name, text, form) => h("details", h("summary", h("strong", name), " ", h("span.soft", text)), form);
   const others = engines.filter(({ id, settingsKey }) => settingsKey && !OWN_PAGE.includes(id));
   return [
-    pageHead("Settings", "A change needs no restart. It applies to new blocks only, so it never costs you the provider's cache."),
+    pageHead("Settings", "A change needs no restart and applies to new blocks only. Turning compression off costs one cache miss."),
     warningsOf(settings.values.warnings),
     card("What runs", settings.keys(["enabled", "defaultMode", "activeComboId", "autoTriggerTokens", "autoTriggerMode"], custom)),
     card("The modes", table("Modes", [["Mode", (mode) => h("code", mode.id)], ["What it does", (mode) => mode.description, "wrap"]], modes)),
