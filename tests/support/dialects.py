@@ -308,6 +308,7 @@ def dialect_for(path):
     path = path.partition("?")[0]
     endings = {
         "/messages": Anthropic,
+        "/invoke-with-response-stream": Anthropic,
         "/chat/completions": Chat,
         "/responses": Responses,
         "generateContent": Gemini,

@@ -168,8 +168,8 @@ class Handler(BaseHTTPRequestHandler):
         self._start(status, {"content-type": "application/json", "content-length": len(content)})
         self.wfile.write(content)
 
-    def start_stream(self):
-        self._start(200, {"content-type": "text/event-stream", "transfer-encoding": "chunked"})
+    def start_stream(self, content_type="text/event-stream"):
+        self._start(200, {"content-type": content_type, "transfer-encoding": "chunked"})
 
     def send_event(self, event):
         name = f"event: {event['type']}\n" if isinstance(event, dict) and "type" in event else ""

@@ -1,0 +1,47 @@
+"""Past a limit, provider traffic passes unchanged, and the proxy stays within a cap on its memory."""
+
+import json
+import re
+import zlib
+from pathlib import Path
+
+import pytest
+
+from support.talk import BODY, Talk, json_output
+from tersewire.addon.limits import MAX_PARTS, MAX_REQUEST_BYTES
+
+PATH = "/v1/messages/count_tokens"  # which the mock does not read through
+
+
+def peak_megabytes(proxy):
+    return int(re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{proxy.process.pid}/status").read_text())[1]) / 1024
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads /proc")
+def test_traffic_past_each_limit(serve, provider):
+    proxy, start = serve(), json.dumps(BODY).encode()[:-1]
+    packer = zlib.compressobj(1, wbits=31)
+    bomb = b"".join([packer.compress(start), *(packer.compress(b" " * 2**24) for _ in range(40)), packer.flush()])
+    many_parts = {**BODY, "messages": BODY["messages"] + [{"role": "user", "content": "x"}] * MAX_PARTS}
+    for body, headers in (
+        (start + b" " * MAX_REQUEST_BYTES + b"}", {}),
+        (bomb, {"content_encoding": "deflate"}),
+        (start + b', "deep": ' + b"[" * 100_000 + b"]" * 100_000 + b"}", {}),
+        (json.dumps(many_parts).encode(), {}),
+    ):
+        assert proxy.post(PATH, body, **headers).status_code == 200
+        assert provider.last.raw == body
+    assert peak_megabytes(proxy) < 600
+    assert "Traceback" not in proxy.log
+
+
+@pytest.mark.parametrize(
+    "output", ["x" * 3_000_000, "[" * 100_000 + "]" * 100_000, "a: " * 500_000, "\r" * 10**6 + "x"], ids=len
+)
+def test_an_odd_output_does_not_spoil_the_next(proxy, provider, output):
+    talk = Talk(proxy, provider)
+    talk.run("./report", output)
+    talk.run("curl localhost/orders", json_output())
+    odd, table = talk.finish()
+    assert odd == output or odd == "x"
+    assert "[30 rows]" in table
