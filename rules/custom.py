@@ -2,6 +2,7 @@
 
 import json
 import logging
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -123,7 +124,7 @@ def _rule(entry: _RuleEntry) -> Rule:
         raise ValueError('replacement: give this ("" to delete) or a replacementMap')
     try:
         # Rules see every apostrophe as a straight one.
-        pattern, guards = compile_guarded(entry.pattern.replace("’", "'"), entry.flags)
+        pattern, guards = compile_guarded(unicodedata.normalize("NFC", entry.pattern).replace("’", "'"), entry.flags)
     except ValueError as error:
         raise ValueError(f"pattern: {error}") from None
     return Rule(

@@ -1,6 +1,7 @@
 """A rule, ours or a user's, ready to run: it proposes edits, and knows nothing of what is protected."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -54,7 +55,7 @@ class Rule:
 
 
 def map_key(text: str) -> str:
-    return " ".join(text.lower().replace("’", "'").split())
+    return " ".join(unicodedata.normalize("NFC", text).lower().replace("’", "'").split())
 
 
 def starts_sentence(text: str, at: int) -> bool:

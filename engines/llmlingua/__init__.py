@@ -33,6 +33,10 @@ def prune(text: str, config: LlmlinguaConfig, context: Context) -> Outcome | Ski
     if len(text) > MAX_CHARS:
         return Skipped("too_large")
     deadline = time.monotonic() + DEADLINE_SECONDS
+
+    def time_left() -> float:
+        return deadline - time.monotonic() if context.may_run(ENGINE.id) else 0
+
     try:
         may_fetch = context.data_dir is not None and not context.dry_run
         files = _supply.files(config, context.data_dir or _usual_data_dir(), may_fetch)
@@ -44,7 +48,7 @@ def prune(text: str, config: LlmlinguaConfig, context: Context) -> Outcome | Ski
     if not pieces:
         return Outcome(text)
     try:
-        margins = _scorer.margins(files, [text[start:end] for start, end in pieces], config.compression_rate, deadline)
+        margins = _scorer.margins(files, [text[start:end] for start, end in pieces], config.compression_rate, time_left)
     except Unavailable as unavailable:
         if error := _scorer.error(files):
             _supply.say_once(f"The LLMLingua-2 model in {files.folder} failed, so prose passes: {error}")

@@ -11,7 +11,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -20,6 +20,9 @@ from tersewire.engines.llmlingua.shelf import ModelFiles
 IDLE_SECONDS = 600.0
 RETRY_SECONDS = 300.0  # after a failure
 HUNG_SECONDS = 120.0
+_GLANCE_SECONDS = 0.2
+
+type TimeLeft = Callable[[], float]  # in seconds; it drops to 0 at once when the whole request's time is up
 
 
 class Unavailable(Exception):
@@ -43,19 +46,19 @@ class _Worker:
         )
         threading.Thread(target=self._listen, name="llmlingua", daemon=True).start()
 
-    def margins(self, words: Sequence[str], rate: float, deadline: float) -> list[float]:
+    def margins(self, words: Sequence[str], rate: float, time_left: TimeLeft) -> list[float]:
         # It may still be loading, or finishing a window that an earlier caller could not wait for.
         while self._owes_since is not None:
-            if self._receive(deadline) is None:
+            if self._receive(time_left) is None:
                 raise Unavailable("model_busy" if self._loaded else "model_loading")
         self._owes_since = time.monotonic()
-        job = {"words": words, "rate": rate, "seconds": deadline - time.monotonic()}
+        job = {"words": words, "rate": rate, "seconds": time_left()}
         assert self._process.stdin
         with suppress(OSError):  # if it has died, the listener says so
             self._process.stdin.write(json.dumps(job).encode() + b"\n")
             self._process.stdin.flush()
         margins: list[float] = []
-        while (message := self._receive(deadline)) and "margins" in message:
+        while (message := self._receive(time_left)) and "margins" in message:
             margins += message["margins"]
         return margins
 
@@ -66,10 +69,13 @@ class _Worker:
         with suppress(OSError):
             self._process.stdin.close()
 
-    def _receive(self, deadline: float) -> dict[str, Any] | None:
-        try:
-            message = self._messages.get(timeout=max(0.0, deadline - time.monotonic()))
-        except queue.Empty:
+    def _receive(self, time_left: TimeLeft) -> dict[str, Any] | None:
+        message = None
+        for seconds in _glances(time_left):
+            with suppress(queue.Empty):
+                message = self._messages.get(timeout=seconds)
+                break
+        if message is None:
             if self._owes_since is None or time.monotonic() - self._owes_since < HUNG_SECONDS:
                 return None
             message = {"error": "its process stopped answering"}
@@ -96,15 +102,15 @@ class Scorer:
         self._idle_timer: threading.Timer | None = None
         atexit.register(self.unload)
 
-    def margins(self, files: ModelFiles, words: Sequence[str], rate: float, deadline: float) -> list[float]:
+    def margins(self, files: ModelFiles, words: Sequence[str], rate: float, time_left: TimeLeft) -> list[float]:
         """The margins of as many of the first words as there was time for. Raises Unavailable."""
-        if not self._turn.acquire(timeout=max(0.0, deadline - time.monotonic())):
+        if not any(self._turn.acquire(timeout=seconds) for seconds in _glances(time_left)):
             raise Unavailable("model_busy")
         try:
             worker = self._worker_for(files)
             if worker.error:
                 raise Unavailable("model_failed")
-            return worker.margins(words, rate, deadline)
+            return worker.margins(words, rate, time_left)
         finally:
             self._turn.release()
 
@@ -141,3 +147,10 @@ class Scorer:
         if self._worker:
             self._worker.stop()
             self._worker = None
+
+
+def _glances(time_left: TimeLeft) -> Iterator[float]:
+    """Short waits that add up to the time left."""
+    while (seconds := time_left()) > 0:
+        yield min(seconds, _GLANCE_SECONDS)
+    yield 0

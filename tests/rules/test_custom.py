@@ -52,6 +52,11 @@ def test_a_file_loads_as_windows_saves_it(tmp_path, encoding):
     assert run(tmp_path) == SHORT
 
 
+def test_an_accent_matches_however_the_file_composes_it(tmp_path):
+    save(tmp_path, [{"name": "a", "pattern": "cafe\u0301 build", "replacementMap": {"cafe\u0301 build": "build"}}])
+    assert run(tmp_path, f"{TEXT} Keep the caf\u00e9 build.") == f"{TEXT} Keep the build."
+
+
 def test_a_rule_with_the_name_of_ours_replaces_it_and_a_saved_change_applies_at_once(tmp_path):
     assert run(tmp_path, f"Hi there! {TEXT}") == TEXT
     save(tmp_path, [RULE | {"name": "greeting"}])

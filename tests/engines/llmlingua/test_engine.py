@@ -90,6 +90,8 @@ def test_a_stalled_model_lets_text_pass_and_its_late_answer_is_not_given_to_the_
             hurry.setattr(llmlingua, "DEADLINE_SECONDS", 0.2)
             assert prune("server memory the very just", config, PREVIEW) == Skipped("deadline")
             assert prune(CHATTY, config, PREVIEW) == Skipped("model_busy")
+        out_of_time = Context(dry_run=True, may_run=lambda _engine: False)
+        assert prune(CHATTY, config, out_of_time) == Skipped("model_busy")
     finally:
         process.send_signal(signal.SIGCONT)
     assert prune(CHATTY * 2, config, PREVIEW).text == TERSE * 2
