@@ -10,21 +10,23 @@ from pathlib import Path
 
 import pytest
 
+from support.dialects import Item
 from support.model import Say
 from support.proxy import TERSEWIRE, tersewire
 from support.talk import source_file
 
 BIN = Path(os.environ.get("CLIENTS_DIR", "")) / "node_modules" / ".bin"
+WINGS = ("east", "west")
 PROMPT = "Make the tests pass."
 RETRIEVE = "omniroute_ccr_retrieve"
 APP = source_file() + "def total(price, discount):\n    return price + discount\n"
 TESTS = """import unittest, app
 class Total(unittest.TestCase):
     def test_discount(self):
-        for n in range(300):
+        for n in range(150):
             print(f"INFO priced basket {n * 37} for till {n % 7}")
         self.assertEqual(app.total(10, 3), 7)
-for n in range(80):
+for n in range(50):
     setattr(Total, f"test_plain_{n}", lambda self, n=n: self.assertEqual(app.total(n, 0), n))
 """
 
@@ -117,8 +119,9 @@ def fix_the_bug(client, path, retrieval, is_off):
         names = [tool.get("name", "") for tool in seen.body.get("tools", [])]
         name = next(n for n in names if n.endswith(f"_{RETRIEVE}")) if retrieval == "mcp" else RETRIEVE
         assert retrieval == "mcp" or RETRIEVE in seen.tool_names
-        assert "priced basket 5550 for" in (yield name, arguments).results[-1]
-    assert is_off or "shop_step_7" not in (yield read(path)).results[-1]
+        assert "priced basket 2775 for" in (yield name, arguments).results[-1]
+    second_read = (yield read(path)).results[-1]
+    assert is_off or "shop_step_7" not in second_read
     old = re.search(r" {4}return price \+ \w+", first_read)[0]
     yield client.edit(path, old, old.replace("+", "-"))
 
@@ -129,14 +132,38 @@ CASES = [
 ]
 
 
-@pytest.mark.parametrize(("name", "mode", "retrieval"), CASES)
-def test_the_agent_fixes_the_bug(tmp_path, provider, name, mode, retrieval):
-    client, project, home = CLIENTS[name], tmp_path / "shop", tmp_path / "home"
-    home.mkdir()
-    subprocess.run(["git", "init", "-q", project], check=True)
+@pytest.fixture
+def project(tmp_path):
+    subprocess.run(["git", "init", "-q", project := tmp_path / "shop"], check=True)
     (project / "app.py").write_text(APP)
     (project / "test_app.py").write_text(TESTS)
-    steps, turns, failures = fix_the_bug(client, str(project / "app.py"), retrieval, mode == "off"), [], []
+    return project
+
+
+@pytest.fixture
+def run(tmp_path, project, provider):
+    """Gives our line at the exit."""
+    (home := tmp_path / "home").mkdir()
+
+    def run(mode, command, variables):
+        done = tersewire(
+            *("run", "--data-dir", tmp_path / "data", "--mode", mode, "--", *command),
+            env={"HOME": home, "PATH": f"{BIN}:/usr/bin:/bin", **provider.as_outer_proxy(), **variables},
+            cwd=project,
+            stdin=subprocess.DEVNULL,
+            timeout=240,
+        )
+        assert (provider.violations, done.returncode) == ([], 0), done.stderr
+        assert "Faults" not in done.stderr
+        return done.stderr.splitlines()[-1]
+
+    return run
+
+
+@pytest.mark.parametrize(("name", "mode", "retrieval"), CASES)
+def test_the_agent_fixes_the_bug(run, project, provider, name, mode, retrieval):
+    client, turns, failures = CLIENTS[name], [], []
+    steps = fix_the_bug(client, str(project / "app.py"), retrieval, mode == "off")
 
     def model(seen):
         if seen.body.get("generate") is False or not seen.tools:  # a warm-up, or a title
@@ -147,24 +174,44 @@ def test_the_agent_fixes_the_bug(tmp_path, provider, name, mode, retrieval):
         except StopIteration:
             return Say("Fixed.")
         except Exception as error:
-            failures.append((error, seen.results[-1]))
+            failures.append(error)
             return Say("Stuck.")
 
     provider.otherwise, provider.takes_websockets = model, name != "codex-http"
-    variables = {"HOME": home, "PATH": f"{BIN}:/usr/bin:/bin", **provider.as_outer_proxy(), **client.variables}
-    command = client.command + client.with_mcp * (retrieval == "mcp")
-    done = tersewire(
-        *("run", "--data-dir", tmp_path / "data", "--mode", mode, "--", *command),
-        env=variables | (client.mcp_variables if retrieval == "mcp" else {}),
-        cwd=project,
-        stdin=subprocess.DEVNULL,
-        timeout=240,
-    )
-    assert (provider.violations, failures, done.returncode) == ([], [], 0), done.stderr
-    assert (project / "app.py").read_text() == APP.replace("price + discount", "price - discount"), done.stderr
+    if retrieval == "mcp":
+        line = run(mode, client.command + client.with_mcp, client.variables | client.mcp_variables)
+    else:
+        line = run(mode, client.command, client.variables)
+    assert failures == []
+    assert (project / "app.py").read_text() == APP.replace("price + discount", "price - discount")
     assert provider.rewrites(turns) == []
-    assert "Faults" not in done.stderr
+    print(f"{sum(len(seen.raw) for seen in turns):,} bytes in {len(turns)} requests. {line}")
 
-    version = subprocess.run([BIN / command[0], "--version"], env=variables, text=True, capture_output=True).stdout
-    sent = sum(len(seen.raw) for seen in turns)
-    print(f"{version.strip()}: {sent:,} bytes in {len(turns)} requests. {done.stderr.splitlines()[-1]}")
+
+@pytest.mark.parametrize("name", ["claude", "claude-deltas"])
+def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
+    client, read_by = CLIENTS[name], {}
+    cat = client.shell("cat app.py")
+    tasks = [("Agent", {"description": w, "prompt": f"Survey the {w}.", "run_in_background": False}) for w in WINGS]
+
+    def model(seen):
+        said = " ".join(item.text for item in seen.history if item.kind == "user")
+        who = next((wing for wing in WINGS if f"Survey the {wing}." in said), "main")
+        if "Keep it short" in said and "All was surveyed." not in said:
+            return Say("<summary>All was surveyed.</summary>")
+        who = "resumed" if "All was surveyed." in said else who
+        plan = [[cat], [cat], tasks] if who == "main" else [[cat], [cat]]
+        done = sum(item == Item("assistant", who) for item in seen.history)
+        if done < len(plan):
+            return Say(who, plan[done], thinks=True)
+        read_by[who] = [result for result in seen.results if "shop_step" in result or "dedup:ref" in result]
+        return Say("Surveyed.", thinks=True)
+
+    provider.otherwise = model
+    run("rtk", client.command, client.variables)
+    for prompt in ("/compact Keep it short", "Go on."):
+        run("rtk", ["claude", "--continue", "-p", prompt, *client.command[3:]], client.variables)
+    assert sorted(read_by) == ["east", "main", "resumed", "west"]
+    for first, second in (results[-2:] for results in read_by.values()):
+        assert APP.strip() in first
+        assert "[dedup:ref" in second

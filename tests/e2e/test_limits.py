@@ -43,5 +43,5 @@ def test_an_odd_output_does_not_spoil_the_next(proxy, provider, output):
     talk.run("./report", output)
     talk.run("curl localhost/orders", json_output())
     odd, table = talk.finish()
-    assert odd == output or odd == "x"
+    assert odd.strip() == output.strip()
     assert "[30 rows]" in table

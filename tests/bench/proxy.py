@@ -1,0 +1,197 @@
+"""The proxy's speed and memory, beside bare mitmdump in the same run. Name parts to run only those."""
+
+import asyncio
+import json
+import multiprocessing
+import re
+import socket
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from hashlib import sha256
+from http.client import HTTPConnection
+from pathlib import Path
+
+sys.path[0] = str(Path(__file__).parents[1])
+
+from support.proxy import Proxy, environment, eventually
+from support.talk import TOOLS, json_output, long_log, source_file
+
+EVENTS = 300
+REPLY = b'{"content":[{"type":"text","text":"OK"}],"usage":{"input_tokens":9,"output_tokens":1}}'
+
+
+def provide(listener):
+    """A provider that costs nothing: it doesn't parse. Each streamed event holds the time that it was sent."""
+
+    async def answer(reader, writer):
+        while head := await reader.readline():
+            length = re.search(rb"(?i)content-length: (\d+)", await reader.readuntil(b"\r\n\r\n"))[1]
+            await reader.readexactly(int(length))
+            if b"stream" not in head:
+                fields = b"content-type: application/json\r\ncontent-length: %d" % len(REPLY)
+                writer.write(b"HTTP/1.1 200 OK\r\n%b\r\n\r\n%b" % (fields, REPLY))
+                continue
+            writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n")
+            for number in range(EVENTS):
+                await asyncio.sleep(0.005)
+                block = {"type": "text", "text": str(time.monotonic())}
+                event = json.dumps({"type": "content_block_start", "index": number, "content_block": block}).encode()
+                writer.write(b"%x\r\ndata: %b\n\n\r\n" % (len(event) + 8, event))
+            writer.write(b"0\r\n\r\n")
+
+    async def serve():
+        await (await asyncio.start_server(answer, sock=listener, limit=2**22)).serve_forever()
+
+    asyncio.run(serve())
+
+
+class Bare:
+    def __init__(self, folder, upstream):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        streams = folder / "streams.py"
+        streams.write_text("def responseheaders(flow):\n    flow.response.stream = 'stream' in flow.request.path\n")
+        command = [Path(sys.executable).with_name("mitmdump"), "-q", "-s", streams, "--set", f"confdir={folder}"]
+        listen = ["--mode", f"reverse:{upstream}@127.0.0.1:{self.port}"]
+        self.process = subprocess.Popen([*command, *listen], env=environment())
+        eventually(lambda: socket.socket().connect_ex(("127.0.0.1", self.port)) == 0)
+
+    def kill(self):
+        self.process.kill()
+
+
+def body_of(prompt, results):
+    messages = [{"role": "user", "content": prompt}]
+    for number, (command, output) in enumerate(results):
+        call = {"type": "tool_use", "id": f"call_{number}", "name": "Bash", "input": {"command": command}}
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": output}
+        messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
+    return json.dumps({"model": "claude-sonnet-4-5", "tools": TOOLS, "messages": messages}).encode()
+
+
+def result(number):
+    name = f"part{number}"
+    kinds = (
+        (f"cat {name}.py", source_file(name, 8)),
+        ("curl localhost", json_output(name, 12)),
+        ("./run", long_log(name, 20)),
+    )
+    return kinds[number % 3]
+
+
+def timed(connection, body, mode=""):
+    """In ms."""
+    began = time.perf_counter()
+    connection.request("POST", "/v1/messages", body, {"x-omniroute-compression": mode} if mode else {})
+    response = connection.getresponse()
+    assert (response.status, response.read()) == (200, REPLY)
+    return 1000 * (time.perf_counter() - began)
+
+
+def connect(proxy):
+    return HTTPConnection("127.0.0.1", proxy.port)
+
+
+def megabytes(pid):
+    """Its own, and its children's."""
+    own = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    children = [
+        child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
+    ]
+    return own, sum(sum(megabytes(child)) for child in children)
+
+
+def calls(ours, bare):
+    times, links = {ours: [], bare: []}, {proxy: connect(proxy) for proxy in (ours, bare)}
+    for conversation in range(10):
+        for turn in range(60):
+            body = body_of(f"Task {conversation}", [result(conversation * 100 + n) for n in range(turn)])
+            for proxy in times:
+                times[proxy].append(timed(links[proxy], body))
+    for name, proxy in (("Tersewire", ours), ("mitmdump", bare)):
+        cuts = statistics.quantiles(times[proxy], n=100)
+        print(f"600 calls, {name}: p50 {cuts[49]:.1f} ms, p99 {cuts[98]:.1f} ms")
+
+
+def turn_1000(ours, bare):
+    results, link, bare_link = [result(n) for n in range(1020)], connect(ours), connect(bare)
+    timed(link, body_of("Long task", results[:999]))
+    bodies = [body_of("Long task", results[:turn]) for turn in range(1000, 1020)]
+    added = statistics.median(timed(link, body) - timed(bare_link, body) for body in bodies)
+    began = time.perf_counter()
+    for body in bodies:
+        sha256(json.dumps(json.loads(body)).encode())
+    floor = 1000 * (time.perf_counter() - began) / len(bodies)
+    print(
+        f"Turn 1,000 ({len(bodies[0]) / 1e6:.1f} MB): {added:.0f} ms added; a parse, hash and write is {floor:.0f} ms"
+    )
+
+
+def tiny_calls_beside(proxy, work):
+    link, tiny, worker = connect(proxy), body_of("Hello", []), threading.Thread(target=work)
+    usual = statistics.median(timed(link, tiny) for _ in range(20))
+    worker.start()
+    delays = []
+    while worker.is_alive():
+        delays.append(timed(link, tiny) - usual)
+        time.sleep(0.02)
+    return f"{len(delays)} tiny calls beside it were delayed by {statistics.median(delays):.0f} ms, at most {max(delays):.0f}"
+
+
+def large_log(ours, _bare):
+    for mode in ("stacked", "rtk"):
+        timed(connect(ours), body_of("Warm", [("./worker", long_log())]), mode)
+        small, large = (body_of(mode, [("./worker", long_log(f"w{size}", size * 19_000))]) for size in (1, 10))
+        took = [timed(connect(ours), body, mode) for body in (small, large)]
+        again = large.replace(b"w10", b"x10")
+        beside = tiny_calls_beside(ours, lambda again=again, mode=mode: timed(connect(ours), again, mode))
+        print(f"A new log, {mode}: 1 MB {took[0]:.0f} ms, {len(large) / 1e6:.0f} MB {took[1]:.0f} ms; {beside}")
+
+
+def streaming(ours, bare):
+    for name, proxy, mode in (
+        ("mitmdump", bare, "off"),
+        ("Tersewire", ours, "stacked"),
+        ("with retrieval", ours, "rtk"),
+    ):
+        link = connect(proxy)
+        link.request("POST", "/v1/messages?stream", body_of(mode, []), {"x-omniroute-compression": mode})
+        lines = (line for line in link.getresponse() if line.startswith(b"data"))
+        delays = [-float(json.loads(line[5:])["content_block"]["text"]) + time.monotonic() for line in lines]
+        print(f"A streamed event, {name}: p50 {1000 * statistics.median(delays):.2f} ms on its way")
+
+
+def memory(ours, bare):
+    link, bare_link = connect(ours), connect(bare)
+    for number in range(50_001):
+        body = body_of(f"Task {number // 10}", [result(number // 10 * 10 + n) for n in range(number % 10)])
+        timed(link, body)
+        if number <= 1000:
+            timed(bare_link, body)
+        if number in (1000, 10_000, 20_000, 35_000, 50_000):
+            own, counter = megabytes(ours.process.pid)
+            print(f"After {number:,} calls: {own:.0f} MB, and {counter:.0f} in the token counter's process")
+    print(f"mitmdump after 1,000 calls: {megabytes(bare.process.pid)[0]:.0f} MB")
+
+
+def main(folder, names):
+    parts = {part.__name__: part for part in (calls, turn_1000, large_log, streaming, memory)}
+    listener = socket.create_server(("127.0.0.1", 0))
+    multiprocessing.Process(target=provide, args=(listener,), daemon=True).start()
+    upstream = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    for name in names or parts:
+        proxies = Proxy(folder / name, upstream=upstream), Bare(folder, upstream)
+        try:
+            parts[name](*proxies)
+        finally:
+            for proxy in proxies:
+                proxy.kill()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1:])
