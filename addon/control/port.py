@@ -28,6 +28,8 @@ class ControlPort:
         """0 is any free port. Raises OSError."""
         self._get_runtime = get_runtime
         self._listener = socket.create_server(("127.0.0.1", number))
+        # Connections inherit this. Without it, each reply's body waits 40 ms for its headers to be acknowledged.
+        self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.number: int = self._listener.getsockname()[1]
         self._closing, self._closer = socket.socketpair()  # the first turns readable when the second is closed
         data_dir = get_runtime().data_dir

@@ -1,4 +1,4 @@
-"""Checks of the set-up as it stands. None of them changes it."""
+"""Checks of the set-up as it stands. They create nothing where nothing is yet."""
 
 import os
 import shutil

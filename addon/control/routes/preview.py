@@ -19,6 +19,8 @@ from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.format import Format
 from tersewire.engines.contract import Config
 
+_CHAT_TOOL = {"type": "function", "function": {"name": "tool"}}
+
 routes = Routes()
 
 
@@ -53,10 +55,10 @@ def preview(call: Call, body: Preview) -> Json:
     duration_ms = round(1000 * (time.monotonic() - began), 1)
     if (reason := rewrite.record.skip_reason) not in ("", "off"):
         raise ApiError(400, f"The proxy would send this request as it came: {reason.replace('_', ' ')}.")
-    return report(offline.pairs(rewrite), call.runtime.accountant.count) | {
-        "mode": plan.mode,
-        "durationMs": duration_ms,
-    }
+    answer = report(offline.pairs(rewrite), call.runtime.accountant.count)
+    if rewrite.record.aging_skip_reason:
+        answer["skippedReasons"].append(f"aging: {rewrite.record.aging_skip_reason}")
+    return answer | {"mode": plan.mode, "durationMs": duration_ms}
 
 
 def _planner(call: Call, config: Settings | None) -> Planner:
@@ -85,9 +87,6 @@ def _request(body: Preview) -> Request:
     wire = _format_of(request)
     tool = {"name": "tool", "input_schema": {}} if wire is endpoints.ANTHROPIC else _CHAT_TOOL
     return offline.request_of(request | {"tools": [tool]}, wire)
-
-
-_CHAT_TOOL = {"type": "function", "function": {"name": "tool"}}
 
 
 def _format_of(body: Json) -> Format:
