@@ -1,5 +1,6 @@
 """Runs built-in filters over a text, as far as its kind allows."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from tersewire.filters.cuts.selection import group_runs, select, shorten_long_li
 from tersewire.filters.job import Job
 from tersewire.filters.layouts.repeats import fold_lines, fold_starts
 from tersewire.filters.lines import framed, sparing_long_lines, unframed
+
+_UNFINISHED_JSON = re.compile(r'\s*[\[{]\n[ \t]+["{]')
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ def run(text: str, filters: Sequence[BuiltIn], job: Job) -> str:
 
 
 def finish(text: str, settings: Finish, job: Job) -> str:
+    if _UNFINISHED_JSON.match(text):  # lines chosen from several records would read as one
+        return text
     text = _stage("repeated-lines", text, job, lambda: unframed(fold_lines(framed(text), settings.repeat_threshold)))
     if job.may_cut:
         if threshold := settings.grouping_threshold:
@@ -41,6 +46,9 @@ def finish(text: str, settings: Finish, job: Job) -> str:
 
 def cut_lines(text: str, job: Job) -> str:
     """Every line that stays is exact."""
+    is_over = 0 < job.max_lines < text.count("\n") or 0 < job.max_chars < len(text)
+    if not is_over and len(text) < job.by_intensity(4000, 1500, 500):
+        return text  # to fetch it again would cost more than any cut saves
     body = text.removesuffix("\n")
     return _stage("selection", text, job, lambda: "\n".join(select(body.split("\n"), job)) + text[len(body) :])
 

@@ -82,7 +82,9 @@ def test_output(
     settings = settings.model_copy(update={"intensity": intensity or settings.intensity})
     _loaded(data_dir, project, settings)
     context = Context(data_dir=data_dir, project_dir=project, dry_run=True)
-    result = trial(content.decode("utf-8-sig", "replace"), command, settings, context, tokens.count)
+    result = trial(
+        content.decode("utf-8-sig", "replace"), command, settings, context, lambda texts: list(map(tokens.count, texts))
+    )
     if as_json:
         click.echo(json.dumps(result, indent=2))
         return

@@ -11,6 +11,7 @@ _HUNK = re.compile(rf"\n{_COLOUR}(?:@@+ -\d+(?:,\d+)? [-+]\d|diff --git )")
 _SNAPSHOT_NODE = re.compile(r"\[ref=(?:f\d+)?e\d+\]|\n *uid=\d+_\d+ ")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
 _CODEX_RESULT = re.compile(r'"(?:chunk_id|wall_time_seconds)": ?')
+_YAML_KEY = re.compile(r"^( *+)(?:- )?[a-z][\w./-]*+:(?: |$)", re.MULTILINE)
 _SOURCE_LINE = re.compile(
     r"""^(?:\ *\d+(?:\t|→))?[ \t]*+(?:
         (?:def|class|import|package|func|fn|pub|use|export|const|let|var|function|return|public|private)[ ]
@@ -45,4 +46,6 @@ def _looks_like_source(sample: str) -> bool:
     if '": ' in sample and re.search(r'^\s*"[^"\n]+": ', sample, re.MULTILINE) and not re.search(r" = |\(", sample):
         return False  # JSON among other lines, whose braces look like code
     lines = sum(1 for line in sample.split("\n") if line.strip())
+    if len(keys := _YAML_KEY.findall(sample)) >= max(4, lines * 0.8) and any(keys):
+        return True
     return len(_SOURCE_LINE.findall(sample)) >= max(2, lines * 0.4)

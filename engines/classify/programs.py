@@ -4,6 +4,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from tersewire.engines.blocks import Kind
 from tersewire.engines.classify import shell
@@ -43,6 +44,8 @@ _SCRIPT_READS = re.compile(r"\bopen\(|read_text|readFile|readTextFile|File\.read
 _SCRIPT_PARSES = re.compile(r"json\.load|JSON\.parse|yaml\.|tomllib|csv\.")
 _SUBSTITUTED_READ = re.compile(r"(?:[$<]\(|`)\s*(?:<|(?:cat|sed|head|tail|awk|grep|rg|git show)\b)")
 _SOURCE_URL = re.compile(r"raw\.githubusercontent\.com|/raw/|vnd\.github(?:\.v3)?\.raw")
+_SEARCH_VALUED = "-e -f -A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir --max-count --sort"
+_ONE_FILE = re.compile(r"[^*?${\n]*\w\.\w+|/var/log/\w*log")
 _VALUED = {"head": "-n -c", "tail": "-n -c", "nl": "-b -w -s -v -n", "cut": "-d -f -c", "bat": "-r -l --line-range"}
 
 
@@ -158,7 +161,7 @@ def _through(stage: Simple, piped: Origin) -> Origin:
         return _of_source(stage)
     if name in _SEARCHERS:
         if piped.kind is Kind.FILE and not piped.numbered:
-            return _of_search(arguments)
+            return _of_search(arguments, is_piped=True)
         return piped
     if name == "base64":
         return Origin(Kind.FILE)
@@ -174,16 +177,25 @@ def _through(stage: Simple, piped: Origin) -> Origin:
     return Origin(Kind.OUTPUT)
 
 
-def _of_search(arguments: list[str]) -> Origin:
+def _of_search(arguments: list[str], is_piped: bool = False) -> Origin:
+    """Without names and numbers before them, hits are just lines of a file, which could pass for either."""
     if _has_option(arguments, "l", "--files", "--files-with-matches", "--files-without-match"):
         return Origin(Kind.LISTING)
-    return Origin(Kind.SEARCH, numbered=_has_option(arguments, "n", "--line-number", "--vimgrep"))
+    numbered = _has_option(arguments, "n", "--line-number", "--vimgrep")
+    operands = _operands(arguments, _SEARCH_VALUED)
+    files = operands if "-e" in arguments or "-f" in arguments else operands[1:]
+    names_none = is_piped or _has_option(arguments, "h", "--no-filename") or _ONE_FILE.fullmatch("\n".join(files))
+    if names_none and not _has_option(arguments, "H", "--with-filename", "--vimgrep"):
+        kind = read_of(files).kind
+        if kind is Kind.LOG_FILE or not numbered:
+            return Origin(kind)
+    return Origin(Kind.SEARCH, numbered=numbered)
 
 
 def _of_git(arguments: list[str]) -> Origin:
     verb, *rest = arguments or [""]
     if verb == "grep":
-        return _of_search(rest)
+        return _of_search(["-H", *rest] if "-h" not in rest else rest)
     if verb in ("ls-files", "ls-tree"):
         return Origin(Kind.LISTING)
     blobs = [blob[1] for word in rest if (blob := re.fullmatch(r"(?:[^-:][^:]*|:\d)?:([^/].*)", word))]
@@ -194,14 +206,14 @@ def _of_git(arguments: list[str]) -> Origin:
 
 def _files(stage: Simple) -> list[str]:
     name, *arguments = stage.words
-    valued = _VALUED.get(name, "-F -v" if name.endswith("awk") else "").split()
-    operands = [
-        word
-        for before, word in zip([name, *arguments], arguments, strict=False)
-        if not word.startswith("-") and before not in valued
-    ]
+    operands = _operands(arguments, _VALUED.get(name, "-F -v" if name.endswith("awk") else ""))
     scripts = max(1, arguments.count("-e")) if name.endswith(("sed", "awk")) else 0
     return operands[scripts:] + ([stage.input_file] if stage.input_file else [])
+
+
+def _operands(arguments: list[str], valued_options: str) -> list[str]:
+    valued = valued_options.split()
+    return [word for before, word in pairwise(["", *arguments]) if not word.startswith("-") and before not in valued]
 
 
 def _numbers_lines(name: str, arguments: list[str]) -> bool:

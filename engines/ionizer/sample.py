@@ -53,7 +53,7 @@ def _collect(value: Value, path: tuple[str, ...], fields: dict[Hashable, str]) -
         for position, item in enumerate(value):
             _collect(item, (*path, f"[{position}]"), fields)
     else:
-        fields[path, type(value)] = value if isinstance(value, str) else minified(value)
+        fields[path, type(value).__name__] = value if isinstance(value, str) else minified(value)
 
 
 def _is_error(key: str, value: Value) -> bool:

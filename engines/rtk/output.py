@@ -34,7 +34,7 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
     detection = detect(block)
     may_change_patch = job.may_cut or block.kind is not Kind.DIFF
     if library.custom and may_change_patch and (custom := custom_for(block, detection, library, config)):
-        return _by_custom(block, custom, job)
+        return _by_custom(block, custom, config, job)
     if block.kind is Kind.OTHER and not detection.filters:
         return Skipped("unrecognised")
     filters = [each for each in detection.filters if is_allowed(each.id, config)]
@@ -50,8 +50,7 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
         case Kind.LISTING:
             return interpreter.run(block.text, filters, job)
     text = interpreter.run(block.text, [*filters, built_ins()[GENERIC]] if has_generic else filters, job)
-    grouping = config.grouping_threshold if config.enable_grouping else 0
-    return interpreter.finish(text, interpreter.Finish(config.deduplicate_threshold, grouping), job)
+    return _finished(text, config, job)
 
 
 def on_screen(block: Block) -> str:
@@ -59,12 +58,19 @@ def on_screen(block: Block) -> str:
     return as_on_screen(block.text) if block.kind in (Kind.OUTPUT, Kind.OTHER, Kind.LISTING) else block.text
 
 
-def _by_custom(block: Block, custom: Custom, job: Job) -> str:
+def _finished(text: str, config: RtkConfig, job: Job) -> str:
+    grouping = config.grouping_threshold if config.enable_grouping else 0
+    return interpreter.finish(text, interpreter.Finish(config.deduplicate_threshold, grouping), job)
+
+
+def _by_custom(block: Block, custom: Custom, config: RtkConfig, job: Job) -> str:
     text = custom.apply(block.text, job, exact=block.kind in _HOLD_FILE_LINES)
-    if text == block.text.removesuffix("\n"):
-        return block.text
-    job.rules[custom.id] += 1
-    gone = block.text.removesuffix("\n").count("\n") - text.count("\n") + (not text)
-    job.has_cut = True
-    what = job.omitted(gone, "line(s)", f" by the filter {custom.id}") if gone > 0 else ""
-    return "\n".join(filter(None, (text, what)))
+    original = block.text.removesuffix("\n")
+    gone = original.count("\n") - text.count("\n") + (not text)
+    if text != original:
+        job.rules[custom.id] += 1
+        job.has_cut = True
+    if block.kind in (Kind.OUTPUT, Kind.OTHER):
+        text = _finished(text, config, job)
+    notice = job.omitted(gone, "line(s)", f" by the filter {custom.id}") if gone > 0 else ""
+    return "\n".join(filter(None, (text, notice)))

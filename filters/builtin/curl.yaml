@@ -7,7 +7,8 @@ match:
   patterns: [' +% Total +% Received']
 steps:
   - drop: ' +% Total +% Received.*\n +Dload +Upload.*'
-  - replace: '(?: *\d+ +\S+ +\d+ +\S+ +\d+ +\S+ +\S+ +\S+(?: +[-\d]+:[-\d:]+){3} +\S+\n)*100 +\S+ +100 +(\S+) +0 +0 +\S+ +0(?: +[-\d]+:[-\d:]+){3} +\S+'
+  - drop: ' *\d+ +\S+ +\d+ +\S+ +\d+ +\S+ +\S+ +\S+(?: +[-\d]+:[-\d:]+){3} +\S+(?=\n *\d+ +\S+ +\d+ .*:\d\d |\n.* --:--:-- )'
+  - replace: '100 +\S+ +100 +(\S+) +0 +0 +\S+ +0(?: +[-\d]+:[-\d:]+){3} +\S+'
     with: '100% of \1 received'
   - drop: ['[{}] \[\d+ bytes data\]', '\* \(?TLSv[\d.]+\)? \((?:IN|OUT)\), TLS (?:handshake|header|change cipher),.*']
 tests:

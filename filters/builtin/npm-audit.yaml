@@ -1,7 +1,7 @@
 id: npm-audit
 label: npm audit
 category: package
-description: Says the usual fix once, and shortens the links to advisories.
+description: Names each advisory by its id, without the address around it.
 match:
   commands: ['(?:npm|pnpm|yarn) audit']
   patterns: ['# npm audit report']

@@ -6,6 +6,9 @@ match:
   commands: ['jest|react-scripts test']
   patterns: ['Test Suites: ', ' ?(?:PASS|FAIL) +\S+\.[jt]sx?\b']
 steps:
+  - layout: passes.summary_alone
+    from: minimal
+    renderer: true
   - layout: passes.count_ticks
   - fold: ' ?PASS +(?P<item>\S+)(?: \([\d.]+ m?s\))?(?!\n+ )'
     as: 'PASS {items}'

@@ -6,6 +6,9 @@ match:
   commands: ['pytest|py\.test|tox|nox']
   patterns: ['=+ (?:test session starts|FAILURES|ERRORS|short test summary info) =', '\S+\.py::\S+ PASSED']
 steps:
+  - layout: passes.summary_alone
+    from: minimal
+    renderer: true
   - drop: ['cachedir: \.pytest_cache', '-- Docs: https://docs\.pytest\.org/\S+', 'Hint: make sure your test modules/packages have valid Python names\.']
   - replace: '(\S+\.py::\S++)\n\n?(\[gw\d+\] \[ *\d+%\] \w+ \1)'
     with: '\2'
@@ -179,6 +182,28 @@ tests:
 
       test_cart.py: 4 passed
 
+      === 4 passed, 2 deselected in 1.14s ===
+  - name: passing, its summary alone
+    command: pytest -v --color=yes
+    intensity: standard
+    renderers: true
+    input: "\e[1m============================= test session starts ==============================\e[0m\n\
+      platform linux -- Python 3.13.0, pytest-9.2.0, pluggy-1.7.0 -- /srv/shop/.venv/bin/python\n\
+      cachedir: .pytest_cache\n\
+      hypothesis profile 'default'\n\
+      rootdir: /srv/shop\n\
+      plugins: platformdirs-4.16.0, hypothesis-6.178.0, xdist-3.9.0, anyio-4.16.0, huggingface_hub-2.8.0\n\
+      \e[1mcollecting ... \e[0mcollected 6 items / 2 deselected / 4 selected\n\
+      \n\
+      test_cart.py::test_adds[0] \e[32mPASSED\e[0m\e[32m                                        [ 25%]\e[0m\n\
+      test_cart.py::test_adds[1] \e[32mPASSED\e[0m\e[32m                                        [ 50%]\e[0m\n\
+      test_cart.py::test_adds[2] \e[32mPASSED\e[0m\e[32m                                        [ 75%]\e[0m\n\
+      test_cart.py::test_adds[3] \e[32mPASSED\e[0m\e[32m                                        [100%]\e[0m\n\
+      \n\
+      \e[32m======================= \e[32m\e[1m4 passed\e[0m, \e[33m2 deselected\e[0m\e[32m in 1.14s\e[0m\e[32m ========================\e[0m\n\
+      "
+    expected: |
+      [11 lines of a passing run omitted]
       === 4 passed, 2 deselected in 1.14s ===
   - name: an error at import
     command: pytest -q

@@ -6,6 +6,9 @@ match:
   commands: ['vitest']
   patterns: [' RUN +v\d', ' Test Files +\d']
 steps:
+  - layout: passes.summary_alone
+    from: minimal
+    renderer: true
   - fold: ' ✓ (?:\|\S+\| )?(?P<item>\S+) \(\d+ tests?\)(?: \d+m?s)?(?!\n   )'
     as: ' ✓ {n} files passed: {items}'
     per: run

@@ -10,6 +10,7 @@ from tersewire.filters.templates import templates_of, troubled_templates
 _TROUBLE_ALLOWANCE = 5  # distinct errors may take this many times the limits
 _MIN_GAP_CHARS = 120  # a notice must earn its place
 _LONG_LINE = 2000
+_MAX_WIDENED = 30_000  # templates; past this, comparing their words takes too long
 
 
 def select(lines: list[str], job: Job) -> list[str]:
@@ -17,7 +18,7 @@ def select(lines: list[str], job: Job) -> list[str]:
     troubled = troubled_templates(lines, templates)
     places = rarity.by_template(templates)
     kept = _telling(lines, places, troubled, job)
-    if _exceeds(lines, kept, job):
+    if _exceeds(lines, kept, job) and len(places) <= _MAX_WIDENED:
         places = rarity.widened(places, troubled)
         kept = _telling(lines, places, troubled, job)
     what = "similar line(s)"

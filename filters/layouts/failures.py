@@ -13,7 +13,7 @@ _TITLE = (
 _END = r"_{3,} .* _{3,}\n|  ● |---- |={3,}|-{70}\nRan |--- |FAIL|PASS|ok  |failures:\n|Test Suites: "
 _REPORT = re.compile(rf"\n(?:{_TITLE})(?P<body>(?:\n(?!{_END}).*+(?=\n))*+)")
 _ADDRESS = re.compile(r" at 0x[0-9a-f]+>")
-_PYTEST_SOURCE = re.compile(r"(?<=\n)\n    .*+(?:\n(?:    .*+)?(?=\n))*+(?=\n>)")
+_PYTEST_SOURCE = re.compile(r"(?<=\n)\n    .*+(?:\n(?:    .*+)?(?=\n))*+(?:\n>.*+)?")
 _CODE_FRAME = runs_of(r" ++(?:> +)?(?:\d++ ?)?\|.*", 4)
 _POINTER = re.compile(r" +\|\s+\^+")
 _MIN_BODY = 80
@@ -53,8 +53,9 @@ def _without_source(body: str, job: Job) -> str:
     """pytest prints each function down to the line that failed. That line stays."""
 
     def cut(lines: list[str]) -> list[str]:
-        source = [line for line in lines if line.strip()]
-        return [job.omitted(len(source), "line(s) of source")] if len(source) > 1 else source
+        *above, failing = lines
+        count = sum(1 for line in above if line.strip())
+        return [job.omitted(count, "line(s) of source"), failing] if count > 1 and failing[:1] == ">" else lines
 
     frames, separator, captured = body.partition("\n-----")
     return rewrite(_PYTEST_SOURCE, frames + "\n", cut)[:-1] + separator + captured

@@ -98,12 +98,15 @@ def _cut(files: list[FileHits], job: Job) -> None:
     if not job.max_chars or size < job.max_chars // 2:
         return
     most = job.by_intensity(40, 20, 5) if size > 2 * job.max_chars else size
+    if size > 10 * job.max_chars:
+        most = job.by_intensity(10, 3, 1)
     for file in files:
         hits = [hit for rest in file.rests if (hit := _HIT.fullmatch(rest))]
         if len(hits) < len(file.rests):  # with context around them, hits are a read
             continue
         seen: set[str] = set()
-        kept, numbers = [], []
+        kept: list[str] = []
+        numbers: list[str] = []
         for hit in hits:
             wording = hit[2].strip()
             is_new = wording not in seen and len(wording) <= _LONG_HIT

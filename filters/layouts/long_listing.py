@@ -46,7 +46,7 @@ def _fold(lines: list[str], job: Job) -> list[str]:
         (mode, _, owner, _), size, name = entry
         return columns[0][mode] > 2 and owner == usual[2] and size != "0" and " " not in name
 
-    rows = []
+    rows: list[str] = []
     for plain, run in groupby(zip(entries, lines, strict=True), lambda pair: is_plain(pair[0])):
         if plain:
             names = (name + {"d": "/"}.get(fields[0][0], "*" * (fields[0][3] == "x")) for (fields, _, name), _ in run)

@@ -78,7 +78,8 @@ def _own_lines(hunk: re.Match[str]) -> tuple[list[str], list[str]]:
 
 
 def _spans(lines: list[str]) -> list[tuple[int, int]]:
-    spans, start, at = [], 0, 0
+    spans: list[tuple[int, int]] = []
+    start = at = 0
     if any(line[0] == "\\" for line in lines) or all(line[0] == " " for line in lines):
         return [(0, len(lines))]
     for is_context, run in groupby(lines, lambda line: line[0] == " "):
@@ -98,7 +99,8 @@ def _spans(lines: list[str]) -> list[tuple[int, int]]:
 def _numbered(hunk: re.Match[str], lines: list[str], spans: list[tuple[int, int]]) -> list[str]:
     if spans == [(0, len(lines))]:
         return [hunk.string[hunk.start() : hunk.start(6)], joined(lines)]
-    pieces, old, new, done = [], int(hunk[1]), int(hunk[3]), 0
+    pieces: list[str] = []
+    old, new, done = int(hunk[1]), int(hunk[3]), 0
     for start, end in spans:
         old, new = old + start - done, new + start - done
         old_count, new_count = (sum(line[0] != sign for line in lines[start:end]) for sign in "+-")

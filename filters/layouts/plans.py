@@ -9,7 +9,9 @@ _REFRESHES = runs_of(r"\S+: (?:Refreshing state\.\.\.|Reading\.\.\.|Read complet
 _WAITING = each_line(r"\S+: Still \w+\.\.\. \[.*elapsed\](?=\n\S+: )")
 _UNKNOWNS = runs_of(r" +\+ \w+ += \(known after apply\)", 2)
 _PADDED = each_line(r"( +[-+~] \w+)  += (.*)")
-_STANDING_NOTE = each_line(r"─{20,}\n\nNote: You didn't use the -out option[^.]{0,300}\.")
+_STANDING_NOTE = each_line(
+    r"─{20,}\n\nNote: You didn't use the -out option.*(?:\n.*(?:exactly these actions|now\.).*)*"
+)
 _RESOURCE = re.compile(r"(\n  # \S.* (?:will|must) be .*(?:\n  # .*)*+)((?:\n(?:.{3} \w.*|    .+|(?=\n     )))++)")
 
 

@@ -8,7 +8,7 @@ from tersewire.filters.job import Job
 from tersewire.filters.lines import rewrite
 from tersewire.filters.templates import templates_of, troubled_templates
 
-_SAME_START = re.compile(r"\n([^\s\[].{10}|\[\d[\d:T -]{9}).*+(?:\n\1.*+){5,}+")
+_SAME_START = re.compile(r"\n([^\s\[{].{10}|\[\d[\d:T -]{9}).*+(?:\n\1.*+){5,}+")
 _BREAK = re.compile(r".*(?:\s|::|\d[T:](?=\d?$))")
 _LINES_PER_HEADING = 50  # so that the heading is never far away
 _MIN_START = 11

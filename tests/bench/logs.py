@@ -10,6 +10,7 @@ from tersewire.addon.settings.assembly import assemble
 from tersewire.addon.settings.modes import MODES
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context
+from tersewire.engines.history import Shown
 from tersewire.engines.pipeline import compress
 
 WORDS = [f"{a}{b}{c}" for a in ("in", "re", "un", "to") for b in "lmnprstv" for c in ("oy", "ust", "ing", "or")]
@@ -43,21 +44,25 @@ def output_of(line, size):
 
 
 def measure(command, text, mode):
-    """CPU seconds, and the share of characters left."""
+    """CPU seconds for it and for a repeat, which indexes the first, and the share of characters left."""
     steps = assemble(Settings(), MODES[mode].pipeline, None, True, Faults()).steps
+    block, context = Block("tool", text, Call("Bash", {"command": command})), Context()
     start = time.process_time()
-    result = compress(Block("tool", text, Call("Bash", {"command": command})), steps, Context())
-    return time.process_time() - start, len(result.text) / len(text)
+    sent = compress(block, steps, context).text
+    middle = time.process_time()
+    context.history.entries.append(Shown(block, sent))
+    compress(block, steps, context)
+    return middle - start, time.process_time() - middle, len(sent) / len(text)
 
 
 def main(names):
-    print(f"{'':14}{'':9}{'1 MB':>8}{'10 MB':>8}{'left':>7}")
+    print(f"{'':14}{'':9}{'1 MB':>8}{'10 MB':>8}{'again':>8}{'left':>7}")
     for name in names or OUTPUTS:
         command, line = OUTPUTS[name]
         warm, small, large = (output_of(line, size) for size in (10**4, 10**6, 10**7))
         for mode in ("stacked", "rtk"):
-            _, (short, _), (long, left) = (measure(command, text, mode) for text in (warm, small, large))
-            print(f"{name:14}{mode:9}{short:7.2f}s{long:7.2f}s{left:7.1%}")
+            _, (short, *_), (long, again, left) = (measure(command, text, mode) for text in (warm, small, large))
+            print(f"{name:14}{mode:9}{short:7.2f}s{long:7.2f}s{again:7.2f}s{left:7.1%}")
 
 
 if __name__ == "__main__":

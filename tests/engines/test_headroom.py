@@ -1,0 +1,93 @@
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from support.pipelines import only, sent
+from tersewire.engines.headroom import decode
+
+awkward = st.sampled_from(
+    [
+        "",
+        " ",
+        "-",
+        "a b",
+        "a|b",
+        'a"b',
+        "a\nb",
+        "a;",
+        "$1",
+        "k=v",
+        "a.b",
+        "null",
+        "1.10",
+        "[8 rows]",
+        "é",
+        "\ud800",
+        "; where",
+    ]
+)
+strings = awkward | st.text(max_size=4) | st.just("a-long.value/that-1234-many.rows/share")
+scalars = st.none() | st.booleans() | st.integers(-(2**70), 2**70) | st.floats(allow_nan=False) | strings
+keys = st.sampled_from(["id", "name", "n"]) | awkward
+
+
+@st.composite
+def tables(draw, values):
+    columns = draw(st.dictionaries(keys, st.lists(values, min_size=1, max_size=3), min_size=1, max_size=4))
+    random = draw(st.randoms(use_true_random=True))
+    rows = [
+        {key: random.choice(choices) for key, choices in columns.items() if random.random() < 0.93}
+        for _ in range(draw(st.integers(2, 10)))
+    ]
+    return {f"k{n}": row for n, row in enumerate(rows)} if draw(st.booleans()) else rows
+
+
+values = st.recursive(
+    scalars,
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(keys, inner, max_size=3) | tables(inner),
+    max_leaves=8,
+)
+
+
+def spelled(text):
+    return json.loads(text, parse_int=lambda n: ("number", n), parse_float=lambda n: ("number", n))
+
+
+@settings(max_examples=80)
+@given(tables(values), st.booleans())
+def test_tables_decode_to_the_same_values(table, is_nested):
+    text = json.dumps({"data": table, "more": [table]} if is_nested else table, indent=1)
+    assert spelled(decode(sent(text, "curl api", only("headroom", minRows=2)))) == spelled(text)
+
+
+@pytest.mark.parametrize("mode", ["stacked", "rtk"])
+def test_big_integers_spellings_and_kinds_of_nothing_survive(mode):
+    notes = ['"note": null', '"note": ""', '"other": 1', '"note": "a | b, c"'] * 3
+    text = "[" + ",\n".join(f'{{"id": {2**63 + n}, "price": {n}.10, {note}}}' for n, note in enumerate(notes)) + "]"
+    table = sent(text, "curl api", mode)
+    assert table.startswith("[12 rows] id price note")
+    assert spelled(decode(table)) == spelled(text)
+
+
+def test_json_lines_become_a_table_and_the_text_around_them_stays():
+    rows = "\n".join(json.dumps({"event": f"e{n}", "milliseconds": n}, separators=(",", ":")) for n in range(20))
+    table = sent(f"starting\n{rows}\ndone", "./events", only("headroom"))
+    assert "[20 rows of JSON lines]" in table
+    assert decode(table) == f"starting\n{rows}\ndone"
+
+
+def test_json_that_was_cut_short_loses_only_space():
+    text = "\n".join(json.dumps([{"id": n, "name": "a b"} for n in range(9)], indent=2).split("\n")[:20])
+    assert sent(text, "curl api | head -20", only("headroom")) == "".join(text.split()).replace("ab", "a b")
+
+
+@pytest.mark.parametrize("text", ['{"a": 1, "a": 2}', "[" * 5000 + "]" * 5000, '{"a": nope}'], ids=range(3))
+def test_json_that_cannot_be_held_exactly_is_left_alone(text):
+    assert sent(text, "curl api", only("headroom")) == text
+
+
+def test_a_json_file_stays_exact():
+    text = json.dumps([{"id": n} for n in range(300)], indent=2)
+    assert sent(text, "cat data.json", "rtk") == text
