@@ -205,7 +205,7 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
         if done < len(plan):
             return Say(who, plan[done], thinks=True)
         read_by[who] = [result for result in seen.results if "shop_step" in result or "dedup:ref" in result]
-        return Say("Surveyed.", thinks=True)
+        return Say("Surveyed.")  # no thinking: compaction keeps this reply, which the mock would then refuse
 
     provider.otherwise = model
     run("rtk", client.command, client.variables)
