@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from hashlib import md5
 
 import pytest
 from hypothesis import given
@@ -73,6 +74,21 @@ def test_omniroutes_arguments_choose_what_runs(preview):
     assert preview(messages=messages, pipeline=["headroom", "caveman"])["compressed"].startswith(f"system: {PROSE}\n")
     off = {"cavemanConfig": {"minMessageLength": 999}}
     assert preview(messages=messages, engineId="caveman", config=off)["tokensSaved"] == 0
+
+
+def test_aging_shows_as_a_step_of_its_own(preview):
+    messages = [{"role": "user", "content": "Run the jobs."}]
+    for n in range(14):
+        call = {"id": str(n), "function": {"name": "bash", "arguments": json.dumps({"command": f"./job{n}"})}}
+        output = "".join(
+            f"{md5(b'%d %d' % (n, k)).hexdigest()[: k % 9 + 3]} is done " * (k % 3 + 1) + "\n" for k in range(150)
+        )
+        messages += (
+            {"role": "assistant", "tool_calls": [call]},
+            {"role": "tool", "tool_call_id": str(n), "content": output},
+        )
+    shown = preview(messages=messages, mode="aggressive")
+    assert shown["engineBreakdown"][-1]["engine"] == "aging" and shown["engineBreakdown"][-1]["savingsPercent"] > 0
 
 
 def test_it_changes_no_state(control, preview):

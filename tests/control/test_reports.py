@@ -1,10 +1,14 @@
 import re
 from pathlib import Path
 
+from mitmproxy.contentviews import Metadata
+from mitmproxy.io import read_flows_from_paths
+
 from support.proxy import eventually
 from support.talk import Talk, json_output
 from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
+from tersewire.addon.hooks.views import Difference
 from tersewire.addon.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -32,6 +36,17 @@ def test_a_call_shows_in_the_analytics_the_metrics_and_its_own_view(control, pro
     assert control.api("DELETE", "/api/context/call-texts", key=stranger).json() == {"deleted": 0}
     assert control.api("DELETE", "/api/context/call-texts").json()["deleted"] > 0
     assert control.api("GET", path).json()["blocks"] is None
+
+
+def test_a_rewritten_flow_carries_its_saving_and_its_difference(serve, provider, tmp_path):
+    proxy = serve("--set", f"save_stream_file={tmp_path / 'flows'}")
+    talk = Talk(proxy, provider)
+    talk.run("curl api/orders", json_output())
+    talk.finish()
+    proxy.stop()
+    plain, rewritten = read_flows_from_paths([tmp_path / "flows"])
+    assert not plain.comment and re.search(r"tokens, [1-9]\d% off", rewritten.comment)
+    assert '-    "name": "order-7",' in Difference().prettify(b"", Metadata(flow=rewritten))
 
 
 def test_every_route_without_a_parameter_answers_and_is_in_the_openapi_document(control):
