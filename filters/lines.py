@@ -38,9 +38,14 @@ def joined(lines: Iterable[str]) -> str:
     return "".join(f"\n{line}" for line in lines)
 
 
+def weight(text: str) -> float:
+    """A line break is a token of its own, where a space joins the word after it."""
+    return len(text) + text.count("\n") / 2
+
+
 def rewrite(runs: re.Pattern[str], text: str, lay_out: Callable[[list[str]], Iterable[str]]) -> str:
-    """Lays out each run anew, where that makes it shorter."""
-    return runs.sub(lambda run: min(run[0], joined(lay_out(run[0][1:].split("\n"))), key=len), text)
+    """Lays out each run anew, where that makes it cheaper."""
+    return runs.sub(lambda run: min(run[0], joined(lay_out(run[0][1:].split("\n"))), key=weight), text)
 
 
 def sparing_long_lines(text: str, change: Callable[[str], str]) -> str:

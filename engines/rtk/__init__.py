@@ -13,11 +13,13 @@ from tersewire.engines.contract import Context, Engine, Outcome, Skipped
 from tersewire.engines.rtk import library, messages, output, raw_output
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.filters.job import Job
+from tersewire.filters.lines import weight
 
 __all__ = ["ENGINE", "RtkConfig"]
 
 MAX_CHARS = 32 * 1024 * 1024
 _MIN_GAIN = 8  # characters; a smaller one may well cost tokens
+_SMALL, _MIN_CUT = 8000, 100  # a small result may not repay a marker, which is dense in tokens
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +41,11 @@ def _compress(block: Block, config: RtkConfig, context: Context) -> Outcome | Sk
         return text
     if job.has_cut and block.marker:
         text = f"{text.removesuffix('\n')}\n{block.marker}"
-    if len(text) + _MIN_GAIN > len(block.text) or not text.strip():
+        if job.may_cut and len(block.text) < _SMALL and not filters.custom:
+            uncut = _compress(block, config.model_copy(update={"intensity": "lossless"}), context)
+            if isinstance(uncut, Outcome) and len(uncut.text) < len(text) + _MIN_CUT:
+                return uncut
+    if len(text) > len(block.text) or weight(text) + _MIN_GAIN > weight(block.text) or not text.strip():
         return Outcome(block.text)
     return Outcome(text, job.rules, details=_retained(block, config, context))
 

@@ -48,7 +48,8 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
         case Kind.SEARCH | Kind.DIFF | Kind.JSON:
             return interpreter.run_exact(block.text, filters, job)
         case Kind.LISTING:
-            return interpreter.run(block.text, filters, job)
+            # Names that only share a line are as long as before, and a result must get shorter to be sent.
+            return interpreter.run(block.text, filters, job).removesuffix("\n")
     text = interpreter.run(block.text, [*filters, built_ins()[GENERIC]] if has_generic else filters, job)
     return _finished(text, config, job)
 

@@ -10,6 +10,7 @@ steps:
   - layout: tables.shorten_rules
   - layout: tables.squeeze
   - layout: paths.fold
+  - layout: paths.fold_labelled
   - layout: trees.flatten
   - layout: long_listing.fold
   - layout: repeats.fold_paragraphs

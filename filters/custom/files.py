@@ -75,6 +75,9 @@ def _parsed(path: Path, content: bytes) -> FilterFile:
             filters = from_json(json.loads(content, object_pairs_hook=_without_repeats)) if content.strip() else []
     except UnicodeDecodeError:
         return FilterFile(path, digest, error="the file is not UTF-8; save it in that encoding")
+    except (json.JSONDecodeError, tomllib.TOMLDecodeError) as error:
+        syntax = "JSON" if isinstance(error, json.JSONDecodeError) else "TOML"
+        return FilterFile(path, digest, error=f"this is not valid {syntax}: {error}")
     except RecursionError:
         return FilterFile(path, digest, error="the file is nested too deeply")
     except ValueError as error:

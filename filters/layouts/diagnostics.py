@@ -151,13 +151,14 @@ def _choose(diagnostics: list[Diagnostic], job: Job) -> tuple[list[Diagnostic], 
     kinds: dict[str, list[Diagnostic]] = defaultdict(list)
     for each in diagnostics:
         kinds[_VALUES.sub("", each.message)].append(each)
-    few = job.by_intensity(8, 3, 1)
     shown: list[Diagnostic] = []
     notices: dict[str, str] = {}
     for same in kinds.values():
+        is_error = "error" in same[0].message.lower()
+        few = job.by_intensity(8, 3 if is_error else 2, 1)
         counts = Counter(each.message for each in same)
         # Errors that name different things are different errors, unless there is a flood of them.
-        most_messages = 4 * few if "error" in same[0].message.lower() or len(counts) <= 2 * few else few
+        most_messages = 4 * few if is_error or len(counts) <= 3 * few else few
         left = dict.fromkeys(list(counts)[:most_messages], few if len(counts) <= few else max(1, few // 2))
         kept: list[Diagnostic] = []
         for each in same:

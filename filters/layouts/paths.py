@@ -15,9 +15,10 @@ _PATH = r"[\w./~@+$\[(-][\w./~@+$%=#\[\]()-]{0,500}+"
 _NAMES = runs_of(_PATH, 6)
 _PATHS = runs_of(rf"(?=[^/\n]*+/){_PATH}", 6)
 _LABELLED = runs_of(rf" *+\d[\d.,]*+[kKMGT]?B?[ \t]++{_PATH}", 6)
-_LONG_START = re.compile(r"\n([^\s\[]{24,400}(?:/|::))(?!:).++(?:\n\1(?!:).++){4,}+")
+_LONG_START = re.compile(r"\n([^\s\[]{12,400}(?:/|::))(?!:).++(?:\n\1(?!:).++){5,}+")
 _TEST_IDS = runs_of(r"[\w./-]++::\w\S*+", 5)
 _NAMES_PER_LINE = 60
+_MIN_GAIN = 80
 _MIN_ROOT = 24  # a shorter root is cheap, and whole paths are easier to quote
 
 
@@ -35,6 +36,9 @@ def fold_labelled(text: str, job: Job) -> str:
 
     def lay_out(lines: list[str]) -> Iterator[str]:
         rows = [line.split() for line in lines]
+        if 2 * sum(1 for _ in groupby(rows, lambda row: _folder(row[1]))) > len(rows) or "/" not in "".join(lines):
+            yield from lines
+            return
         for folder, run in groupby(rows, lambda row: _folder(row[1])):
             entries = list(run)
             if folder and len(entries) > 1:
@@ -80,7 +84,9 @@ def _fold(paths: list[str], job: Job) -> list[str]:
 def _by_long_starts(rows: list[str]) -> list[str]:
     def fold_run(run: re.Match[str]) -> str:
         batches = batched(run[0].split(f"\n{run[1]}")[1:], _NAMES_PER_LINE)
-        return min(run[0], "".join(joined([starts_with(len(rests), run[1]), *rests]) for rests in batches), key=len)
+        # The indent shows where the heading ends, since a rest may look like a whole path.
+        folded = "".join("\n ".join([f"\n{starts_with(len(rests), run[1])}", *rests]) for rests in batches)
+        return folded if len(folded) + _MIN_GAIN < len(run[0]) else run[0]
 
     return _LONG_START.sub(fold_run, joined(rows)).split("\n")[1:]
 

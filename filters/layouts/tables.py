@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from statistics import mode
 
 from tersewire.filters.job import Job
 from tersewire.filters.lines import each_line, rewrite, runs_of
@@ -11,6 +12,7 @@ _PADDED = runs_of(r" *+(?:\S++ )++ ++\S[^\n]*+(?<![;{,])", 4)
 _HEADED = runs_of(r" *[A-Z%][A-Z%()/_ .:-]*  [A-Z%][A-Z%()/_ .:-]*(?:\n *+\S++ .*){3,}+", 1)
 _BOXED = runs_of(r"[|│+┌├└].*[|│+┐┤┘]", 4)
 _BORDER = re.compile(r"[+┌├└][-=+─┬┼┴]+[+┐┤┘]")
+_GAP = re.compile(r"  +")
 _CODE = re.compile(r" :?= |//|  # |[{}]")
 _RULE = each_line(r"([=_*~#─━═⎯-])\1{15,}+")
 _TITLED_RULE = each_line(r"([=_*!─━═⎯-])\1{5,}+ .* \1{6,}+")
@@ -32,10 +34,15 @@ def _titled(rule: re.Match[str]) -> str:
 
 
 def _squeeze_padded(lines: list[str]) -> list[str]:
-    """Only where every row has as many cells, since otherwise the padding tells which one is empty."""
-    rows = [re.split(r"  +", line.strip()) for line in lines]
+    """Only where no row has fewer cells than most, since then the padding tells which one is empty."""
+    width = mode(len(_GAP.split(line.strip())) for line in lines)
+    rows = [_GAP.split(line.strip(), width - 1) for line in lines]
     indents = {len(line) - len(line.lstrip()) for line, row in zip(lines, rows, strict=True) if not row[0][0].isdigit()}
-    if len({len(row) for row in rows}) > 1 or len(indents) > 1 or any(map(_CODE.search, lines)):
+    if (
+        len({len(row) for row in rows}) > 1
+        or len(indents) > 1
+        or 10 * sum(map(bool, map(_CODE.search, lines))) > len(lines)
+    ):
         return lines
     if any(" " in cell for row in rows for cell in row[:-1]):
         return lines

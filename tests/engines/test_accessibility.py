@@ -57,7 +57,8 @@ def test_no_ref_is_lost_and_names_stay_beside_their_refs(children, times, is_dev
 
 
 def orders(rows=100):
-    row = '  - row [ref=e{0}0]:\n    - cell "{1}" [ref=e{0}1]\n    - cell "Placed by customer {0} last week" [ref=e{0}2]\n'
+    row = '  - row [ref=e{0}0]:\n    - cell "{1}" [ref=e{0}1]\n'
+    row += '    - cell "Placed by customer {0} last week" [ref=e{0}2]\n'
     row += '    - button "Refund order {0}" [ref=e{0}3]\n'
     body = "".join(row.format(n, "Chargeback" if n == 60 else "Paid") for n in range(1, rows + 1))
     return f"### Snapshot\n```yaml\n- table [ref=e1]:\n{body}```\n### Console\n- TypeError: total is undefined"

@@ -191,3 +191,9 @@ def test_the_routes_and_a_projects_filter_through_a_real_proxy(serve, provider, 
     talk = Talk(proxy, provider)
     talk.run("work", f"{long_log()}finished")
     assert talk.finish() == ["finished\n[600 lines omitted by the filter quiet]"]
+
+
+def test_a_cut_that_saves_less_than_its_marker_costs_is_not_made():
+    text = f"rootdir: /srv/shop\nconfigfile: pyproject.toml\nplugins: xdist-3.9.0\n{PASSES}"
+    assert "omitted" in sent(text, "pytest", "rtk")
+    assert sent(text, "pytest", "rtk", redeemable=True) == sent(text, "pytest")

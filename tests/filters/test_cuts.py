@@ -71,7 +71,7 @@ def test_three_failures_keep_three_reasons(mode):
     reasons = ["KeyError: 'CH'", "assert 2.94 == 2.95", "Failed: DID NOT RAISE"]
     passes = "".join(f"tests/test_tax.py::test_rate_{n} PASSED [ 10%]\n" for n in range(400))
     reports = "".join(
-        f"______ test_{n} ______\n\n    def test_{n}():\n>       check()\nE       {reason}\n\ntests/test_tax.py:{n}: Error\n"
+        f"______ test_{n} ______\n\n>       check()\nE       {reason}\n\ntests/test_tax.py:{n}: Error\n"
         for n, reason in enumerate(reasons)
     )
     result = sent(

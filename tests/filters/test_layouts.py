@@ -66,7 +66,7 @@ def paths_in(text):
         elif said := re.fullmatch(r'\[the next (\d+) lines start with "(.*)"\]', line):
             left, start = int(said[1]), said[2]
         else:
-            folder, _, files = ((start if left > 0 else "") + line).rpartition(": ")
+            folder, _, files = (start + line[1:] if left > 0 else line).rpartition(": ")
             found += [root + folder + name for name in files.split()]
             left -= 1
     return found
