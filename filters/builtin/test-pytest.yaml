@@ -12,7 +12,7 @@ steps:
   - drop: ['cachedir: \.pytest_cache', '-- Docs: https://docs\.pytest\.org/\S+', 'Hint: make sure your test modules/packages have valid Python names\.']
   - replace: '(\S+\.py::\S++)\n\n?(\[gw\d+\] \[ *\d+%\] \w+ \1)'
     with: '\2'
-  - fold: '(?P<file>[^\s:]+\.py)::.* PASSED(?: +\[ *\d+%\])?'
+  - fold: '(?P<file>[^\s:]+\.py)::[^\s\[]+(?:\[.*\])? PASSED(?: +\[ *\d+%\])?'
     as: '{file}: {n} passed'
     min: 2
   - fold: '(?:\[gw\d+\] \[ *\d+%\] )?PASSED (?P<file>[^\s:]+\.py)::.*'
@@ -205,6 +205,15 @@ tests:
     expected: |
       [11 lines of a passing run omitted]
       === 4 passed, 2 deselected in 1.14s ===
+  - name: what a test printed stays
+    command: pytest -v -s
+    input: |
+      test_cart.py::test_adds[a b] PASSED
+      test_cart.py::test_total fee is 1 PASSED
+      test_cart.py::test_removes PASSED
+    expected: |
+      test_cart.py: 2 passed
+      test_cart.py::test_total fee is 1 PASSED
   - name: an error at import
     command: pytest -q
     input: |2
