@@ -204,7 +204,7 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
         done = sum(item == Item("assistant", who) for item in seen.history)
         if done < len(plan):
             return Say(who, plan[done], thinks=True)
-        read_by[who] = [result for result in seen.results if "shop_step" in result or "dedup:ref" in result]
+        read_by[who] = seen.results
         return Say("Surveyed.")  # no thinking: compaction keeps this reply, which the mock would then refuse
 
     provider.otherwise = model
@@ -212,6 +212,6 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
     for prompt in ("/compact Keep it short", "Go on."):
         run("rtk", ["claude", "--continue", "-p", prompt, *client.command[3:]], client.variables)
     assert sorted(read_by) == ["east", "main", "resumed", "west"]
-    for first, second in (results[-2:] for results in read_by.values()):
+    for first, second in (results[:2] for results in read_by.values()):
         assert APP.strip() in first
         assert "[dedup:ref" in second
