@@ -5,6 +5,7 @@ import itertools
 import json
 import threading
 from collections import deque
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from support.dialects import Item, Turn, canonical, dialect_for
@@ -60,9 +61,17 @@ class Model:
         self._script = deque()
         self._replies = {}
         self._cached = set()
+        self._is_strict = True
 
     def script(self, *steps):
         self._script.extend(steps)
+
+    @contextmanager
+    def lenient(self):
+        """For requests whose past this mock never saw."""
+        self._is_strict = False
+        yield
+        self._is_strict = True
 
     @property
     def last(self):
@@ -83,7 +92,7 @@ class Model:
         with self._lock:
             self.seen.append(seen)
             problem = self._read(dialect, seen) or _first_violation(seen, binds=dialect.name == "anthropic")
-            if problem:
+            if problem and self._is_strict:
                 self.violations.append(problem)
                 return Refuse(400, problem)
             step = self._script.popleft() if self._script else self.otherwise
