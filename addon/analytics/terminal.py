@@ -44,10 +44,8 @@ def print_report(report: Json) -> None:
         ("Model", "byModel"),
     ):
         if report[key]:
-            rows = (
-                _row(*item, report["total"] if key == "byEngine" else item[1])
-                for item in list(report[key].items())[:_ROWS]
-            )
+            parts = list(report[key].items())[:_ROWS]
+            rows = (_row(name, part, report["total"] if key == "byEngine" else part) for name, part in parts)
             out.print("", table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), rows))
     if report["bySkipReason"]:
         skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import cache
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
@@ -26,12 +27,17 @@ def validate[M: BaseModel](model: type[M], data: object, locate: Callable[[Place
     try:
         return model.model_validate(data)
     except ValidationError as invalid:
-        schema = model.model_json_schema()
+        schema = schema_of(model)
         problems = (
             f"{locate(error['loc'])}{_dotted(error['loc'])}{_explain(error, schema)}"
             for error in invalid.errors()[:_MAX_PROBLEMS]
         )
         raise SettingsError("\n".join(problems)) from None
+
+
+@cache
+def schema_of(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
+from support.proxy import eventually
 from support.talk import Talk, json_output, source_file
 from tersewire.addon.cli.main import main
 from tersewire.addon.records import CallRecord
@@ -104,6 +105,7 @@ def test_purge_leaves_no_text_in_any_file_and_keeps_the_settings(run, serve, pro
     talk = Talk(proxy, provider)
     talk.run("curl api", json_output("quartz", 400))
     talk.finish()
+    eventually(lambda: proxy.api("GET", "/api/context/call-texts").json()["calls"] == 2)
     proxy.stop()
     run("keys", "create", "mine")
     assert run("purge", input="n\n").exit_code == 1 and "tersewire.db" in holders()

@@ -3,6 +3,7 @@
 from tersewire.addon.control.routing import Call, Json, Routes
 from tersewire.addon.settings import Settings
 from tersewire.addon.settings.editor import Editor
+from tersewire.addon.settings.errors import schema_of
 from tersewire.engines.accessibility import AccessibilityConfig
 from tersewire.engines.contract import Config
 from tersewire.engines.rtk import RtkConfig
@@ -34,7 +35,7 @@ def merge_settings(call: Call, body: Settings) -> Json:
 @routes.get("/api/settings/schema", scope="")
 def get_schema(_call: Call) -> Json:
     """The JSON Schema of the settings and of their file."""
-    return Settings.model_json_schema()
+    return schema_of(Settings)
 
 
 @routes.get("/api/settings/compression/mcp-accessibility")
