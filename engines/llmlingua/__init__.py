@@ -43,7 +43,7 @@ def prune(text: str, config: LlmlinguaConfig, context: Context) -> Outcome | Ski
     except Unavailable as unavailable:
         return Skipped(str(unavailable))
 
-    spans = protected.spans(text)
+    spans = protected.spans_for_pruning(text)
     pieces = words.pieces(text, spans)
     if not pieces:
         return Outcome(text)

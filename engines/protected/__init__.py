@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from tersewire.engines.protected import layout, literals, words
 from tersewire.engines.protected.scripts import Span, is_spaced_letter
 
-__all__ = ["Span", "intact", "merged", "spans", "survive"]
+__all__ = ["Span", "intact", "merged", "spans", "spans_for_pruning", "survive"]
 
 
 def spans(text: str, extra_patterns: Sequence[str] = (), *, any_script: bool = False) -> list[Span]:
@@ -29,6 +29,11 @@ def spans(text: str, extra_patterns: Sequence[str] = (), *, any_script: bool = F
     found += words.dictated(text)
     found += literals.find_extra(text, extra_patterns)
     return merged(found)
+
+
+def spans_for_pruning(text: str) -> list[Span]:
+    """For an engine that drops single words. A rule may drop "if you don't mind" whole, but half of it misleads."""
+    return merged([*spans(text), *words.negated_courtesies(text)])
 
 
 def intact(original: str, rewritten: str, extra_patterns: Sequence[str] = ()) -> bool:

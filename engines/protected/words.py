@@ -44,7 +44,14 @@ def dictated(text: str) -> Iterator[Span]:
 
 
 def count_negations(text: str) -> int:
-    text = _without_courtesies(text)
+    return _negations_in(_without_courtesies(text))
+
+
+def negated_courtesies(text: str) -> Iterator[Span]:
+    return (match.span() for match in scan(vocabulary.COURTESIES, text) if _negations_in(match[0]))
+
+
+def _negations_in(text: str) -> int:
     spaced = sum(_negates(_folded(match[0])) for match in scan(_WORD, text))
     return spaced + (0 if text.isascii() else sum(1 for _ in scan(vocabulary.UNSPACED_NEGATIONS, text)))
 

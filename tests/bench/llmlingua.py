@@ -56,7 +56,7 @@ def ours(classifier, text):
     spelled = [text[start:end] for start, end in pieces]
     windows = list(classifier.windows(spelled))
     margins = [margin for window in windows for margin in classifier.margins(window, RATE)]
-    spans = protected.spans(text)
+    spans = protected.spans_for_pruning(text)
     pruned = pruning.without(text, pruning.unneeded_words(text, spans, pieces, margins), spans)
     tokens = sum(len(piece.ids) for window in windows for piece in window)
     return [(word, margin > 0) for word, margin in zip(spelled, margins, strict=True)], tokens, pruned

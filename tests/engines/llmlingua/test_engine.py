@@ -56,6 +56,11 @@ def test_chinese_and_japanese_lose_whole_words_and_gain_no_space(config, text, e
     assert prune(text * 3, config, PREVIEW).text == expected * 3
 
 
+def test_a_courtesy_never_loses_only_its_negation(config):
+    text = f"{CHATTY * 3}if it is not too much trouble, {CHATTY * 3}"
+    assert "if it is not too much trouble" in prune(text, config, PREVIEW).text != text
+
+
 def test_odd_text_is_taken_as_text(config):
     odd = "\ufeff\ud83d [SEP] \x00\x0c"
     assert prune(f"{odd}\r\n{CHATTY * 5}", config, PREVIEW).text.startswith(f"{odd}\r\nserver ")
