@@ -116,6 +116,14 @@ def test_a_wrong_request_is_explained(preview, body, cause):
     assert cause in preview(**body)["error"]
 
 
+@pytest.mark.parametrize("wrong", [None, 3, [], {}])
+def test_a_field_of_the_wrong_type_is_no_fault_of_the_servers(control, wrong):
+    text = {"role": "user", "content": [{"type": "text", "text": wrong}]}
+    call = {"role": "assistant", "tool_calls": [{"id": wrong, "function": {"name": wrong, "arguments": "{}"}}]}
+    for messages in [text], [call, {"role": "tool", "tool_call_id": wrong, "content": "ok"}]:
+        assert control.api("POST", "/api/compression/preview", json={"messages": messages}).status_code in (200, 400)
+
+
 def test_a_lone_surrogate_stays(control):
     reply = control.api("POST", "/api/compression/preview", content=json.dumps({"text": "a \ud83d b"}))
     assert reply.json()["compressed"] == "tool: a \ud83d b"
