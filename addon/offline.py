@@ -12,14 +12,14 @@ from tersewire.addon.plan import Plan
 from tersewire.addon.rewrite import replies
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
-from tersewire.addon.rewrite.rewriter import Rewriter, untouched
+from tersewire.addon.rewrite.rewriter import Rewriter
 from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
 from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.database import Store
 from tersewire.addon.store.ledger import Ledger
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import Endpoint
-from tersewire.addon.wire.format import MALFORMED, Format
+from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import TEXT, Part, Reply
 from tersewire.engines.blocks import Role
@@ -50,10 +50,7 @@ class Rehearsal:
         self._folder.cleanup()
 
     def rewrite(self, request: Request) -> Rewrite:
-        try:
-            return self._rewriter.rewrite(replace(request, plan=self._plan, dry_run=True, trusts_signatures=True))
-        except MALFORMED:  # a field of the wrong type; the proxy, too, would forward the request as it came
-            return untouched(request, "malformed")
+        return self._rewriter.rewrite(replace(request, plan=self._plan, dry_run=True, trusts_signatures=True))
 
     def note_reply(self, rewrite: Rewrite, reply: Reply) -> None:
         """So that a later request may hold only what is new. Raises one of MALFORMED."""

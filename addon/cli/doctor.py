@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from tersewire.addon.analytics.wording import counted, printable
-from tersewire.addon.cli.launch_options import DEFAULT_CONTROL_PORT, DEFAULT_PORT
+from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port
 from tersewire.addon.cli.options import data_dir_option, mode_option
 from tersewire.addon.doctor import Finding, checks, history
 from tersewire.addon.settings import LiveSettings, SettingsError
@@ -19,7 +19,7 @@ _PORT = click.IntRange(0, 65535)
 
 @click.command()
 @click.option("--port", type=_PORT, default=DEFAULT_PORT, show_default=True, help="The port that `serve` would take.")
-@click.option("--control-port", type=_PORT, default=DEFAULT_CONTROL_PORT, show_default=True, help="Its control port.")
+@click.option("--control-port", type=_PORT, default=default_control_port(), show_default=True, help="Its control port.")
 @click.option("--config", type=click.Path(path_type=Path), metavar="FILE.yaml", help="A settings file to check.")
 @mode_option
 @data_dir_option

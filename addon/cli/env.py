@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.cli.launch_options import DEFAULT_CONTROL_PORT, DEFAULT_PORT, host_option
+from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, host_option
 from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.folders import make_private
 from tersewire.addon.launch import services
@@ -17,7 +17,11 @@ from tersewire.addon.launch import services
 @click.command()
 @click.option("--port", type=click.IntRange(1, 65535), default=DEFAULT_PORT, show_default=True, help="Of `serve`.")
 @click.option(
-    "--control-port", type=click.IntRange(1, 65535), default=DEFAULT_CONTROL_PORT, show_default=True, help="Of `serve`."
+    "--control-port",
+    type=click.IntRange(1, 65535),
+    default=default_control_port(),
+    show_default=True,
+    help="Of `serve`.",
 )
 @data_dir_option
 @host_option

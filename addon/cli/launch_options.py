@@ -1,5 +1,7 @@
 """Options of the verbs that start the proxy or point at it."""
 
+import os
+import re
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -7,9 +9,17 @@ import click
 
 from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
 from tersewire.addon.hosts import parse_host
+from tersewire.addon.launch import CONTROL_URL_VARIABLES
 
 DEFAULT_PORT = 8080
-DEFAULT_CONTROL_PORT = 20128
+_DEFAULT_CONTROL_PORT = 20128
+
+
+def default_control_port() -> int:
+    """That of a base URL in the environment, where MCP clients will look for it."""
+    url = next(filter(None, map(os.environ.get, CONTROL_URL_VARIABLES)), "")
+    port = re.fullmatch(r"http://(?:localhost|127\.0\.0\.1):(\d{1,5})/?", url.strip(), re.IGNORECASE)
+    return int(port[1]) if port else _DEFAULT_CONTROL_PORT
 
 
 def _hosts(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> tuple[str, ...]:

@@ -4,11 +4,11 @@ from typing import Any
 
 import click
 
-from tersewire.addon.cli.launch_options import DEFAULT_CONTROL_PORT, DEFAULT_PORT, launch_options
+from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options
 
 
 @click.command()
-@launch_options(DEFAULT_PORT, DEFAULT_CONTROL_PORT)
+@launch_options(DEFAULT_PORT, default_control_port())
 @click.option("--web", is_flag=True, help="Run under mitmweb, to look at the traffic.")
 def serve(**options: Any) -> None:
     """Run the proxy in the foreground.

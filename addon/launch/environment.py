@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from tersewire.addon.hosts import PROVIDER_HOSTS
+from tersewire.addon.launch import CONTROL_URL_VARIABLES
 from tersewire.addon.launch.outer_proxy import (
     OUR_PROXY,
     SAVED_NO_PROXY,
@@ -63,10 +64,10 @@ def reverse_variables(environ: Mapping[str, str], port: int) -> dict[str, str]:
 
 
 def control_variables(data_dir: Path, control_port: int | None) -> dict[str, str]:
-    """Lets a `tersewire mcp` or `tersewire retrieve` that the agent starts find this proxy."""
+    """Lets a `tersewire mcp`, or an MCP client, that the agent starts find this proxy's data and control port."""
     variables = {"TERSEWIRE_DATA_DIR": str(data_dir)}
     if control_port:
-        variables |= dict.fromkeys(("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL"), f"http://127.0.0.1:{control_port}")
+        variables |= dict.fromkeys(CONTROL_URL_VARIABLES, f"http://127.0.0.1:{control_port}")
     return variables
 
 

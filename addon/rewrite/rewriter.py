@@ -52,6 +52,7 @@ class Rewriter:
         try:
             body = json_text.loads(encoding.Decoder(request.encoding, MAX_REQUEST_BYTES).feed(request.content))
             transcript = request.endpoint.wire.read(body)
+            transcript.require_texts()
             record.model = model = (request.endpoint.model or transcript.model).removeprefix("models/")
             record.provider = request.endpoint.provider(model)
             if transcript.unreadable or len(transcript.parts) > MAX_PARTS:

@@ -18,6 +18,7 @@ from tersewire.addon.store.database import Store
 READ, WRITE, CONNECT = "read:compression", "write:compression", "mcp:connect"
 SCOPES = (READ, WRITE, CONNECT)
 OWNER_KEY_FILE = "api-key"
+_PREFIX = "tw_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +61,9 @@ def find_key(store: Store, secret: str) -> Key | None:
 
 def make_owner_key(data_dir: Path) -> str:
     """The key with all scopes for the local principal. It is made once."""
-    return os.environ.get("TERSEWIRE_API_KEY", "").strip() or secret_in(data_dir / OWNER_KEY_FILE)
+    own, alias = (os.environ.get(f"{name}_API_KEY", "").strip() for name in ("TERSEWIRE", "OMNIROUTE"))
+    # A key that we made has its own scopes, which naming it must not widen.
+    return own or ("" if alias.startswith(_PREFIX) else alias) or secret_in(data_dir / OWNER_KEY_FILE)
 
 
 def secret_in(path: Path) -> str:
@@ -82,7 +85,7 @@ def _secret_of_this_process(_path: Path) -> str:
 
 
 def _new_secret() -> str:
-    return f"tw_{secrets.token_urlsafe(32)}"
+    return _PREFIX + secrets.token_urlsafe(32)
 
 
 def _sha256(secret: str) -> str:

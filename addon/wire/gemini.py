@@ -70,7 +70,8 @@ class Gemini(ToolFormat):
         request = _request(body)
         if not _either(request, "cachedContent", "cached_content"):  # the provider refuses the two together
             name = "system_instruction" if "system_instruction" in request else "systemInstruction"
-            request.setdefault(name, {}).setdefault("parts", []).append({"text": text})
+            instruction = request.get(name) or {}
+            request[name] = {**instruction, "parts": [*(instruction.get("parts") or ()), {"text": text}]}
 
     def add_tool(self, body: Json, name: str, description: str, parameters: Json) -> None:
         _declarations(_request(body))[0].append({"name": name, "description": description, "parameters": parameters})

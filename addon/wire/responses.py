@@ -115,7 +115,9 @@ class Responses(ToolFormat):
         return bool(content)
 
     def messages(self, body: Json) -> list[Json]:
-        if isinstance(body["input"], str):
+        if not body.get("input"):  # a stored prompt needs none
+            body["input"] = []
+        elif isinstance(body["input"], str):
             body["input"] = [{"role": "user", "content": body["input"]}]
         items: list[Json] = body["input"]
         return items

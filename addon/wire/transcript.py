@@ -67,6 +67,14 @@ class Transcript:
     cached: bool = True
     cache_minutes: float = 60  # providers that cache unasked don't say for how long
 
+    def require_texts(self) -> None:
+        """Raises TypeError for a text, name or id of another type, so that no later step has to ask."""
+        parts = (*self.system, *self.parts)
+        found = [self.previous_reply, *(part.text for part in parts), *(part.call_id for part in parts)]
+        found += [text for tool in self.tools for text in (tool.name, tool.definition.get("description") or "")]
+        if set(map(type, found)) != {str}:
+            raise TypeError("a text is not a string")
+
 
 @dataclass(slots=True)
 class Reply:

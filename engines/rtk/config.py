@@ -8,7 +8,7 @@ from tersewire.engines.contract import Config
 
 
 class RtkConfig(Config):
-    enabled: bool = Field(False, description="Run RTK even where no mode or combo names it.")
+    enabled: bool = Field(False, description="OmniRoute's; no effect here, as choosing RTK enables it.")
     intensity: Literal["lossless", "minimal", "standard", "aggressive"] = Field(
         "minimal", description="`lossless` only regroups and counts; each of the others cuts more than the last."
     )

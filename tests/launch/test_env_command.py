@@ -3,6 +3,7 @@ import subprocess
 
 from click.testing import CliRunner
 
+from support.proxy import tersewire
 from tersewire.addon.cli.main import main
 
 
@@ -31,3 +32,11 @@ def test_the_units_start_serve_with_the_same_options(tmp_path):
         "--host=llm.example.com",
     ]
     assert f'"--data-dir={tmp_path}/100%% <$$HOME>" "--host=llm.example.com"\n' in env("--unit", "systemd", *options)
+
+
+def test_omniroutes_variables_give_the_control_port_and_the_owners_key(tmp_path):
+    variables = {"OMNIROUTE_BASE_URL": "http://localhost:4567/", "OMNIROUTE_API_KEY": "sk-old", "TERSEWIRE_API_KEY": ""}
+    assert (
+        "TERSEWIRE_BASE_URL=http://127.0.0.1:4567\n" in tersewire("env", "--data-dir", tmp_path, env=variables).stdout
+    )
+    assert tersewire("keys", "owner", "--data-dir", tmp_path, env=variables).stdout == "sk-old\n"

@@ -5,9 +5,12 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from support.fuzz_targets import WIRES
+from support.samples import BODIES
 from support.talk import TOOLS, json_output, long_log, source_file
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.rewriter import Rewriter
@@ -52,3 +55,44 @@ def test_only_text_changes_and_it_changes_once(steps):
             before = sent
         with closing(runtime):
             assert runtime.faults.snapshot() == {}
+
+
+def places(value):
+    for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
+        yield value, key
+        yield from places(value[key])
+
+
+PREAMBLES = {
+    "anthropic": {"system": [{"type": "text", "text": "Please help."}], "thread": {"previous_message_id": ""}},
+    "chat": {"tools": [{"type": "function", "function": {"name": "mcp_a", "description": "Please note."}}]},
+    "responses": {
+        "instructions": "Please help.",
+        "tools": [{"type": "function", "name": "mcp_a", "description": "A."}],
+    },
+    "gemini": {
+        "systemInstruction": {"parts": [{"text": "Please help."}]},
+        "tools": [{"functionDeclarations": [{"name": "mcp_a", "description": "Please note."}]}],
+    },
+    "converse": {"system": [{"text": "Please help."}], "toolConfig": {"tools": [{"toolSpec": {"name": "mcp_a"}}]}},
+}
+
+
+@pytest.mark.parametrize("wire", WIRES, ids=lambda wire: wire.name)
+def test_a_value_of_any_type_in_any_place_is_no_fault_of_ours(tmp_path, wire):
+    (config := tmp_path / "all.yaml").write_text(
+        "{preserveSystemPrompt: false, mcpDescriptionCompressionEnabled: true, cavemanOutputMode: {enabled: true}}"
+    )
+    body = json.loads(json.dumps(BODIES[wire.name] | PREAMBLES[wire.name]))
+    with closing(Runtime(tmp_path, config, "aggressive")) as runtime:
+        rewriter = Rewriter(runtime)
+        for principal, (holder, key) in enumerate(list(places(body))):
+            right = holder[key]
+            for number, holder[key] in enumerate((None, [], {}, 7, "", "x", [7], {"a": 7})):
+                content = json.dumps(body).encode()
+                rewrite = rewriter.rewrite(
+                    Request(endpoints.Endpoint(wire, "localhost"), content, f"{principal} {number}")
+                )
+                assert not rewrite.changed or isinstance(json.loads(rewrite.body), dict)
+            holder[key] = right
+        assert runtime.faults.snapshot() == {}

@@ -1,0 +1,40 @@
+"""A data folder that any release wrote opens whole. `record.py` made these."""
+
+import json
+import re
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from support.proxy import tersewire
+from support.talk import long_log
+from tersewire.addon.store import migrations
+
+HERE = Path(__file__).parent
+
+
+def test_the_current_format_is_recorded():
+    assert (HERE / f"format-{len(migrations.STEPS)}.sql").exists()
+
+
+@pytest.mark.parametrize("dump", sorted(HERE.glob("format-*.sql")), ids=lambda path: path.stem)
+def test_it_opens_whole(dump, tmp_path, serve, provider):
+    facts = json.loads(dump.with_suffix(".json").read_text())
+    (data := tmp_path / "data").mkdir()
+    with closing(sqlite3.connect(data / "tersewire.db")) as db:
+        db.executescript(dump.read_text())
+    total = json.loads(tersewire("stats", "--json", "--data-dir", data).stdout)["total"]
+    assert {name: total[name] for name in facts["total"]} == facts["total"]
+    assert "reader" in tersewire("keys", "list", "--data-dir", data).stdout
+    (cited,) = set(re.findall(r"retrieve hash=([0-9a-f]{24})", json.dumps(facts["calls"])))
+    assert tersewire("retrieve", cited, "--data-dir", data).stdout == long_log(lines=200)
+
+    proxy = serve("--mode", "lite")  # which would decide each block otherwise
+    assert proxy.api("GET", "/api/settings/compression").json()["exclusions"] == ["local/*"]
+    assert "x/*" in proxy.api("GET", "/api/context/combos/logs/assignments").text
+    with provider.lenient():
+        for call in facts["calls"]:
+            proxy.post(call["path"], call["request"])
+            assert provider.last.body == call["sent"]
