@@ -17,7 +17,7 @@ PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted((ROOT /
 MANUAL = "\n".join(PAGES.values())
 # The others start a server or an agent, download, or need an argument of the reader's. Each has tests of its own.
 RUNS_AS_WRITTEN = re.compile(
-    r"(git log.*\| )?tersewire (compress --|stats|doctor$|recipes|cert path|keys (create|list)|models list|filters list)|eval"
+    r"(git log.*\| )?tersewire (compress --|stats|doctor$|recipes|cert path|keys create|\w+ list)|eval"
 )
 
 

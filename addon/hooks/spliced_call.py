@@ -1,4 +1,4 @@
-"""An HTTP call that offers our retrieve tool: asks the provider as often as it takes, and gives the client one reply."""
+"""An HTTP call that offers our retrieve tool: asks the provider as often as it takes, for one reply to the client."""
 
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Protocol

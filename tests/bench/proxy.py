@@ -139,7 +139,8 @@ def tiny_calls_beside(proxy, work):
     while worker.is_alive():
         delays.append(timed(link, tiny) - usual)
         time.sleep(0.02)
-    return f"{len(delays)} tiny calls beside it were delayed by {statistics.median(delays):.0f} ms, at most {max(delays):.0f}"
+    usual, most = statistics.median(delays), max(delays)
+    return f"{len(delays)} tiny calls beside it were delayed by {usual:.0f} ms, at most {most:.0f}"
 
 
 def large_log(ours, _bare):

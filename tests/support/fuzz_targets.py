@@ -127,7 +127,7 @@ def _examples():
     return [f"{each.command}\0{each.input}" for built_in in built_ins().values() for each in built_in.examples()]
 
 
-_ROW = '  - listitem [ref=e{0}]:\n    - link "Item {0}" [ref=e{0}1] [cursor=pointer]:\n      - /url: /i/{0}\n    - text: x\n'
+_ROW = '  - listitem [ref=e{0}]:\n    - link "Item {0}" [ref=e{0}1] [cursor=pointer]:\n      - /url: /{0}\n'
 _RULE = {"name": "a", "pattern": r"\b(very) (?=x)", "flags": "gi", "replacementMap": {"very": "$1"}, "context": "all"}
 _FILTER = {"id": "a", "label": "A", "match": {"commands": ["^a"]}, "rules": {"dropPatterns": ["^b"], "maxLines": 3}}
 
