@@ -22,7 +22,7 @@ class Usage:
         return self.input + self.cache_read + self.cache_write + self.cache_write_1h
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # a frozen one takes four times as long to make, and a call may have thousands
 class Change:
     """A difference between the client's request and ours. An addition has no `original`."""
 

@@ -14,6 +14,7 @@ LOCAL_PRINCIPAL = "local"
 
 class Runtime:
     def __init__(self, data_dir: Path, config_file: Path | None = None, mode: str | None = None) -> None:
+        self.arguments = data_dir, config_file, mode  # for its twin in another process
         self.data_dir = data_dir
         self.project_dir = Path.cwd()
         self.faults = Faults()

@@ -17,7 +17,7 @@ _TO_LINE_START = re.compile(r"\x1b\[[01]?G|\x1b\[2K|\n(?:\x1b\[[012]?K)?\x1b\[1?
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])|[^\n]\x08")
 _PROGRESS = re.compile(r"\d ?%|\d ?/ ?\d|B/s|\d:\d\d|[\u2580-\u259f\u2800-\u28ff━]|[#=.]{3}|^\W*$|^[|/\\-] | [|/\\-]$")
 _TROUBLE = re.compile(r"error|fail|warn|fatal", re.IGNORECASE)
-_BLANK_RUN = re.compile(r"\n{3,}")
+_BLANK_RUN = re.compile(r"\n\n\n+")
 _FENCED = re.compile(r"(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z))", re.MULTILINE | re.DOTALL)
 _PASTED_FILE = re.compile(r"^(?:[ \t]++\S|[0-9]+[\t→]|<\w|@@ )", re.MULTILINE)
 

@@ -11,11 +11,11 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.analytics import capture, packing, prices, retention, tokens, wording
-from tersewire.addon.analytics.counter import CounterProcess
 from tersewire.addon.analytics.entries import Entries, Entry, Tally
 from tersewire.addon.analytics.estimate import Estimator
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.tables import Batch, Event, events_of
+from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.records import CallRecord
 from tersewire.addon.store.database import Store, StoreError
 
@@ -27,6 +27,7 @@ MAX_QUEUED_CHARS = 16_000_000  # past it, tokens are guessed from lengths and no
 BATCH_SECONDS = 0.5
 EXIT_WAIT_SECONDS = 5.0
 COUNTER_IDLE_SECONDS = 180
+_COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
 _RETRY_SECONDS = 30  # after the store or the counter failed
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
 
@@ -55,7 +56,8 @@ class Accountant:
         self._totals = Figures()
         self._failed_steps = 0
 
-        self._counter = CounterProcess()
+        # The vocabulary and the price table take 100 MB and a second to load.
+        self._counter = ChildProcess(_COUNTER_NICENESS)
 
         # The rest is the thread's alone. The times are monotonic.
         self._estimator, self._batch = Estimator(), Batch()

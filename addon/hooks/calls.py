@@ -6,11 +6,14 @@ import time
 from collections import Counter
 from dataclasses import replace
 
+from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.hooks.workers import Workers
 from tersewire.addon.recent import Recent
 from tersewire.addon.rewrite import replies
+from tersewire.addon.rewrite.deadline import Deadline
+from tersewire.addon.rewrite.elsewhere import MOST_NEW_CHARS_IN_PROCESS, rewrite_in
 from tersewire.addon.rewrite.replies import Answer
-from tersewire.addon.rewrite.request import Request
+from tersewire.addon.rewrite.request import Request, TooMuchNewError
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rewriter import Rewriter, untouched
 from tersewire.addon.runtime import Runtime
@@ -21,19 +24,6 @@ _LEDGER_ONLY_SECONDS = 20
 _REFUSALS_KEPT = 1000
 
 logger = logging.getLogger(__name__)
-
-
-class _Deadline:
-    def __init__(self, seconds: float, stalled: Counter[str]) -> None:
-        self._ends_at, self._stalled = time.monotonic() + seconds, stalled
-        self.engine_id = ""  # the latest to start
-        self.abandoned = False
-
-    def may_run(self, engine_id: str) -> bool:
-        if time.monotonic() > self._ends_at or self._stalled[engine_id]:
-            return False
-        self.engine_id = engine_id
-        return True
 
 
 class Calls:
@@ -97,23 +87,31 @@ class Calls:
 
     async def _attempt(self, request: Request, seconds: float) -> Rewrite | str:
         """Or the reason that there is none."""
-        deadline = _Deadline(seconds, self._stalled)
-        timed = replace(request, may_run=deadline.may_run, is_abandoned=lambda: deadline.abandoned)
-        running = self.workers.run(lambda: self._rewriter.rewrite(timed))
+        deadline, child = Deadline(time.monotonic() + seconds, self._stalled), ChildProcess()
+        running = self.workers.run(lambda: self._rewrite_blocking(replace(request, deadline=deadline), child))
         try:
             async with asyncio.timeout(seconds + _GRACE_SECONDS):
                 return await asyncio.shield(running)
         except Exception as error:
             if not running.done():
+                child.kill()
                 self._abandon(running, deadline)
                 return "timed_out"
             logger.exception("A request could not be rewritten")
             self.runtime.faults.report("rewriter_failed", type(error).__name__)
             return "failed"
 
-    def _abandon(self, running: asyncio.Future[Rewrite], deadline: _Deadline) -> None:
+    def _rewrite_blocking(self, request: Request, child: ChildProcess) -> Rewrite:
+        if self.runtime.ledger.has_failed:  # another process would not know what only our memory holds
+            return self._rewriter.rewrite(request)
+        try:
+            return self._rewriter.rewrite(replace(request, most_new_chars=MOST_NEW_CHARS_IN_PROCESS))
+        except TooMuchNewError:
+            return rewrite_in(child, self.runtime, request)
+
+    def _abandon(self, running: asyncio.Future[Rewrite], deadline: Deadline) -> None:
         engine_id, deadline.abandoned = deadline.engine_id, True
         self._stalled[engine_id] += 1
         running.add_done_callback(lambda _done: self._stalled.subtract([engine_id]))
-        self.workers.replace_one()
-        self.runtime.faults.report("timed_out", f"{engine_id or 'the ledger'} did not finish in time")
+        self.workers.make_up_for(running)
+        self.runtime.faults.report("timed_out", f"{engine_id or 'a rewrite'} did not finish in time")

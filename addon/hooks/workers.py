@@ -23,14 +23,19 @@ class Workers:
         """Call it on the event loop."""
         future = Future[T]()
         self._jobs.put((job, future))
-        if not self._idle.acquire(blocking=False) and self._room:
+        if not self._idle.acquire(blocking=False) and self._room > 0:
             self._room -= 1
             threading.Thread(target=self._work, name="worker", daemon=True).start()
         return asyncio.wrap_future(future)
 
-    def replace_one(self) -> None:
-        """For a thread that may never come back."""
-        threading.Thread(target=self._work, name="worker", daemon=True).start()
+    def make_up_for(self, stalled: asyncio.Future[Any]) -> None:
+        """Allows one more thread for as long as this job holds its own, which may be for ever."""
+        self._room += 1
+        stalled.add_done_callback(self._take_back_room)
+
+    def _take_back_room(self, stalled: asyncio.Future[Any]) -> None:
+        self._room -= 1
+        stalled.exception()  # or asyncio would log that nobody asked for it
 
     def _work(self) -> None:
         while True:

@@ -74,9 +74,9 @@ class Chain:
                 text = f"{text}\0{canonical(part.arguments)}"
             if kind is TEXT or kind is CALL:
                 self.chars += len(text)
-            step = sha256(running + f"{role} {kind.value}\0".encode())
-            step.update(text.encode("utf-8", "surrogatepass"))
-            running = step.digest()[:HASH_BYTES]
+            # `_value_`, since `value` is a property, and this is the hottest loop there is.
+            labelled = f"{role} {kind._value_}\0{text}".encode("utf-8", "surrogatepass")
+            running = sha256(running + labelled).digest()[:HASH_BYTES]
             self.hashes.append(running)
         if turn_start >= 0:
             self.turns.append(range(turn_start, len(self.parts)))

@@ -6,7 +6,7 @@ from tersewire.addon.analytics.prices import cache_multiples
 from tersewire.addon.records import Decided
 from tersewire.addon.rewrite import rows
 from tersewire.addon.rewrite.histories import HistoryCursor
-from tersewire.addon.rewrite.request import Reading
+from tersewire.addon.rewrite.request import Reading, TooMuchNewError
 from tersewire.addon.rewrite.rows import Rebase, Sent, Setup, sent_for
 from tersewire.addon.rewrite.setup import decide_setup, is_redeemable
 from tersewire.addon.rewrite.view import View
@@ -77,8 +77,11 @@ class Draft:
 
     def decide_blocks(self, cursor: HistoryCursor) -> None:
         view, context = self._view, self._context()
-        redeemable, room = is_redeemable(self._reading, view.setup), self._image_room()
-        for index in self.undecided():
+        redeemable, room, undecided = is_redeemable(self._reading, view.setup), self._image_room(), self.undecided()
+        new_chars = sum(len(view.chain.parts[index].text) for index in undecided)
+        if not self.skip_reason and new_chars > self._reading.request.most_new_chars:
+            raise TooMuchNewError
+        for index in undecided:
             sent = None
             if not self.skip_reason and self._may_change(index):
                 block = view.chain.block(index)
@@ -174,13 +177,13 @@ class Draft:
             dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda digest: runtime.ccr.retrievals(request.principal, digest),
             excluded=reading.plan.excluded,
-            may_run=request.may_run,
+            may_run=request.deadline.may_run,
         )
 
     def _image_room(self) -> int:
-        view = self._view
+        view, reading = self._view, self._reading
         # A delta doesn't show how many images the provider holds already.
-        if not self._reading.request.endpoint.wire.takes_images or self._reading.previous:
+        if not (reading.plan.cuts and reading.request.endpoint.wire.takes_images) or reading.previous:
             return 0
         theirs = sum(part.kind is MEDIA for part in view.chain.parts)
         ours = sum(len(sent.get("images", ())) for sent in map(view.values.get, view.keys.values()) if sent)

@@ -1,17 +1,22 @@
 """One request on its way through the rewriter."""
 
+import math
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from tersewire.addon.plan import Plan
 from tersewire.addon.rewrite.binding import binds_thinking
 from tersewire.addon.rewrite.chain import Chain
+from tersewire.addon.rewrite.deadline import Deadline
 from tersewire.addon.rewrite.pointers import Previous
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import Transcript
+
+
+class TooMuchNewError(Exception):
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,8 +32,8 @@ class Request:
     trusts_signatures: bool = False  # for a replay, whose replies never passed through us
     plan: Plan | None = None  # offline, in place of the one that the settings would choose
     dry_run: bool = False  # offline: engines write and download nothing
-    may_run: Callable[[str], bool] = lambda _engine_id: True
-    is_abandoned: Callable[[], bool] = lambda: False  # it went out without waiting for this try
+    deadline: Deadline = field(default_factory=Deadline)
+    most_new_chars: float = math.inf  # past it, the rewriter raises TooMuchNewError and stores nothing
     at: float = field(default_factory=time.time)
 
 

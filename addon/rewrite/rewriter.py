@@ -83,7 +83,7 @@ class Rewriter:
         ledger, skip_reason = self.runtime.ledger, reading.request.skip_reason
         for entry in _attempts(found):
             decision = Decision(self.runtime, reading, entry, self._histories, skip_reason)
-            if reading.request.endpoint.only_counts or reading.request.is_abandoned():
+            if reading.request.endpoint.only_counts or reading.request.deadline.abandoned:
                 return decision
             try:
                 ledger.write(entry)
@@ -105,7 +105,10 @@ class Rewriter:
         changed, record.changes = edit(reading, decision.view, decision.first_fresh)
         body = request.content
         if changed:
-            body = encoding.encode(json_text.dumps(reading.body, request.ascii_only), request.encoding)
+            body = json_text.dumps(reading.body, ascii_only=True)  # twice as fast, but other scripts take more room
+            if len(body) > len(request.content) and not (request.ascii_only or request.encoding):
+                body = json_text.dumps(reading.body)
+            body = encoding.encode(body, request.encoding)
 
         place, setup = decision.place, decision.view.setup
         record.conversation = (place.conversation or place.opening).hex()

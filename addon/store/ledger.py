@@ -73,6 +73,10 @@ class Ledger:
         self._listed: Recent[bytes, frozenset[bytes]] = Recent(_POINTER_MEMORY)
         self._pointers: Recent[bytes, tuple[Pointer, bool]] = Recent(_POINTER_MEMORY)  # each with whether it is saved
 
+    @property
+    def has_failed(self) -> bool:
+        return any(kind.startswith("store_") for kind in self._store.faults.snapshot())
+
     def read(self, conversation: bytes, keys: Sequence[bytes]) -> Page:
         """If the store can't be read, gives what is in memory."""
         page = Page(conversation, {})

@@ -37,7 +37,8 @@ def refine(origin: Origin, text: str) -> Kind:
         return expected
     if _JSON_START.match(text) and text.rstrip().endswith(("}", "]")):
         return Kind.JSON
-    if (node := _SNAPSHOT_NODE.search(text)) and _SNAPSHOT_NODE.search(text, node.end()):
+    may_hold_nodes = "[ref=" in text or "uid=" in text  # far quicker than the pattern
+    if may_hold_nodes and (node := _SNAPSHOT_NODE.search(text)) and _SNAPSHOT_NODE.search(text, node.end()):
         return Kind.SNAPSHOT
     return Kind.FILE if not origin.reports and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
 

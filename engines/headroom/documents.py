@@ -12,7 +12,7 @@ MAX_CHARS = 16 * 1024 * 1024
 _MIN_CHARS_AMONG_TEXT = 200  # a short document in a log is left as the program printed it
 
 _OPENER = r"""(?:\{[ \t\r]*+["\n]|\[[ \t\r]*+[\n"\[\]{\d-])"""
-_HOLDS_JSON = re.compile(rf"^\ufeff?{_OPENER}", re.MULTILINE)
+_HOLDS_JSON = re.compile(rf"\n\ufeff?{_OPENER}")  # `re` finds a newline far faster than it tries `^`
 # A line that opens a document, then, unless it also closes it, the indented lines and the closing one.
 _CANDIDATE = re.compile(rf"^(?={_OPENER})(?:.*[\]}}][ \t\r]*+$|.*+(?:\n[ \t].*+)*+\n[\]}}]++[ \t\r]*+$)", re.MULTILINE)
 
@@ -31,7 +31,7 @@ def reason_to_skip(block: Block) -> Skipped | None:
         return Skipped("file_text" if block.kind in (Kind.FILE, Kind.LOG_FILE) else "not_json")
     if len(block.text) > MAX_CHARS:
         return Skipped("too_large")
-    return None if block.kind is Kind.JSON or _HOLDS_JSON.search(block.text) else Skipped("not_json")
+    return None if block.kind is Kind.JSON or _HOLDS_JSON.search("\n" + block.text) else Skipped("not_json")
 
 
 def split(block: Block) -> Iterator[str | tuple[str, list[Value]]]:

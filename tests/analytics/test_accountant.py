@@ -8,8 +8,9 @@ from contextlib import closing
 import pytest
 from click.testing import CliRunner
 
-from tersewire.addon.analytics import accountant, counter, prices, prometheus, queries, retention, tokens
+from tersewire.addon.analytics import accountant, prices, prometheus, queries, retention, tokens
 from tersewire.addon.analytics.retention import DAY
+from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.cli.main import main
 from tersewire.addon.records import CallRecord, Change, Decided, Usage
 from tersewire.addon.runtime import Runtime
@@ -43,7 +44,7 @@ def call(original=ORIGINAL, steps=STEPS, **fields):
 
 @pytest.fixture(scope="module")
 def shared_counter():
-    process = counter.CounterProcess()
+    process = ChildProcess()
     yield process
     process.stop()
 

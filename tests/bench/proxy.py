@@ -146,7 +146,7 @@ def tiny_calls_beside(proxy, work):
 def large_log(ours, _bare):
     for mode in ("stacked", "rtk"):
         timed(connect(ours), body_of("Warm", [("./worker", long_log())]), mode)
-        small, large = (body_of(mode, [("./worker", long_log(f"w{size}", size * 19_000))]) for size in (1, 10))
+        small, large = (body_of(mode, [("./worker", long_log(f"w{size}", size * 20_000))]) for size in (1, 10))
         took = [timed(connect(ours), body, mode) for body in (small, large)]
         again = large.replace(b"w10", b"x10")
         beside = tiny_calls_beside(ours, lambda again=again, mode=mode: timed(connect(ours), again, mode))

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from support.talk import BODY, Talk, json_output
+from support.model import Say
+from support.talk import BODY, Talk, json_output, long_log
 from tersewire.addon.limits import MAX_PARTS, MAX_REQUEST_BYTES
+from tersewire.addon.rewrite.elsewhere import MOST_NEW_CHARS_IN_PROCESS
+from tersewire.engines.markers import content_hash
 
 PATH = "/v1/messages/count_tokens"  # which the mock does not read through
 
@@ -45,3 +48,18 @@ def test_an_odd_output_does_not_spoil_the_next(proxy, provider, output):
     odd, table = talk.finish()
     assert odd.strip() == output.strip()
     assert "[30 rows]" in table
+
+
+@pytest.mark.parametrize("mode", ["stacked", "rtk"])
+def test_a_huge_result_is_rewritten_in_another_process_and_stays_so(proxy, provider, mode):
+    talk, log = Talk(proxy, provider), long_log(lines=12_000) + "x  \n"
+    assert len(log) > MOST_NEW_CHARS_IN_PROCESS
+    talk.headers["x-omniroute-compression"] = mode
+    talk.run("./worker", log)
+    if mode == "rtk":
+        provider.script(Say(calls=[("omniroute_ccr_retrieve", {"hash": content_hash(log), "mode": "tail", "n": 1})]))
+    sent, *retrieved = talk.finish()
+    assert len(sent) < len(log)
+    assert [text.strip() for text in retrieved] == ["x"] * (mode == "rtk")
+    talk.finish()
+    assert provider.rewrites() == []

@@ -11,6 +11,7 @@ from tersewire.addon.control.preview_report import report
 from tersewire.addon.control.routing import READ, ApiError, Call, Json, Routes
 from tersewire.addon.faults import Faults
 from tersewire.addon.plan import Plan
+from tersewire.addon.rewrite.deadline import Deadline
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.settings import Settings, layers
 from tersewire.addon.settings.planner import Choice, Planner
@@ -51,7 +52,7 @@ def preview(call: Call, body: Preview) -> Json:
     plan, began = _plan(planner, body), time.monotonic()
     deadline = began + planner.settings.engine_timeout_seconds
     with offline.Rehearsal(call.runtime, plan) as rehearsal:
-        rewrite = rehearsal.rewrite(replace(_request(body), may_run=lambda _engine_id: time.monotonic() < deadline))
+        rewrite = rehearsal.rewrite(replace(_request(body), deadline=Deadline(deadline)))
     duration_ms = round(1000 * (time.monotonic() - began), 1)
     if (reason := rewrite.record.skip_reason) not in ("", "off"):
         raise ApiError(400, f"The proxy would send this request as it came: {reason.replace('_', ' ')}.")

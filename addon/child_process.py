@@ -1,7 +1,6 @@
-"""Does the accountant's heavy work in a child process: counting tokens, looking up prices and packing text.
+"""Runs functions in a child process, where they hold neither the proxy's memory nor its GIL.
 
-The vocabulary and the price table take 100 MB and a second to load. In a child they hold neither the proxy's memory
-nor its GIL. The child ends when its input closes, so it never outlives the proxy.
+The child ends when its input closes, so it never outlives the proxy.
 """
 
 import os
@@ -13,13 +12,12 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
 
-
-class CounterProcess:
+class ChildProcess:
     """Started when it is first asked. Safe to use from any thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, niceness: int = 0) -> None:
+        self._niceness = niceness
         self._child: subprocess.Popen[bytes] | None = None
         self._turn = threading.Lock()
         self._used_at = 0.0
@@ -29,7 +27,7 @@ class CounterProcess:
         if not items:
             return []
         with self._turn:
-            child = self._child = self._child or _start()
+            child = self._child = self._child or _start(self._niceness)
             assert child.stdin and child.stdout
             try:
                 pickle.dump((function, items), child.stdin)
@@ -37,7 +35,7 @@ class CounterProcess:
                 answers: list[R] = pickle.load(child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError) as error:
                 self._stop()
-                raise OSError(f"the process that counts tokens ended with status {child.returncode}") from error
+                raise OSError(f"a child process ended with status {child.returncode}") from error
             self._used_at = time.monotonic()
             return answers
 
@@ -60,17 +58,17 @@ class CounterProcess:
             child.wait()
 
 
-def _start() -> "subprocess.Popen[bytes]":
+def _start(niceness: int) -> "subprocess.Popen[bytes]":
     # -P keeps the working folder, which is the user's project, off the import path. A group of its own keeps the
     # terminal's Ctrl-C away, for the last calls are counted after it; in a session of its own, Linux ignores `nice`.
-    command = [sys.executable, "-P", "-m", __name__]
+    command = [sys.executable, "-P", "-m", __name__, str(niceness)]
     pipe = subprocess.PIPE
     return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0)
 
 
 def _serve() -> None:
     if hasattr(os, "nice"):
-        os.nice(_NICENESS)
+        os.nice(int(sys.argv[1]))
     with suppress(EOFError, BrokenPipeError):
         while True:
             function, items = pickle.load(sys.stdin.buffer)
