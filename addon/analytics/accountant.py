@@ -56,7 +56,7 @@ class Accountant:
         self._totals = Figures()
         self._failed_steps = 0
 
-        # The vocabulary and the price table take 100 MB and a second to load.
+        # The vocabulary and the price table take 90 MB and a second to load.
         self._counter = ChildProcess(_COUNTER_NICENESS)
 
         # The rest is the thread's alone. The times are monotonic.

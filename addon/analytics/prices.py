@@ -77,7 +77,7 @@ def remember(provider_and_model: tuple[str, str], tariff: Tariff) -> None:
 
 
 def look_up(provider_and_model: tuple[str, str]) -> Tariff:
-    """Today's list price, from the library's bundled table. That takes 40 MB, so the proxy leaves it to `counter`."""
+    """Today's list price, from the library's bundled table. That takes 25 MB, so the proxy leaves it to a child."""
     from genai_prices.data_snapshot import get_snapshot
 
     provider, model = provider_and_model

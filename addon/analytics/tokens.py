@@ -1,9 +1,10 @@
-"""Counts o200k_base tokens. The first count takes half a second and 60 MB, so the proxy leaves it to `counter`."""
+"""Counts o200k_base tokens. The first count takes half a second and 60 MB, so the proxy leaves it to a child."""
 
 import lzma
 from binascii import a2b_base64
 from functools import cache
 from importlib.resources import files
+from io import BytesIO
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def _encoding() -> "Encoding":
     from tiktoken import Encoding
 
     packed = files("tersewire.addon.analytics.vocabulary").joinpath("o200k_base.tiktoken.xz").read_bytes()
-    fields = lzma.decompress(packed).split()
-    ranks = dict(zip(map(a2b_base64, fields[::2]), map(int, fields[1::2]), strict=True))
-    return Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks = {a2b_base64(token): int(rank) for token, rank in map(bytes.split, BytesIO(lzma.decompress(packed)))}
+    encoding = Encoding("o200k_base", pat_str=_PATTERN, mergeable_ranks=ranks, special_tokens={})
+    ranks.clear()  # 25 MB, of which tiktoken counts with its own copy
+    return encoding

@@ -24,7 +24,6 @@ _OPTIONS = {
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 60, 6 * 3600
 # At Python's 5 ms, a small call beside a large one would wait that long at each of its many steps.
 _THREAD_SWITCH_SECONDS = 0.0003
-_OBJECTS_PER_COLLECTION = 10_000  # more than most requests parse into
 
 
 class Lifecycle:
@@ -60,7 +59,6 @@ class Lifecycle:
         self.runtime = Runtime(*_chosen())
         self.calls = Calls(self.runtime)
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
         self._tidying = asyncio.create_task(self._tidy())
 
     def done(self) -> None:

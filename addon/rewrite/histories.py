@@ -22,7 +22,7 @@ type Histories = Recent[bytes, Kept]
 
 
 def histories() -> Histories:
-    return Recent(8_000_000)
+    return Recent(4_000_000)
 
 
 class HistoryCursor:

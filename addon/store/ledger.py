@@ -22,7 +22,7 @@ type Value = Any
 # Rows whose key sorts below this can't be asked for by name, so all of a conversation's are always read.
 LISTED_BELOW = b"C"
 
-_ROW_MEMORY, _POINTER_MEMORY = 12_000_000, 2_000_000
+_ROW_MEMORY, _POINTER_MEMORY = 6_000_000, 2_000_000
 _ITEM_BYTES = 400  # what Python spends on an item besides its text
 _KEYS_PER_QUERY = 500
 _unsaved_order = itertools.count(2**62)
