@@ -60,8 +60,6 @@ class CallRecord:
     is_delta: bool = False  # the provider holds the earlier history, and `changes` covers only the new part
     rebased: bool = False  # we changed text that was sent before, so any cache miss is ours
     chars: int = 0  # of the text and call arguments in the client's request
-    bytes_before: int = 0
-    bytes_after: int = 0
     changes: Sequence[Change] = ()
     decided: Sequence[Decided] = ()
     added_ms: float = 0.0

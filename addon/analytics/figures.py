@@ -41,10 +41,6 @@ class Figures:
         return self.bill_before - self.saved
 
     @property
-    def input_bill_after(self) -> float:
-        return self.input_bill_before - self.saved
-
-    @property
     def tokens_saved_percent(self) -> float:
         return percent(self.tokens_saved, self.tokens_before)
 

@@ -115,7 +115,7 @@ class Rewriter:
         record.tip, record.chars, record.is_delta = chain.tip, chain.chars, reading.previous is not None
         record.previous_tip = chain.hashes[chain.turns[-1].start] if chain.turns else chain.hashes[0]
         record.skip_reason, record.aging_skip_reason = draft.skip_reason, draft.aging_skip_reason
-        record.decided, record.rebased, record.bytes_after = draft.decided, draft.rebased, len(body)
+        record.decided, record.rebased = draft.decided, draft.rebased
         if request.endpoint.only_counts:
             return Rewrite(request, record, body)
         signs = reading.is_bound or request.endpoint.wire.name in _SIGNING_FORMATS
@@ -130,7 +130,7 @@ def untouched(request: Request, reason: str) -> Rewrite:
 
 
 def _blank_record(request: Request) -> CallRecord:
-    endpoint, size = request.endpoint, len(request.content)
+    endpoint = request.endpoint
     return CallRecord(
         request.at,
         request.principal,
@@ -140,8 +140,6 @@ def _blank_record(request: Request) -> CallRecord:
         mode="off",
         source="off",
         subscription=request.flat_rate,
-        bytes_before=size,
-        bytes_after=size,
     )
 
 

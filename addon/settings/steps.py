@@ -1,6 +1,6 @@
 """How a mode and a pipeline are written."""
 
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -13,7 +13,6 @@ from tersewire.engines.contract import Config
 FOREIGN_ENGINES = ("relevance", "codex-responses")
 
 _ModeName = Literal["off", "lite", "stacked", "rtk", "standard", "aggressive", "ultra", "omniglyph"]
-MODE_NAMES: tuple[str, ...] = get_args(_ModeName)
 
 
 def _as_typed(value: object) -> object:

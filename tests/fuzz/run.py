@@ -23,6 +23,7 @@ with atheris.instrument_imports(include=["tersewire"]):
     for seed in seeds:  # so that what is imported on first use is instrumented too
         target(seed)
 
+(HERE / "findings").mkdir(exist_ok=True)
 with tempfile.TemporaryDirectory() as corpus:
     for number, seed in enumerate(seeds):
         Path(corpus, str(number)).write_bytes(seed)
