@@ -19,6 +19,7 @@ sys.path[0] = str(Path(__file__).parents[1])
 
 from support.proxy import Proxy, environment, eventually
 from support.talk import TOOLS, json_output, long_log, source_file
+from tersewire.addon.folders import default_data_dir
 
 EVENTS = 300
 REPLY = b'{"content":[{"type":"text","text":"OK"}],"usage":{"input_tokens":9,"output_tokens":1}}'
@@ -153,6 +154,22 @@ def large_log(ours, _bare):
         print(f"A new log, {mode}: 1 MB {took[0]:.0f} ms, {len(large) / 1e6:.0f} MB {took[1]:.0f} ms; {beside}")
 
 
+def llmlingua(ours, _bare):
+    models = default_data_dir() / "models"
+    if not models.exists():
+        return print("LLMLingua-2: run `tersewire models pull` first")
+    (ours.data_dir / "models").symlink_to(models)
+    prose = "The team then looked at the whole plan again and talked it over for quite a long while.\n\n" * 300
+
+    def prune():
+        for number in range(3):  # the first also loads the model
+            timed(connect(ours), body_of(f"Meeting {number}. {prose}", []), "llmlingua")
+
+    beside = tiny_calls_beside(ours, prune)
+    assert {"engine": "llmlingua", "status": "ran", "reason": "", "count": 3} in ours.stats()["steps"]
+    print(f"LLMLingua-2 at work: {beside}")
+
+
 def streaming(ours, bare):
     for name, proxy, mode in (
         ("mitmdump", bare, "off"),
@@ -180,7 +197,7 @@ def memory(ours, bare):
 
 
 def main(folder, names):
-    parts = {part.__name__: part for part in (calls, turn_1000, large_log, streaming, memory)}
+    parts = {part.__name__: part for part in (calls, turn_1000, large_log, llmlingua, streaming, memory)}
     listener = socket.create_server(("127.0.0.1", 0))
     multiprocessing.Process(target=provide, args=(listener,), daemon=True).start()
     upstream = f"http://127.0.0.1:{listener.getsockname()[1]}"

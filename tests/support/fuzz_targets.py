@@ -89,7 +89,8 @@ def snapshots(data):
     text = data.decode(errors="replace")
     for cut in (False, True):
         sent = _compressed(text, Call("browser_snapshot"), ("accessibility", {"cut": cut, "minLengthToProcess": 0}))
-        assert all(ref in sent for ref in re.findall(r"^ *- \w+ \[ref=(e\d+)\]:?$", text, re.MULTILINE))
+        if not (cut and "uid=" in text):  # a DevTools URL, which is cut, may run over lines that look like nodes
+            assert all(ref in sent for ref in re.findall(r"^ *- \w+ \[ref=(e\d+)\]:?$", text, re.MULTILINE))
 
 
 def tables(data):
