@@ -17,6 +17,11 @@ _TO_LINE_START = re.compile(r"\x1b\[[01]?G|\x1b\[2K|\n(?:\x1b\[[012]?K)?\x1b\[1?
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-9A-B]|[=>78M])|[^\n]\x08")
 _PROGRESS = re.compile(r"\d ?%|\d ?/ ?\d|B/s|\d:\d\d|[\u2580-\u259f\u2800-\u28ff━]|[#=.]{3}|^\W*$|^[|/\\-] | [|/\\-]$")
 _TROUBLE = re.compile(r"error|fail|warn|fatal", re.IGNORECASE)
+# A line of a diff, a quoted line of source, or a value that a test compares: its last space may be the very fault.
+_QUOTES_TEXT = re.compile(
+    r"(?:E(?= ))?\s*+(?:[-+<>](?![-+=<>]{3})|\d++ *+[|│+~-])"
+    r"|.{0,80}?\b(?i:expected|actual|received|got|want|left|right)\b *+[:=]"
+)
 _BLANK_RUN = re.compile(r"\n\n\n+")
 _FENCED = re.compile(r"(^ *(?:```|~~~).*?(?:^ *(?:```|~~~)|\Z))", re.MULTILINE | re.DOTALL)
 _PASTED_FILE = re.compile(r"^(?:[ \t]++\S|[0-9]+[\t→]|<\w|@@ )", re.MULTILINE)
@@ -79,12 +84,17 @@ def _last_drawn(line: str, rules: Counter[str]) -> str:
 
 
 def _tidy(text: str, rules: Counter[str]) -> str:
-    # A final tab stays: it may end an empty cell.
-    trimmed = "\n".join([line.rstrip(" ") if line.strip() else "" for line in text.split("\n")])
+    trimmed = "\n".join([_trimmed(line) if line[-1:].isspace() else line for line in text.split("\n")])
     rules["trailing_space"] += trimmed != text
     trimmed, runs = _BLANK_RUN.subn("\n\n", trimmed)
     rules["blank_lines"] += runs
     return trimmed
+
+
+def _trimmed(line: str) -> str:
+    if line.isspace():
+        return ""
+    return line if _QUOTES_TEXT.match(line) else line.rstrip(" ")  # a final tab stays: it may end an empty cell
 
 
 def _tidy_prose(text: str, rules: Counter[str]) -> str:

@@ -27,6 +27,8 @@ _BUILT_IN = {
     "omniglyph": "omniglyph",
 }
 
+_load_failures: list[str] = []
+
 logger = logging.getLogger(__name__)
 
 
@@ -53,6 +55,12 @@ def get(engine_id: str) -> Engine[Any]:
     return found
 
 
+def load_failures() -> list[str]:
+    """One message for each entry point that gave no engine."""
+    _engines()
+    return list(_load_failures)
+
+
 @cache
 def _engines() -> dict[str, Engine[Any] | str]:
     engines: dict[str, Engine[Any] | str] = dict(_BUILT_IN)
@@ -60,7 +68,8 @@ def _engines() -> dict[str, Engine[Any] | str]:
         try:
             _add(engines, entry_point.load())
         except Exception as error:
-            logger.warning("The engine %s (%s) was not loaded: %s", entry_point.name, entry_point.value, error)
+            _load_failures.append(f"The engine {entry_point.name} ({entry_point.value}) was not loaded: {error}")
+            logger.warning("%s", _load_failures[-1])
     return engines
 
 

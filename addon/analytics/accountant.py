@@ -121,6 +121,7 @@ class Accountant:
         """A counter that is slow must neither hold up the exit nor lose the calls: they go in uncounted."""
         if not self.flush(EXIT_WAIT_SECONDS):
             self._out_of_time = True
+            self._store.faults.report("token_counter_failed", "it was too slow for the last calls before the exit")
             self._counter.kill()
             self.flush(EXIT_WAIT_SECONDS)
 

@@ -11,6 +11,7 @@ from tersewire.addon.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
     from tersewire.addon.offline import Pair
+    from tersewire.addon.records import CallRecord
 
 
 @click.command()
@@ -29,8 +30,10 @@ def compress(
     The saving goes to standard error. Example: pytest 2>&1 | tersewire compress --command pytest --mode rtk
     """
     from tersewire.addon import offline
+    from tersewire.addon.analytics.wording import printable
     from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
     from tersewire.addon.settings import SettingsError
+    from tersewire.engines.rtk import RtkConfig, library
 
     content = file.read(MAX_REQUEST_BYTES + 1)
     request = offline.request_after_command(command, content.decode("utf-8-sig", "replace"))
@@ -49,10 +52,21 @@ def compress(
             click.echo("\nThe original is over the limits in ccrStore, so its marker can't be redeemed.", err=True)
     if not quiet:
         gap = "" if pair.sent.text.endswith("\n") or not pair.sent.text else "\n"
-        click.echo(gap + _summary(pair, rewrite.record.mode, explain), err=True)
+        click.echo(gap + _summary(pair, _choice(rewrite.record), explain), err=True)
+        rtk = RtkConfig.model_validate(runtime.settings.current().of_engine("rtk"))
+        for problem in library.diagnostics(data_dir, runtime.project_dir, rtk):
+            click.echo(printable(problem), err=True)
 
 
-def _summary(pair: "Pair", mode: str, explain: bool) -> str:
+def _choice(record: "CallRecord") -> str:
+    """The settings may single out the model that stands in for the user's, which nobody would guess."""
+    name = f"Combo {record.combo_id}" if record.combo_id else f"Mode {record.mode}"
+    if record.skip_reason == "excluded":
+        return f"{name} (as for {record.provider}/{record.model}, which is excluded)"
+    return f"{name} (as set for {record.provider}/{record.model})" if record.source == "routing-override" else name
+
+
+def _summary(pair: "Pair", choice: str, explain: bool) -> str:
     from tersewire.addon.analytics import tokens
     from tersewire.addon.analytics.figures import percent
 
@@ -60,7 +74,7 @@ def _summary(pair: "Pair", mode: str, explain: bool) -> str:
     before, after = tokens.count(pair.original), tokens.count(sent.text) + sent.image_tokens
     engines = ", ".join(step.engine for step in sent.steps if step.chars_saved)
     saving = f"{before:,} -> {after:,} tokens, {percent(before - after, before)}% fewer, by {engines}"
-    lines = [f"Mode {mode}, taken for {sent.kind}: {saving if engines else f'{before:,} tokens, unchanged'}."]
+    lines = [f"{choice}, taken for {sent.kind}: {saving if engines else f'{before:,} tokens, unchanged'}."]
     if sent.images:
         lines.append(f"Images go beside this text: {len(sent.images)}.")
     for step in sent.steps if explain else ():

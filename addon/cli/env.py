@@ -2,8 +2,10 @@
 
 import os
 import shlex
+import socket
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import click
@@ -51,6 +53,9 @@ def env(port: int, control_port: int, data_dir: Path, hosts: Sequence[str], shel
         text = services.systemd_unit(command) if unit == "systemd" else services.launchd_unit(command, data_dir)
         click.echo(text, nl=False)
         return
+    with suppress(OSError):
+        socket.create_server(("127.0.0.1", port)).close()
+        click.echo(f"Nothing listens on port {port}. Start `tersewire serve`, or give its --port.", err=True)
     variables = proxy_variables(os.environ, port, data_dir, hosts) | control_variables(data_dir, control_port)
     for name, value in variables.items():
         click.echo(f"set -gx {name} {_fish_word(value)};" if shell == "fish" else f"export {name}={shlex.quote(value)}")

@@ -14,6 +14,7 @@ from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.planner import Planner
 from tersewire.addon.store.database import Store, StoreError
+from tersewire.engines import registry
 
 _LOW_SPACE_BYTES = 100 * 2**20
 _SIGNED = (
@@ -84,6 +85,8 @@ def settings(live: LiveSettings) -> Iterator[Finding]:
     yield from (Finding("warning", warning) for warning in live.state().warnings)
     if unavailable := live.store.faults.snapshot().get("engine_unavailable"):
         yield Finding("error", f"An engine can't be loaded: {unavailable[1]}", "Install Tersewire again.")
+    for failure in registry.load_failures():
+        yield Finding("error", failure, "Mend or uninstall the package that adds it.")
 
 
 def filters(planner: Planner, data_dir: Path, project_dir: Path) -> Iterator[Finding]:
@@ -92,7 +95,7 @@ def filters(planner: Planner, data_dir: Path, project_dir: Path) -> Iterator[Fin
 
     found = diagnostics(data_dir, project_dir, RtkConfig.model_validate(planner.settings.rtk_config))
     for problem in found:
-        yield Finding("warning", problem, "Correct or trust the file, with `tersewire filters`.")
+        yield Finding("warning", problem, "Correct it, or trust the file: see `tersewire filters`.")
     if not found:
         yield Finding("ok", "All filters load.")
 

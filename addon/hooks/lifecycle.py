@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import sys
 from contextlib import suppress
 from pathlib import Path
@@ -25,6 +26,8 @@ _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 60, 6 * 3600
 # At Python's 5 ms, a small call beside a large one would wait that long at each of its many steps.
 _THREAD_SWITCH_SECONDS = 0.0003
 
+logger = logging.getLogger(__name__)
+
 
 class Lifecycle:
     name = "rewriter"
@@ -47,6 +50,10 @@ class Lifecycle:
             if config_file or mode:
                 settings.check(store, config_file, mode)
         except settings.SettingsError as error:
+            if not self._tidying and ctx.master.addons.get("errorcheck"):
+                # Plain mitmproxy, as it starts: it exits on an error in its log, but prints a raised one's traceback.
+                logger.error("%s", str(error).replace("--mode", "tersewire_mode"))
+                return
             raise exceptions.OptionsError(str(error)) from error
         finally:
             store.close()

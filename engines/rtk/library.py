@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -61,21 +62,20 @@ class Library:
 def load(data_dir: Path | None, project_dir: Path | None, config: RtkConfig) -> Library:
     """The files are looked at on every call, so a change needs no restart."""
     library = Library()
-    if not config.custom_filters_enabled:
-        return library
     trusts_all = config.trust_project_filters or os.environ.get(TRUST_VARIABLE, "").strip() == "1"
-    for source, path in filter_files(data_dir, project_dir):
+    for source, path in filter_files(data_dir, project_dir) if config.custom_filters_enabled else ():
         found = _read(source, path, trusts_all or source == "global")
         if isinstance(found, Problem):
             library.problems.append(found)
         else:
             filters = [*library.custom.get(source, []), *found]
             library.custom[source] = sorted(filters, key=lambda each: (-each.priority, each.id))
+    library.problems.extend(_unknown_ids(config, library))
     return library
 
 
 def diagnostics(data_dir: Path | None, project_dir: Path | None, config: RtkConfig | None = None) -> list[str]:
-    """One message for each filter file that is skipped."""
+    """One message for each filter file that is skipped, and each id in the settings that no filter has."""
     return [str(problem) for problem in load(data_dir, project_dir, config or RtkConfig.model_validate({})).problems]
 
 
@@ -91,6 +91,20 @@ def filter_files(data_dir: Path | None, project_dir: Path | None) -> Iterator[tu
 @lru_cache(maxsize=64)
 def report_once(problem: Problem) -> None:
     logger.warning("%s", problem)
+
+
+def _unknown_ids(config: RtkConfig, library: Library) -> Iterator[Problem]:
+    """Only a warning, since a filter of that id may be another project's."""
+    for key, ids in (("enabledFilters", config.enabled_filters), ("disabledFilters", config.disabled_filters)):
+        known = (*built_ins(), *(each.id.lower() for found in library.custom.values() for each in found)) if ids else ()
+        for name in (name for name in ids if name.strip().lower() not in known):
+            yield Problem("builtin", f"rtkConfig.{key}", "warning", _no_such_filter(name, known))
+
+
+@lru_cache(maxsize=1000)
+def _no_such_filter(name: str, known: tuple[str, ...]) -> str:
+    hint = "".join(f"; did you mean {nearest!r}?" for nearest in get_close_matches(name[:80], known, 1))
+    return f"no filter has the id {name[:80]!r}{hint}"
 
 
 def _read(source: Source, path: Path, trusted: bool) -> tuple[Custom, ...] | Problem:

@@ -46,7 +46,16 @@ def _squeeze_padded(lines: list[str]) -> list[str]:
         return lines
     if any(" " in cell for row in rows for cell in row[:-1]):
         return lines
+    if width == 2 and _is_text_behind_a_mark(lines, rows):
+        return lines
     return [" " * max(indents, default=0) + " ".join(row) for row in rows]
+
+
+def _is_text_behind_a_mark(lines: list[str], rows: list[list[str]]) -> bool:
+    """After pytest's `E`, a diff's sign or a line's number, space is the text's own, unless it lines up a column."""
+    ends = [len(line.rstrip()) for line in lines]
+    starts = [end - len(row[1]) for end, row in zip(ends, rows, strict=True)]
+    return (len(set(starts)) > 1 and len(set(ends)) > 1) or any(line.endswith(" ") for line in lines)
 
 
 def _squeeze_headed(lines: list[str]) -> list[str]:

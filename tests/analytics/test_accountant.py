@@ -218,6 +218,16 @@ def test_without_the_counter_tokens_are_guessed_and_the_fault_is_shown(tmp_path,
     assert [fault["kind"] for fault in report["faults"]] == ["token_counter_failed"]
 
 
+def test_a_counter_that_is_too_slow_for_the_exit_is_a_fault(tmp_path, monkeypatch):
+    (slow := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 600\n")
+    slow.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(slow))
+    monkeypatch.setattr(accountant, "EXIT_WAIT_SECONDS", 1)
+    with closing(Runtime(tmp_path)) as runtime:
+        runtime.accountant.record(call())
+        assert "token counter failed" in runtime.accountant.summary().replace("_", " ")
+
+
 def test_a_backlog_keeps_its_figures_but_not_its_text(start, monkeypatch):
     monkeypatch.setattr(accountant, "MAX_QUEUED_CHARS", 100)
     found = queries.call(record(start(), call()), 1)

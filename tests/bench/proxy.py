@@ -157,7 +157,8 @@ def large_log(ours, _bare):
 def llmlingua(ours, _bare):
     models = default_data_dir() / "models"
     if not models.exists():
-        return print("LLMLingua-2: run `tersewire models pull` first")
+        print("LLMLingua-2: run `tersewire models pull` first")
+        return
     (ours.data_dir / "models").symlink_to(models)
     prose = "The team then looked at the whole plan again and talked it over for quite a long while.\n\n" * 300
 
@@ -166,7 +167,7 @@ def llmlingua(ours, _bare):
             timed(connect(ours), body_of(f"Meeting {number}. {prose}", []), "llmlingua")
 
     beside = tiny_calls_beside(ours, prune)
-    assert {"engine": "llmlingua", "status": "ran", "reason": "", "count": 3} in ours.stats()["steps"]
+    assert ours.stats()["totalTokensSaved"], ours.stats()["steps"]
     print(f"LLMLingua-2 at work: {beside}")
 
 

@@ -51,6 +51,21 @@ def test_compress_names_the_nearest_mode(run):
     assert ran.exit_code == 1 and "did you mean 'stacked'" in ran.stderr
 
 
+@pytest.mark.parametrize(
+    ("path", "content", "words"),
+    [
+        ("s.yaml", "exclusions: [anthropic/*]", "which is excluded"),
+        ("s.yaml", "comboOverrides: {anthropic/*: rtk}", "Mode rtk (as set for anthropic/"),
+        (".rtk/filters.json", "[]", "it is not trusted"),
+    ],
+)
+def test_compress_says_what_kept_it_from_the_usual(run, tmp_path, path, content, words):
+    (tmp_path / ".rtk").mkdir()
+    (tmp_path / "s.yaml").touch()
+    (tmp_path / path).write_text(content)
+    assert words in run("compress", "--command", "make", "--config", "s.yaml", input="done").stderr
+
+
 FREE_PORTS = "--port", 0, "--control-port", 0
 
 
@@ -66,11 +81,12 @@ def test_doctor_passes_a_new_install_and_makes_nothing(run, tmp_path):
         ("s.yaml", "defaultMod: rtk", "did you mean 'defaultMode'", 1),
         ("s.yaml", "stackedPipeline: [llmlingua]", "tersewire models pull", 1),
         ("s.yaml", "liveZone: {enabled: true}", "liveZone has no effect", 0),
+        ("s.yaml", "rtkConfig: {enabledFilters: [pytest]}", "did you mean 'test-pytest'", 0),
         ("data/rtk/filters.json", "{", "filters.json", 0),
         ("data/rules/en/mine.json", "{", "mine.json", 1),
         ("data/tersewire.db", "not a database" * 99, "set aside", 1),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_doctor_names_each_fault(run, tmp_path, path, content, words, status):
     (tmp_path / "s.yaml").touch()

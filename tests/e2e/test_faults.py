@@ -74,6 +74,11 @@ def test_an_engine_that_misbehaves_changes_nothing(unruly, provider):
     assert sum(step["count"] for step in failures) == len(outputs)
 
 
+def test_doctor_names_an_engine_that_cannot_be_loaded(unruly, tmp_path):
+    done = tersewire("doctor", "--data-dir", unruly.data_dir, env={"PYTHONPATH": tmp_path / "site"})
+    assert done.returncode == 1 and "The engine missing (missing:ENGINE) was not loaded" in done.stdout
+
+
 def test_an_engine_that_hangs_stalls_no_call_twice_and_not_the_exit(unruly, provider):
     talk, sent = begun(unruly, provider)
     talk.run("./check", "a very long hang")

@@ -59,3 +59,12 @@ def test_mitmweb_shows_the_saving_and_the_difference(serve, provider):
     assert re.fullmatch(r"Tersewire \(stacked\): about [\d,]+ -> \d+ tokens, \d+% off", flow["comment"])
     view = proxy.http.get(f"{base}/flows/{flow['id']}/request/content/Tersewire.json", params={"token": token})
     assert '-    "name": "order-0",' in view.json()["text"]
+
+
+def test_a_wrong_mode_stops_plain_mitmdump_with_one_line(tmp_path):
+    script = Path(__file__).parents[2] / "addon" / "script.py"
+    options = f"confdir={tmp_path}", f"tersewire_data_dir={tmp_path}", "tersewire_mode=rkt", "server=false"
+    command = [MITMDUMP, "-s", script, *(f"--set={option}" for option in options)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=90)
+    said = done.stdout + done.stderr
+    assert done.returncode == 1 and "tersewire_mode: unknown" in said and "Traceback" not in said

@@ -23,6 +23,21 @@ def test_output_becomes_what_a_terminal_shows(text, expected):
     assert sent(text, "make", only("lite")) == expected
 
 
+@pytest.mark.parametrize(
+    "quoted",
+    [
+        "E         - the report\nE         + the report \nE         next line\nE         last line",
+        "E       if a:\nE           b()\nE       else:\nE           c()",
+        "- name: x \n?        -\n+ name: x",
+        '5 | b = "x"   \n  - b = "x"   \n5 + b = "x"\n6 |   ',
+        "a.py:3: trailing whitespace.\n+    x = 1   ",
+        "    sum_test.go:9: got: total \n    Expected: total  ",
+    ],
+)
+def test_space_in_text_that_an_output_quotes_may_be_the_fault_and_stays(quoted):
+    assert quoted in sent(f"checking   \n{quoted}\ndone", "./check")
+
+
 def test_a_read_loses_only_its_gutters_padding_and_the_numbers_of_empty_lines():
     text = "     8→a  \n     9→\n    10→\tb\r\n    11→ \n    12→\n    40→c"
     assert sent(text, Call("Read", {"file_path": "a.py"}), only("lite")) == "8\ta  \n\n10\t\tb\r\n11\t \n12\t\n40\tc"

@@ -1,4 +1,5 @@
 import plistlib
+import socket
 import subprocess
 
 from click.testing import CliRunner
@@ -10,7 +11,7 @@ from tersewire.addon.cli.main import main
 def env(*arguments):
     result = CliRunner().invoke(main, ["env", *map(str, arguments)])
     assert result.exit_code == 0, result.output
-    return result.output
+    return result.stdout
 
 
 def test_a_shell_takes_the_exports_as_text(tmp_path):
@@ -19,6 +20,13 @@ def test_a_shell_takes_the_exports_as_text(tmp_path):
     printed = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
     assert printed.startswith(f"http://127.0.0.1:9000 {folder}\n")
     assert (folder / "ca/mitmproxy-ca.pem").read_text().split("-----")[-3] in printed
+
+
+def test_it_warns_if_nothing_listens_on_the_port(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        arguments = "env", "--port", listener.getsockname()[1], "--data-dir", tmp_path
+        assert tersewire(*arguments).stderr == ""
+    assert "Nothing listens" in tersewire(*arguments).stderr
 
 
 def test_the_units_start_serve_with_the_same_options(tmp_path):
