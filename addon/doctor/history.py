@@ -20,7 +20,7 @@ _FIXES = {
     "settings_invalid": "Correct the settings file.",
     "engine_unavailable": "Install Tersewire again, or take the engine out of the pipeline.",
     "control_port_unavailable": "Give another --control-port.",
-    "token_counter_failed": "Some calls have guessed tokens, or no price. Check that the machine has memory and CPU to spare.",
+    "token_counter_failed": "Some calls have guessed tokens, or no price. Check that the machine is not overloaded.",
     "analytics_overloaded": "Some calls are missing from the figures; the requests were not affected.",
     "reply_unreadable": "The reply reached the client whole, but its usage is missing from the figures.",
     "relay_failed": "Check the connection to the provider. The default mode uses no relay.",

@@ -105,10 +105,7 @@ class Rewriter:
         changed, record.changes = edit(reading, decision.view, decision.first_fresh)
         body = request.content
         if changed:
-            body = json_text.dumps(reading.body, ascii_only=True)  # twice as fast, but other scripts take more room
-            if len(body) > len(request.content) and not (request.ascii_only or request.encoding):
-                body = json_text.dumps(reading.body)
-            body = encoding.encode(body, request.encoding)
+            body = encoding.encode(json_text.dumps(reading.body, request.ascii_only), request.encoding)
 
         place, setup = decision.place, decision.view.setup
         record.conversation = (place.conversation or place.opening).hex()

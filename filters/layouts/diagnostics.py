@@ -15,8 +15,9 @@ from tersewire.filters.lines import joined
 _PATH = r"(?:[A-Z]:)?[\w./\\@~+\[\]-]{1,300}+(?<=[A-Za-z+])"
 _PLACE = rf"(?:\[(?:ERROR|WARNING)\] |[ew]: (?:file://)?)?{_PATH}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"
 _CARETS = r"[ \t]*[~^]+ *(?=\n)"
+_GUTTER = r"\d+ +(?:\||[-+~](?!\S))"
 # What belongs to the diagnostic above it: a line of source over its carets, an indented or numbered line, a note.
-_BODY = rf"(?:\n(?!{_PLACE}).+\n{_CARETS}|\n(?:[ \t]+\S|\d+ +(?:\||[-+~](?!\S))|\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
+_BODY = rf"(?:\n(?!{_PLACE}).+\n{_CARETS}|\n(?:[ \t]+\S|{_GUTTER}|\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
 _IN_FUNCTION = rf"(?:\n{_PATH}: In (?:member )?(?P<function>function .+):)?"
 _PLAIN = rf"{_IN_FUNCTION}\n(?P<place>{_PLACE})(?::| -|(?<=\]))? (?!in |note: | )(?P<message>.++)(?P<body>{_BODY})"
 _ARROW = rf"\n(?P<title>\S.*+)\n +--> (?P<target>.++)(?P<frame>{_BODY})"
