@@ -8,7 +8,7 @@ from tersewire.addon.wire.transcript import CALL, COMPACTION
 from tersewire.engines.blocks import Call
 from tersewire.engines.history import History, Shown
 
-_ENTRY_CHARS, _HISTORY_CHARS = 400, 4000  # what Python spends besides the text
+_ENTRY_CHARS, _HISTORY_CHARS = 600, 10_000  # what Python spends besides the text
 _PARTS_SEARCHED = 200  # one that is further back than this is made again
 
 

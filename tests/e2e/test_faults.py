@@ -190,7 +190,8 @@ def test_kills_at_random_moments_under_load(serve, provider):
     assert [each.result() for each in agents] == [None] * 4
     conversations = {}
     for seen in provider.seen:
-        conversations.setdefault(seen.history[0], []).append(seen)
+        if len(seen.raw) == int(seen.headers["content-length"]):  # a kill may fall between the head and the body
+            conversations.setdefault(seen.history[0], []).append(seen)
     assert not any(map(provider.rewrites, conversations.values()))
     with database(proxy) as db:
         assert db.execute("PRAGMA integrity_check").fetchone() == ("ok",)
