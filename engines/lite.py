@@ -84,7 +84,9 @@ def _last_drawn(line: str, rules: Counter[str]) -> str:
 
 
 def _tidy(text: str, rules: Counter[str]) -> str:
-    trimmed = "\n".join([_trimmed(line) if line[-1:].isspace() else line for line in text.split("\n")])
+    trimmed = text
+    if " \n" in text or "\t\n" in text or text.endswith((" ", "\t")):
+        trimmed = "\n".join([_trimmed(line) if line[-1:].isspace() else line for line in text.split("\n")])
     rules["trailing_space"] += trimmed != text
     trimmed, runs = _BLANK_RUN.subn("\n\n", trimmed)
     rules["blank_lines"] += runs

@@ -4,6 +4,7 @@ One pattern's pass over 10 MB holds the GIL for a tenth of a second, and every o
 Processes agree through the ledger, as two proxies on one data folder do.
 """
 
+import gc
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
@@ -29,6 +30,7 @@ def rewrite_in(child: ChildProcess, runtime: Runtime, request: Request) -> Rewri
 
 def _rewrite(arguments: tuple[Path, Path | None, str | None], request: Request) -> Rewrite:
     """The answer leaves out the client's bytes, which the parent has."""
+    gc.disable()  # the process ends after this
     with closing(Runtime(*arguments)) as runtime:
         rewrite = Rewriter(runtime).rewrite(request)
     return replace(rewrite, request=replace(request, content=b""), body=rewrite.body if rewrite.changed else b"")
