@@ -111,5 +111,4 @@ def pairs(rewrite: Rewrite) -> list[Pair]:
 
 def _texts(wire: Format, content: bytes) -> list[Part]:
     transcript = wire.read(json_text.loads(content))
-    parts = dict.fromkeys((*transcript.system, *transcript.parts))
-    return [part for part in parts if part.kind is TEXT and isinstance(part.text, str)]
+    return [part for part in dict.fromkeys((*transcript.system, *transcript.parts)) if part.kind is TEXT]

@@ -39,7 +39,8 @@ def compress(
     request = offline.request_after_command(command, content.decode("utf-8-sig", "replace"))
     try:
         runtime = Runtime(data_dir, config)
-        plan = runtime.settings.state().planner.plan_named(mode) if mode else None
+        planner = runtime.settings.state().planner
+        plan = planner.plan_named(mode) if mode else None
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
     with closing(runtime), offline.Rehearsal(runtime, plan) as rehearsal:
@@ -53,7 +54,7 @@ def compress(
     if not quiet:
         gap = "" if pair.sent.text.endswith("\n") or not pair.sent.text else "\n"
         click.echo(gap + _summary(pair, _choice(rewrite.record), explain), err=True)
-        rtk = RtkConfig.model_validate(runtime.settings.current().of_engine("rtk"))
+        rtk = RtkConfig.model_validate(planner.settings.of_engine("rtk"))
         for problem in library.diagnostics(data_dir, runtime.project_dir, rtk):
             click.echo(printable(problem), err=True)
 
