@@ -17,7 +17,7 @@ from pathlib import Path
 
 sys.path[0] = str(Path(__file__).parents[1])
 
-from support.proxy import Proxy, environment, eventually
+from support.proxy import MITMDUMP, Proxy, environment, eventually, free_port
 from support.talk import TOOLS, json_output, long_log, source_file
 from tersewire.addon.folders import default_data_dir
 
@@ -52,11 +52,10 @@ def provide(listener):
 
 class Bare:
     def __init__(self, folder, upstream):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         streams = folder / "streams.py"
         streams.write_text("def responseheaders(flow):\n    flow.response.stream = 'stream' in flow.request.path\n")
-        command = [Path(sys.executable).with_name("mitmdump"), "-q", "-s", streams, "--set", f"confdir={folder}"]
+        command = [MITMDUMP, "-q", "-s", streams, "--set", f"confdir={folder}"]
         listen = ["--mode", f"reverse:{upstream}@127.0.0.1:{self.port}"]
         self.process = subprocess.Popen([*command, *listen], env=environment())
         eventually(lambda: socket.socket().connect_ex(("127.0.0.1", self.port)) == 0)

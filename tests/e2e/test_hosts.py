@@ -7,7 +7,7 @@ import ssl
 import httpx2
 import pytest
 
-from support.dialects import Anthropic, Turn
+from support.dialects import Anthropic, Turn, aws_frame
 from support.provider import Raw
 from support.proxy import Proxy, eventually, tersewire
 from support.samples import CHAT, CONVERSE, GEMINI, RESPONSES
@@ -55,8 +55,7 @@ def test_usage_is_read_from_an_aws_event_stream(_regular, provider):
     proxy, client = _regular
 
     def framed(event):
-        payload = json.dumps({"bytes": base64.b64encode(json.dumps(event).encode()).decode()}).encode()
-        return (16 + len(payload)).to_bytes(4) + bytes(8) + payload + bytes(4)
+        return aws_frame({"bytes": base64.b64encode(json.dumps(event).encode()).decode()})
 
     stream = b"".join(map(framed, Anthropic().events(Turn("id", "model", "Done.", [], "", 9000, 8765))))
 

@@ -1,27 +1,20 @@
 """Under plain mitmdump, and under mitmweb."""
 
 import re
-import socket
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
-from support.proxy import environment, eventually, tersewire
+from support.proxy import MITMDUMP, environment, eventually, free_port, tersewire
 from support.talk import CURL, URL, Talk, json_output
 
-MITMDUMP = Path(sys.executable).with_name("mitmdump")
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
+SCRIPT = Path(__file__).parents[2] / "addon" / "script.py"
 
 
 @pytest.mark.parametrize("from_checkout", [True, False])
 def test_plain_mitmdump_loads_the_script(tmp_path, provider, from_checkout):
-    script = Path(__file__).parents[2] / "addon" / "script.py"
+    script = SCRIPT
     if not from_checkout:
         (script := tmp_path / "addon").write_text(tersewire("script").stdout)
     port, log = free_port(), tmp_path / "log"
@@ -62,9 +55,8 @@ def test_mitmweb_shows_the_saving_and_the_difference(serve, provider):
 
 
 def test_a_wrong_mode_stops_plain_mitmdump_with_one_line(tmp_path):
-    script = Path(__file__).parents[2] / "addon" / "script.py"
     options = f"confdir={tmp_path}", f"tersewire_data_dir={tmp_path}", "tersewire_mode=rkt", "server=false"
-    command = [MITMDUMP, "-s", script, *(f"--set={option}" for option in options)]
+    command = [MITMDUMP, "-s", SCRIPT, *(f"--set={option}" for option in options)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment(), timeout=90)
     said = done.stdout + done.stderr
     assert done.returncode == 1 and "tersewire_mode: unknown" in said and "Traceback" not in said

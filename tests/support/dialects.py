@@ -304,6 +304,12 @@ class Gemini:
         return {"error": {"code": status, "message": message, "status": "INTERNAL"}}
 
 
+def aws_frame(event):
+    """One message of an AWS event stream, with no headers and blank checksums."""
+    payload = json.dumps(event).encode()
+    return (16 + len(payload)).to_bytes(4) + bytes(8) + payload + bytes(4)
+
+
 def dialect_for(path):
     path = path.partition("?")[0]
     endings = {

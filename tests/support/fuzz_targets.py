@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 
 from support import dialects
+from support.pipelines import only, sent
 from support.samples import BODIES
 from support.talk import json_output, source_file
 from tersewire.addon.rewrite import replies
@@ -20,9 +21,8 @@ from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.frames import ServerSentEvents
 from tersewire.addon.wire.reader import ReplyReader
 from tersewire.addon.wire.splicing import splicer_for
-from tersewire.engines import headroom, pipeline
-from tersewire.engines.blocks import Block, Call
-from tersewire.engines.contract import Context
+from tersewire.engines import headroom
+from tersewire.engines.blocks import Call
 from tersewire.filters.custom import files
 from tersewire.rules import custom
 
@@ -45,12 +45,6 @@ def _request(data):
     choice = data[0] if data else 0
     endpoint = endpoints.Endpoint(WIRES[choice % len(WIRES)], "localhost")
     return Request(endpoint, data[1:], "local", header="rtk" if choice & 64 else "", dry_run=True)
-
-
-def _compressed(text, call, *steps):
-    result = pipeline.compress(Block("tool", text, call), [pipeline.Step.of(*step) for step in steps], Context(), True)
-    assert [step for step in result.steps if step.status == "failed"] == []
-    return result.text
 
 
 def requests(data):
@@ -80,24 +74,24 @@ def streams(data):
 def commands(data):
     command, _, output = data.decode(errors="replace").partition("\0")
     for intensity in ("lossless", "aggressive"):
-        steps = ("lite",), ("rtk", {"intensity": intensity, "enableRenderers": True})
-        _compressed(output, Call("Bash", {"command": command}), *steps)
-    _compressed(output, Call("exec", {"input": command}), ("rtk",))
+        sent(output, command, only("lite") + only("rtk", intensity=intensity, enableRenderers=True), redeemable=True)
+    sent(output, Call("exec", {"input": command}), only("rtk"), redeemable=True)
 
 
 def snapshots(data):
     text = data.decode(errors="replace")
     for cut in (False, True):
-        sent = _compressed(text, Call("browser_snapshot"), ("accessibility", {"cut": cut, "minLengthToProcess": 0}))
+        shown = sent(
+            text, Call("browser_snapshot"), only("accessibility", cut=cut, minLengthToProcess=0), redeemable=True
+        )
         if not (cut and "uid=" in text):  # a DevTools URL, which is cut, may run over lines that look like nodes
-            assert all(ref in sent for ref in re.findall(r"^ *- \w+ \[ref=(e\d+)\]:?$", text, re.MULTILINE))
+            assert all(ref in shown for ref in re.findall(r"^ *- \w+ \[ref=(e\d+)\]:?$", text, re.MULTILINE))
 
 
 def tables(data):
     text = data.decode(errors="replace")
-    call = Call("Bash", {"command": "curl localhost"})
-    sent = _compressed(text, call, ("headroom", {"minRows": 2}))
-    _compressed(text, call, ("ionizer",))
+    table = sent(text, "curl localhost", only("headroom", minRows=2), redeemable=True)
+    sent(text, "curl localhost", only("ionizer"), redeemable=True)
     with suppress(ValueError):
         headroom.decode(text)
     exactly = {"parse_float": lambda number: (number,), "parse_int": lambda number: (number,), "parse_constant": tuple}
@@ -105,7 +99,7 @@ def tables(data):
         value = json.loads(text, **exactly)
     except (ValueError, RecursionError):
         return
-    assert sent == text or json.loads(headroom.decode(sent), **exactly) == value
+    assert table == text or json.loads(headroom.decode(table), **exactly) == value
 
 
 def user_files(data):

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import httpx2
 import yaml
 
 TERSEWIRE = str(Path(sys.executable).with_name("tersewire"))
+MITMDUMP = Path(sys.executable).with_name("mitmdump")
 KEY = "tw-test-key-0123456789abcdef"
 _PATIENCE_SECONDS = 90
 
@@ -29,6 +31,11 @@ def tersewire(*arguments, env=None, **options):
     command = [TERSEWIRE, *map(str, arguments)]
     options = {"capture_output": True, "text": True, "timeout": _PATIENCE_SECONDS, **options}
     return subprocess.run(command, env=environment(**env or {}), **options)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
 
 
 def eventually(condition):

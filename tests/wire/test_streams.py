@@ -55,7 +55,6 @@ def test_converse_streams():
         {"stopReason": "tool_use"},
         {"usage": {"inputTokens": 10, "cacheReadInputTokens": 90, "outputTokens": 7}},
     ]
-    payloads = [json.dumps(event).encode() for event in events]
-    stream = b"".join((16 + len(payload)).to_bytes(4) + bytes(8) + payload + bytes(4) for payload in payloads)
+    stream = b"".join(map(dialects.aws_frame, events))
     text, calls, usage = read(endpoints.CONVERSE, stream, "application/vnd.amazon.eventstream", 7)
     assert (text, calls, usage.prompt) == ("Looking.", [("bash", {"command": "ls"})], 100)
