@@ -1,3 +1,3 @@
-from tersewire.addon import hooks
+from tersewire.addon.proxy.addons import addons as _addons
 
-addons = hooks.addons()
+addons = _addons()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[1]
-ABOVE_THE_REWRITER = ("tersewire.addon.hooks", "tersewire.addon.launch", "tersewire.addon.cli", "mitmproxy")
+ABOVE_THE_REWRITER = ("tersewire.addon.proxy", "tersewire.addon.launch", "tersewire.addon.cli", "mitmproxy")
 UNKNOWN_TO_ENGINES = ("tersewire.addon", "mitmproxy", "sqlite3", "sqlite_utils")
 FORBIDDEN = {
     "engines": UNKNOWN_TO_ENGINES,
@@ -44,6 +44,6 @@ def test_no_name_in_addon_hides_a_module():
 
 
 def test_loading_the_addon_imports_nothing_heavy():
-    code = "import sys; from tersewire.addon.hooks import addons; addons(); print(*sys.modules)"
+    code = "import sys; from tersewire.addon.proxy.addons import addons; addons(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert loaded & {"numpy", "onnxruntime", "tiktoken", "PIL", "mcp", "rich", "huggingface_hub"} == set()

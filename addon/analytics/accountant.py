@@ -14,9 +14,9 @@ from tersewire.addon.analytics import capture, packing, prices, retention, token
 from tersewire.addon.analytics.entries import Entries, Entry, Tally
 from tersewire.addon.analytics.estimate import Estimator
 from tersewire.addon.analytics.figures import Figures
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.analytics.tables import Batch, Event, events_of
 from tersewire.addon.child_process import ChildProcess
-from tersewire.addon.records import CallRecord
 from tersewire.addon.store.database import Store, StoreError
 
 if TYPE_CHECKING:

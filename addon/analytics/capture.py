@@ -3,7 +3,7 @@
 from typing import Any
 
 from tersewire.addon.analytics.entries import Entry, Size
-from tersewire.addon.records import Decided
+from tersewire.addon.analytics.records import Decided
 
 MAX_BLOCKS = 200
 MAX_CHARS_CHANGED = 100_000

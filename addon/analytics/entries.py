@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from tersewire.addon.records import CallRecord, Change, Decided
+from tersewire.addon.analytics.records import CallRecord, Change, Decided
 from tersewire.engines.blocks import Kind
 
 CHARS_PER_TOKEN = 3.8  # of agents' conversations; used only for text that can't be counted

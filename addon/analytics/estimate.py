@@ -12,8 +12,9 @@ from tersewire.addon.analytics.calibration import Calibration
 from tersewire.addon.analytics.entries import CHARS_PER_TOKEN, Entry, Size
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.prices import FREE, Tariff, bill, price_at, prompt_bill
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.analytics.usages import resized, shaped
-from tersewire.addon.records import CallRecord, Usage
+from tersewire.addon.wire.usage import Usage
 
 _FRAMING_TOKENS = 4  # around each block
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tersewire.addon.records import Usage
     from tersewire.addon.settings import LiveSettings
+    from tersewire.addon.wire.usage import Usage
 
 _MAX_REMEMBERED = 256
 

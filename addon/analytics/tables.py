@@ -11,7 +11,7 @@ from typing import Any
 
 from tersewire.addon.analytics.estimate import Estimate
 from tersewire.addon.analytics.figures import NAMES, Figures, values_of
-from tersewire.addon.records import CallRecord
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.store.database import Store
 
 HOUR = 3600

@@ -1,6 +1,6 @@
 """What a provider's usage would have been with more or fewer tokens in the prompt."""
 
-from tersewire.addon.records import Usage
+from tersewire.addon.wire.usage import Usage
 
 
 def resized(known: Usage, old_part: float, old: float, fresh: float) -> Usage:

@@ -9,8 +9,8 @@ import click
 
 from tersewire.addon.cli.launch_options import host_option
 from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.folders import make_private
-from tersewire.addon.hosts import PROVIDER_HOSTS
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
+from tersewire.addon.store.folders import make_private
 from tersewire.certs import trust_store
 from tersewire.certs.keyring import Keyring
 

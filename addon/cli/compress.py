@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, BinaryIO
 import click
 
 from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
-from tersewire.addon.limits import MAX_REQUEST_BYTES
+from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
-    from tersewire.addon.offline import Pair
-    from tersewire.addon.records import CallRecord
+    from tersewire.addon.analytics.records import CallRecord
+    from tersewire.addon.replay.offline import Pair
 
 
 @click.command()
@@ -29,8 +29,8 @@ def compress(
 
     The saving goes to standard error. Example: pytest 2>&1 | tersewire compress --command pytest --mode rtk
     """
-    from tersewire.addon import offline
     from tersewire.addon.analytics.wording import printable
+    from tersewire.addon.replay import offline
     from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
     from tersewire.addon.settings import SettingsError
     from tersewire.engines.rtk import RtkConfig, library

@@ -12,8 +12,8 @@ import click
 
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, host_option
 from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.folders import make_private
 from tersewire.addon.launch import services
+from tersewire.addon.store.folders import make_private
 
 
 @click.command()

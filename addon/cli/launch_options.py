@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import click
 
 from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
-from tersewire.addon.hosts import parse_host
 from tersewire.addon.launch import CONTROL_URL_VARIABLES
+from tersewire.addon.proxy.hosts import parse_host
 
 DEFAULT_PORT = 8080
 _DEFAULT_CONTROL_PORT = 20128

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.folders import make_private
+from tersewire.addon.store.folders import make_private
 from tersewire.engines.llmlingua import LlmlinguaConfig, model_status
 from tersewire.engines.llmlingua.config import DEFAULT_MODEL, REPOSITORIES, model_named
 from tersewire.engines.llmlingua.shelf import Slot

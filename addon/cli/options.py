@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.folders import default_data_dir
+from tersewire.addon.store.folders import default_data_dir
 
 data_dir_option = click.option(
     "--data-dir",

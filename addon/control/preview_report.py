@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from tersewire.addon.analytics.figures import percent
 from tersewire.addon.control.routing import Json
-from tersewire.addon.offline import Pair
+from tersewire.addon.replay.offline import Pair
 from tersewire.engines.blocks import Kind
 from tersewire.engines.pipeline import StepReport
 

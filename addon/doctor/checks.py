@@ -9,9 +9,9 @@ from pathlib import Path
 from tersewire.addon.control.discovery import running_port
 from tersewire.addon.doctor import Finding
 from tersewire.addon.launch import checks as launch
-from tersewire.addon.plan import Target
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.modes import MODES
+from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.planner import Planner
 from tersewire.addon.store.database import Store, StoreError
 from tersewire.engines import registry

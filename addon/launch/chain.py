@@ -9,8 +9,8 @@ from mitmproxy import connection, ctx, http
 from mitmproxy.proxy import layer, layers
 from mitmproxy.proxy.layers.http._upstream_proxy import HttpUpstreamProxy
 
-from tersewire.addon.hosts import is_loopback
 from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.addon.proxy.hosts import is_loopback
 
 
 class Chain:

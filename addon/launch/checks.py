@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tersewire.addon.hosts import PROVIDER_HOSTS, host_pattern, is_loopback, parse_host
 from tersewire.addon.launch import LaunchError
 from tersewire.addon.launch.environment import BASE_URL_VARIABLES
 from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, host_pattern, is_loopback, parse_host
 from tersewire.certs.keyring import Keyring
 from tersewire.recipes import catalogue
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from tersewire.addon.hosts import PROVIDER_HOSTS
 from tersewire.addon.launch import CONTROL_URL_VARIABLES
 from tersewire.addon.launch.outer_proxy import (
     OUR_PROXY,
@@ -14,6 +13,7 @@ from tersewire.addon.launch.outer_proxy import (
     no_proxy_entries,
     outer_settings,
 )
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.certs.bundles import trust_variables
 from tersewire.certs.keyring import Keyring
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import Literal, Self
 from urllib.parse import unquote, urlsplit
 
-from tersewire.addon.hosts import is_loopback
 from tersewire.addon.launch import LaunchError
+from tersewire.addon.proxy.hosts import is_loopback
 
 # Where `run` and `env` keep what they replace, so that a Tersewire started under them doesn't chain to the first.
 OUR_PROXY = "TERSEWIRE_PROXY"

@@ -15,12 +15,12 @@ from mitmproxy.master import Master
 from mitmproxy.proxy.mode_specs import ProxyMode
 from mitmproxy.tools.dump import DumpMaster
 
-from tersewire.addon.folders import make_private
-from tersewire.addon.hooks import addons
-from tersewire.addon.hosts import PROVIDER_HOSTS
 from tersewire.addon.launch import LaunchError
 from tersewire.addon.launch.chain import Chain
 from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.addon.proxy.addons import addons
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
+from tersewire.addon.store.folders import make_private
 from tersewire.certs.files import write_once
 from tersewire.certs.keyring import Keyring
 

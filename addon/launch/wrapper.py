@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tersewire.addon.folders import make_private
 from tersewire.addon.launch import environment
 from tersewire.addon.launch.child import run_child
 from tersewire.addon.launch.logs import log_to_file
 from tersewire.addon.launch.proxy import Launch, Proxy, started
 from tersewire.addon.launch.witness import Witness
+from tersewire.addon.store.folders import make_private
 from tersewire.recipes import Recipe
 
 if TYPE_CHECKING:

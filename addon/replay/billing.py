@@ -7,10 +7,11 @@ from tersewire.addon.analytics.entries import Entries, Entry
 from tersewire.addon.analytics.estimate import Estimator, removed_by_engine
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.prices import FREE, Tariff, bill, price_at, prompt_bill
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.analytics.usages import resized, shaped
 from tersewire.addon.recent import Recent
-from tersewire.addon.records import CallRecord, Usage
 from tersewire.addon.settings import LiveSettings
+from tersewire.addon.wire.usage import Usage
 
 _CONVERSATIONS_KEPT = 5000
 

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from dataclasses import field as default
 
-from tersewire.addon.records import Usage
 from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of, tokens
 from tersewire.addon.wire.endpoints import ANTHROPIC, Endpoint
 from tersewire.addon.wire.json_text import dumps
+from tersewire.addon.wire.usage import Usage
 
 ENDPOINT = Endpoint(ANTHROPIC, "api.anthropic.com")
 LACKS = (

@@ -7,11 +7,11 @@ and the next new `token_count` event holds its usage.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tersewire.addon.records import Usage
 from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of, tokens
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
 from tersewire.addon.wire.json_text import dumps
+from tersewire.addon.wire.usage import Usage
 
 ENDPOINT = Endpoint(RESPONSES, "api.openai.com")
 LACKS = (

@@ -6,13 +6,13 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from tersewire.addon.analytics.queries import describe
-from tersewire.addon.offline import Rehearsal
-from tersewire.addon.plan import Plan
 from tersewire.addon.replay import sources
 from tersewire.addon.replay.billing import Billing
 from tersewire.addon.replay.exchanges import Exchange, Json, UnreadableError
+from tersewire.addon.replay.offline import Rehearsal
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.settings.plan import Plan
 from tersewire.addon.wire.format import MALFORMED
 
 _CUTS = "A recording can't show what the model would fetch back after a cut, so a mode that cuts would save less."

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from tersewire.addon.records import Usage
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.transcript import Reply
+from tersewire.addon.wire.usage import Usage
 
 type Json = dict[str, Any]
 

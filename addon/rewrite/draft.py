@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tersewire.addon.analytics.prices import cache_multiples
-from tersewire.addon.records import Decided
+from tersewire.addon.analytics.records import Decided
 from tersewire.addon.rewrite import rows
 from tersewire.addon.rewrite.histories import HistoryCursor
 from tersewire.addon.rewrite.request import Reading, TooMuchNewError

@@ -1,6 +1,6 @@
 """Puts what was decided into the request's JSON, and lists each difference for the bill."""
 
-from tersewire.addon.records import Change
+from tersewire.addon.analytics.records import Change
 from tersewire.addon.rewrite import rounds
 from tersewire.addon.rewrite.chain import digest
 from tersewire.addon.rewrite.preamble import preamble

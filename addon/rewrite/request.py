@@ -5,11 +5,11 @@ import time
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from tersewire.addon.plan import Plan
 from tersewire.addon.rewrite.binding import binds_thinking
 from tersewire.addon.rewrite.chain import Chain
 from tersewire.addon.rewrite.deadline import Deadline
 from tersewire.addon.rewrite.pointers import Previous
+from tersewire.addon.settings.plan import Plan
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import Transcript

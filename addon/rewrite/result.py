@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from tersewire.addon.records import CallRecord
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.rewrite.pointers import Place
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.rows import Setup

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from tersewire.addon.limits import MAX_PARTS, MAX_REQUEST_BYTES
-from tersewire.addon.plan import Target
-from tersewire.addon.records import CallRecord
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.rewrite import pointers
 from tersewire.addon.rewrite.chain import Chain, digest
 from tersewire.addon.rewrite.decision import Decision
@@ -16,10 +14,12 @@ from tersewire.addon.rewrite.request import Reading, Request
 from tersewire.addon.rewrite.result import Retrieving, Rewrite, Tracking
 from tersewire.addon.rewrite.setup import offers_our_tool
 from tersewire.addon.runtime import Runtime
+from tersewire.addon.settings.plan import Target
 from tersewire.addon.store.database import StoreError
 from tersewire.addon.store.ledger import Entry, RaceLostError
 from tersewire.addon.wire import encoding, json_text
 from tersewire.addon.wire.format import MALFORMED
+from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES
 
 _RACES = 3
 _SIGNING_FORMATS = ("anthropic", "converse")

@@ -1,6 +1,6 @@
 """What is decided at the first call that we see of a conversation, since `tools` and `system` head its cache."""
 
-from tersewire.addon import retrieval_tool
+from tersewire.addon.retrieval import tool as retrieval_tool
 from tersewire.addon.rewrite.request import Reading
 from tersewire.addon.rewrite.rows import AddedTool, Setup
 from tersewire.addon.wire.format import ToolFormat

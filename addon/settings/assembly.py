@@ -6,10 +6,10 @@ from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.plan import Plan
 from tersewire.addon.settings.combos import Combo
 from tersewire.addon.settings.exclusions import is_excluded
 from tersewire.addon.settings.model import Settings
+from tersewire.addon.settings.plan import Plan
 from tersewire.addon.settings.sections import Json, merged
 from tersewire.addon.settings.steps import FOREIGN_ENGINES, StepSpec
 from tersewire.engines import registry

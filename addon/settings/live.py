@@ -7,13 +7,13 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tersewire.addon.plan import Plan, Target
 from tersewire.addon.settings import layers
 from tersewire.addon.settings.combos import Assignment
 from tersewire.addon.settings.errors import SettingsError
 from tersewire.addon.settings.layers import Layer
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.notices import notices
+from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.settings.planner import Planner
 from tersewire.addon.store import settings as tables
 from tersewire.addon.store.database import Store, StoreError

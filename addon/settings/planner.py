@@ -12,13 +12,13 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.plan import Plan, Target
 from tersewire.addon.settings.assembly import assemble
 from tersewire.addon.settings.combos import Assignment, Combo, find_combo
 from tersewire.addon.settings.errors import SettingsError, unknown
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.modes import LOSSLESS, MODES
 from tersewire.addon.settings.patterns import matches_model, specificity
+from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.settings.steps import FOREIGN_ENGINES, StepSpec
 from tersewire.engines import registry
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.folders import make_private
 from tersewire.addon.store import migrations
+from tersewire.addon.store.folders import make_private
 
 if TYPE_CHECKING:
     from sqlite_utils import Database

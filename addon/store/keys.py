@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from tersewire.addon.folders import make_private
 from tersewire.addon.store.database import Store
+from tersewire.addon.store.folders import make_private
 
 READ, WRITE, CONNECT = "read:compression", "write:compression", "mcp:connect"
 SCOPES = (READ, WRITE, CONNECT)

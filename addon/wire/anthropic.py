@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tersewire.addon.records import Usage
 from tersewire.addon.wire.format import Assembler, ToolFormat, position
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
@@ -17,9 +16,9 @@ from tersewire.addon.wire.transcript import (
     Reply,
     Tool,
     Transcript,
-    count,
     parsed_arguments,
 )
+from tersewire.addon.wire.usage import anthropic_usage
 from tersewire.engines.blocks import Role
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
@@ -128,7 +127,7 @@ class Anthropic(ToolFormat):
 
     def reply(self, body: Json) -> Reply:
         messages = [{"role": "assistant", "content": body["content"]}]
-        return Reply(body.get("id") or "", messages, _usage(body.get("usage")), bool(body.get("input_transformations")))
+        return Reply(body.get("id") or "", messages, anthropic_usage(body), bool(body.get("input_transformations")))
 
 
 def _client_runs(tool: Json) -> bool:
@@ -155,15 +154,6 @@ def _result_parts(block: Json, index: int, siblings: list[Json]) -> list[Part]:
         elif item["type"] in _MEDIA:
             parts.append(Part(MEDIA, "tool", canonical(item.get("source")), index, block, siblings, None, "", call_id))
     return parts or [Part(TEXT, "tool", "", index, block, siblings, None, "", call_id)]
-
-
-def _usage(usage: Json) -> Usage | None:
-    if not usage:
-        return None
-    written = count(usage, "cache_creation_input_tokens")
-    for_an_hour = min(count(usage.get("cache_creation"), "ephemeral_1h_input_tokens"), written)
-    read, output = count(usage, "cache_read_input_tokens"), count(usage, "output_tokens")
-    return Usage(count(usage, "input_tokens"), read, written - for_an_hour, for_an_hour, output)
 
 
 class _Assembler(Assembler):

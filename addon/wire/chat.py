@@ -12,9 +12,9 @@ from tersewire.addon.wire.transcript import (
     Reply,
     Tool,
     Transcript,
-    openai_usage,
     parsed_arguments,
 )
+from tersewire.addon.wire.usage import openai_usage
 from tersewire.engines.blocks import Role
 
 _ROLES: dict[str, Role] = {
@@ -99,7 +99,7 @@ class Chat(ToolFormat):
             {"role": "assistant", "content": None} | {name: value for name, value in choice["message"].items() if value}
             for choice in body["choices"][:1]
         ]
-        usage = openai_usage(body.get("usage"), "prompt_tokens", "completion_tokens")
+        usage = openai_usage(body, "prompt_tokens", "completion_tokens")
         return Reply(body.get("id") or "", messages, usage)
 
 

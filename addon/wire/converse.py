@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-from tersewire.addon.records import Usage
 from tersewire.addon.wire.format import Assembler, Format
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
@@ -14,9 +13,9 @@ from tersewire.addon.wire.transcript import (
     Reply,
     Tool,
     Transcript,
-    count,
     parsed_arguments,
 )
+from tersewire.addon.wire.usage import converse_usage
 from tersewire.engines.blocks import Role
 
 _MEDIA = ("image", "document", "video", "json")
@@ -68,11 +67,7 @@ class Converse(Format):
         return _Assembler()
 
     def reply(self, body: Json) -> Reply:
-        names = ("inputTokens", "cacheReadInputTokens", "cacheWriteInputTokens", "outputTokens")
-        plain, read, write, output = (count(body.get("usage"), name) for name in names)
-        return Reply(
-            "", [body["output"]["message"]], Usage(plain, read, write, 0, output) if body.get("usage") else None
-        )
+        return Reply("", [body["output"]["message"]], converse_usage(body))
 
 
 def _plain(block: Json, role: Role, index: int) -> list[Part]:

@@ -1,6 +1,5 @@
 """Gemini generateContent, bare or inside the envelope of a Google login or of countTokens."""
 
-from tersewire.addon.records import Usage
 from tersewire.addon.wire.format import Assembler, ToolFormat
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
@@ -12,9 +11,9 @@ from tersewire.addon.wire.transcript import (
     Reply,
     Tool,
     Transcript,
-    count,
     parsed_arguments,
 )
+from tersewire.addon.wire.usage import gemini_usage
 from tersewire.engines.blocks import Role
 
 _MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
@@ -100,7 +99,7 @@ class Gemini(ToolFormat):
     def reply(self, body: Json) -> Reply:
         response = response_in(body)
         messages = [{"role": "model", "parts": pieces_in(response)}]
-        return Reply(response.get("responseId") or "", messages, _usage(response.get("usageMetadata")))
+        return Reply(response.get("responseId") or "", messages, gemini_usage(response))
 
 
 def response_in(body: Json) -> Json:
@@ -135,15 +134,6 @@ def _result_parts(function: Json, index: int, piece: Json, pieces: list[Json]) -
     if rest := {name: value for name, value in response.items() if name not in texts}:
         parts.append(Part(TEXT, "tool", canonical(rest), index, piece, pieces, None, "", call_id))
     return parts or [Part(TEXT, "tool", "", index, piece, pieces, None, "", call_id)]
-
-
-def _usage(usage: Json) -> Usage | None:
-    if not usage:
-        return None
-    read = count(usage, "cachedContentTokenCount")
-    prompt = count(usage, "promptTokenCount") + count(usage, "toolUsePromptTokenCount")
-    output = count(usage, "candidatesTokenCount") + count(usage, "thoughtsTokenCount")
-    return Usage(max(prompt - read, 0), read, output=output)
 
 
 class _Assembler(Assembler):

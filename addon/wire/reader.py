@@ -1,10 +1,10 @@
 """Reads a reply from its bytes as they pass."""
 
-from tersewire.addon.limits import MAX_REPLY_BYTES
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.encoding import Decoder
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.frames import AwsEvents, ServerSentEvents
+from tersewire.addon.wire.limits import MAX_REPLY_BYTES
 from tersewire.addon.wire.transcript import Reply
 
 

@@ -15,9 +15,9 @@ from tersewire.addon.wire.transcript import (
     Reply,
     Tool,
     Transcript,
-    openai_usage,
     parsed_arguments,
 )
+from tersewire.addon.wire.usage import openai_usage
 from tersewire.engines.blocks import Role
 
 LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -136,7 +136,7 @@ class Responses(ToolFormat):
         return _Assembler()
 
     def reply(self, body: Json) -> Reply:
-        usage = openai_usage(body.get("usage"), "input_tokens", "output_tokens")
+        usage = openai_usage(body, "input_tokens", "output_tokens")
         return Reply(body.get("id") or "", body.get("output") or [], usage)
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
-from tersewire.addon.records import Usage
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Role
 
 
@@ -92,18 +92,3 @@ def parsed_arguments(arguments: Json) -> dict[str, Any]:
         except ValueError:
             return {"input": arguments}
     return arguments if isinstance(arguments, dict) else {} if arguments is None else {"input": arguments}
-
-
-def count(figures: Json, name: str) -> int:
-    value = figures.get(name) if isinstance(figures, dict) else None
-    return value if isinstance(value, int) and 0 < value < 2**40 else 0
-
-
-def openai_usage(usage: Json, prompt: str, output: str) -> Usage | None:
-    """OpenAI's input figure includes the cached tokens."""
-    if not usage:
-        return None
-    details = usage.get(f"{prompt}_details")
-    read = count(details, "cached_tokens") or count(usage, "prompt_cache_hit_tokens")
-    write = count(details, "cache_write_tokens")
-    return Usage(max(count(usage, prompt) - read - write, 0), read, write, 0, count(usage, output))

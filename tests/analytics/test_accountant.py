@@ -9,11 +9,12 @@ import pytest
 from click.testing import CliRunner
 
 from tersewire.addon.analytics import accountant, prices, prometheus, queries, retention, tokens
+from tersewire.addon.analytics.records import CallRecord, Change, Decided
 from tersewire.addon.analytics.retention import DAY
 from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.cli.main import main
-from tersewire.addon.records import CallRecord, Change, Decided, Usage
 from tersewire.addon.runtime import Runtime
+from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.pipeline import Compressed, StepReport
 
@@ -238,7 +239,8 @@ def test_a_backlog_keeps_its_figures_but_not_its_text(start, monkeypatch):
 def test_the_proxy_loads_neither_the_vocabulary_nor_the_price_table(tmp_path):
     program = """
 import sys, pathlib
-from tersewire.addon.records import CallRecord, Usage
+from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.wire.usage import Usage
 from tersewire.addon.runtime import Runtime
 accountant = Runtime(pathlib.Path(sys.argv[1])).accountant
 accountant.record(CallRecord(1, "local", "openai", "gpt-5", "chat", "lite", status=200, usages=[Usage(9)]))

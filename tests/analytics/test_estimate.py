@@ -8,7 +8,8 @@ from tersewire.addon.analytics.entries import CHARS_PER_TOKEN, Entries
 from tersewire.addon.analytics.estimate import Estimator
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.prices import Price
-from tersewire.addon.records import CallRecord, Change, Decided, Usage
+from tersewire.addon.analytics.records import CallRecord, Change, Decided
+from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.pipeline import Compressed, StepReport
 

@@ -15,10 +15,11 @@ from pathlib import Path
 
 from tersewire.addon.analytics.estimate import Estimate
 from tersewire.addon.analytics.figures import Figures
+from tersewire.addon.analytics.records import CallRecord, Change, Decided
 from tersewire.addon.analytics.tables import Batch
 from tersewire.addon.control.port import ControlPort
-from tersewire.addon.records import CallRecord, Change, Decided, Usage
 from tersewire.addon.runtime import Runtime
+from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block
 from tersewire.engines.pipeline import Compressed, StepReport
 

@@ -19,7 +19,7 @@ sys.path[0] = str(Path(__file__).parents[1])
 
 from support.proxy import MITMDUMP, Proxy, environment, eventually, free_port
 from support.talk import TOOLS, json_output, long_log, source_file
-from tersewire.addon.folders import default_data_dir
+from tersewire.addon.store.folders import default_data_dir
 
 EVENTS = 300
 REPLY = b'{"content":[{"type":"text","text":"OK"}],"usage":{"input_tokens":9,"output_tokens":1}}'

@@ -4,7 +4,7 @@ import certifi
 import pytest
 from cryptography import x509
 
-from tersewire.addon.hosts import PROVIDER_HOSTS
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.certs.bundles import provider_roots, trust_variables
 from tersewire.certs.keyring import Keyring
 

@@ -6,7 +6,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from mitmproxy.certs import dummy_cert
 
-from tersewire.addon.hosts import PROVIDER_HOSTS
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.certs.authority import AuthorityError, general_name
 from tersewire.certs.keyring import Keyring
 

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 
 from support.proxy import eventually
 from support.talk import Talk, json_output, source_file
+from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cli.main import main
-from tersewire.addon.records import CallRecord
 from tersewire.addon.runtime import Runtime
 
 

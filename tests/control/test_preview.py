@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from support.talk import Talk, json_output, long_log, source_file
 from tersewire.addon.control.preview_report import report
-from tersewire.addon.offline import Pair
+from tersewire.addon.replay.offline import Pair
 from tersewire.engines.pipeline import Compressed
 
 ROWS = json_output()

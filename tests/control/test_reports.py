@@ -8,7 +8,7 @@ from support.proxy import eventually
 from support.talk import Talk, json_output
 from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
-from tersewire.addon.hooks.views import Difference
+from tersewire.addon.proxy.views import Difference
 from tersewire.addon.settings import Settings
 
 DOCS = Path(__file__).parents[2] / "docs"

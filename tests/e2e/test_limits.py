@@ -9,8 +9,8 @@ import pytest
 
 from support.model import Say
 from support.talk import BODY, Talk, json_output, long_log
-from tersewire.addon.limits import MAX_PARTS, MAX_REQUEST_BYTES
 from tersewire.addon.rewrite.elsewhere import MOST_NEW_CHARS_IN_PROCESS
+from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES
 from tersewire.engines.markers import content_hash
 
 PATH = "/v1/messages/count_tokens"  # which the mock does not read through

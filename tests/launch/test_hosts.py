@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tersewire.addon.hosts import PROVIDER_HOSTS, host_pattern, parse_host
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, host_pattern, parse_host
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from tersewire.addon.cli.main import main
-from tersewire.addon.hosts import parse_host
 from tersewire.addon.launch.environment import proxy_variables
+from tersewire.addon.proxy.hosts import parse_host
 from tersewire.recipes import catalogue, for_command
 
 

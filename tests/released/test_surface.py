@@ -9,7 +9,7 @@ import click
 from tersewire.addon.cli.main import main
 from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
-from tersewire.addon.hooks import addons
+from tersewire.addon.proxy.addons import addons
 from tersewire.engines import blocks, contract, registry
 
 PUBLIC = (

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tersewire.addon.plan import Target
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.patterns import matches
+from tersewire.addon.settings.plan import Target
 from tersewire.addon.store.database import Store
 
 CLEAN = "defaultMode: rtk\nexclusions:\n  - openai/*\nrtkConfig:\n  maxLinesPerResult: 50\n"

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.proxy import tersewire
-from tersewire.addon import retrieval_tool
+from tersewire.addon.retrieval import tool as retrieval_tool
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.ccr_selection import Retrieval

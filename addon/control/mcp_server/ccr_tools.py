@@ -2,10 +2,10 @@
 
 from pydantic import Field, field_validator
 
-from tersewire.addon import retrieval_tool
 from tersewire.addon.control.mcp_server.tool import NoArguments, Tool
 from tersewire.addon.control.routes.ccr import Paging
 from tersewire.addon.control.routing import READ, WRITE, Call, Json
+from tersewire.addon.retrieval import tool as retrieval_tool
 from tersewire.addon.store.ccr_selection import Hash, Retrieval
 from tersewire.engines.contract import Config
 

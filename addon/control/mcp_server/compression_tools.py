@@ -8,9 +8,9 @@ from tersewire.addon.analytics import queries
 from tersewire.addon.control.mcp_server.tool import NoArguments, Tool
 from tersewire.addon.control.routes.combos import list_combos
 from tersewire.addon.control.routing import READ, WRITE, Call, Json
-from tersewire.addon.plan import Target
 from tersewire.addon.settings import Settings, SettingsError
 from tersewire.addon.settings.editor import Editor
+from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.steps import Mode
 from tersewire.engines.contract import Config
 from tersewire.rules import Intensity

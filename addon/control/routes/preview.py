@@ -6,14 +6,14 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from tersewire.addon import offline
 from tersewire.addon.control.preview_report import report
 from tersewire.addon.control.routing import READ, ApiError, Call, Json, Routes
 from tersewire.addon.faults import Faults
-from tersewire.addon.plan import Plan
+from tersewire.addon.replay import offline
 from tersewire.addon.rewrite.deadline import Deadline
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.settings import Settings, layers
+from tersewire.addon.settings.plan import Plan
 from tersewire.addon.settings.planner import Choice, Planner
 from tersewire.addon.settings.steps import EngineId, Pipeline, StepSpec
 from tersewire.addon.wire import endpoints

@@ -6,7 +6,7 @@ import ipaddress
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.proxy.mode_specs import ProxyMode
 
-from tersewire.addon.hosts import is_loopback
+from tersewire.addon.proxy.hosts import is_loopback
 
 _MODES_WITH_PASSWORDS = {"regular", "upstream", "reverse"}
 # WireGuard's peers prove themselves by key; the other two have no port.

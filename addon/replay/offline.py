@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 from typing import Self
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.plan import Plan
 from tersewire.addon.rewrite import replies
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rewriter import Rewriter
 from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.database import Store
 from tersewire.addon.store.ledger import Ledger

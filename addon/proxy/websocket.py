@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 from mitmproxy import ctx, http
 from mitmproxy.websocket import WebSocketMessage
 
-from tersewire.addon.hooks.calls import Calls
-from tersewire.addon.hooks.lifecycle import Lifecycle
-from tersewire.addon.hooks.selection import Selection
-from tersewire.addon.hooks.views import annotate, keeps_flows
+from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy.lifecycle import Lifecycle
+from tersewire.addon.proxy.selection import Selection
+from tersewire.addon.proxy.views import annotate, keeps_flows
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.retrievals import Retrievals, TooManyRoundsError

@@ -4,7 +4,7 @@ import asyncio
 
 from mitmproxy import http
 
-from tersewire.addon.hooks.calls import Calls
+from tersewire.addon.proxy.calls import Calls
 from tersewire.addon.rewrite.replies import Answer
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.wire.format import MALFORMED

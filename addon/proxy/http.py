@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 from mitmproxy import ctx, http
 
-from tersewire.addon.hooks.calls import Calls
-from tersewire.addon.hooks.lifecycle import Lifecycle
-from tersewire.addon.hooks.selection import COMPRESSION_HEADER, Selection
-from tersewire.addon.hooks.tap import Tap
-from tersewire.addon.hooks.upstream import Upstream
-from tersewire.addon.hooks.views import annotate
-from tersewire.addon.limits import MAX_REQUEST_BYTES
+from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy.lifecycle import Lifecycle
+from tersewire.addon.proxy.selection import COMPRESSION_HEADER, Selection
+from tersewire.addon.proxy.tap import Tap
+from tersewire.addon.proxy.upstream import Upstream
+from tersewire.addon.proxy.views import annotate
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
+from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
-    from tersewire.addon.hooks.relay import Relay
+    from tersewire.addon.proxy.relay import Relay
 
 _LARGEST_WHOLE_REPLY = 2**20
 
@@ -64,7 +64,7 @@ class HttpCalls:
                 flow.request.headers["content-length"] = str(len(rewrite.body))
             annotate(flow, rewrite)
         if rewrite.retrieving:
-            from tersewire.addon.hooks.relay import Relay
+            from tersewire.addon.proxy.relay import Relay
 
             try:
                 call.relay = await Relay.take_over(flow, calls, rewrite, self._upstream)

@@ -13,9 +13,9 @@ from typing import Self
 from mitmproxy import connection, http
 from mitmproxy.net.http.status_codes import RESPONSES
 
-from tersewire.addon.hooks.calls import Calls
-from tersewire.addon.hooks.spliced_call import SplicedCall
-from tersewire.addon.hooks.upstream import HeaderFields, Upstream
+from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy.spliced_call import SplicedCall
+from tersewire.addon.proxy.upstream import HeaderFields, Upstream
 from tersewire.addon.rewrite.replies import Answer
 from tersewire.addon.rewrite.result import Rewrite
 

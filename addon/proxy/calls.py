@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import replace
 
 from tersewire.addon.child_process import ChildProcess
-from tersewire.addon.hooks.workers import Workers
+from tersewire.addon.proxy.workers import Workers
 from tersewire.addon.recent import Recent
 from tersewire.addon.rewrite import replies
 from tersewire.addon.rewrite.deadline import Deadline

@@ -9,9 +9,9 @@ from mitmproxy import certs, ctx, exceptions, http, tls
 from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.mode_specs import ProxyMode, ReverseMode
 
-from tersewire.addon.exposure import Exposure
-from tersewire.addon.folders import default_data_dir, make_private
-from tersewire.addon.hosts import PROVIDER_HOSTS, host_pattern, parse_host
+from tersewire.addon.proxy.exposure import Exposure
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, host_pattern, parse_host
+from tersewire.addon.store.folders import default_data_dir, make_private
 from tersewire.certs.authority import Authority, general_name
 from tersewire.certs.bundles import provider_roots
 from tersewire.certs.keyring import Keyring

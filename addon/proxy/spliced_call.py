@@ -3,9 +3,8 @@
 from collections.abc import AsyncIterator
 from typing import TYPE_CHECKING, Protocol
 
-from tersewire.addon.hooks.calls import Calls
-from tersewire.addon.hooks.upstream import HeaderFields, Route, end_to_end
-from tersewire.addon.limits import MAX_REPLY_BYTES
+from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy.upstream import HeaderFields, Route, end_to_end
 from tersewire.addon.rewrite.replies import Answer
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.retrievals import Retrievals, TooManyRoundsError
@@ -14,6 +13,7 @@ from tersewire.addon.wire.encoding import Decoder
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.frames import Frame, ServerSentEvents, sse
 from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.limits import MAX_REPLY_BYTES
 from tersewire.addon.wire.splicing import splicer_for
 from tersewire.addon.wire.transcript import Reply
 from tersewire.engines.markers import RETRIEVE_TOOL

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
 
-from tersewire.addon.interception import Interception
+from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.runtime import LOCAL_PRINCIPAL
 from tersewire.addon.wire import endpoints

@@ -1,25 +1,12 @@
 """What the rewriter tells the accountant about one call."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from tersewire.addon.wire.transcript import Tool
+from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block
 from tersewire.engines.pipeline import Compressed
-
-
-@dataclass(frozen=True, slots=True)
-class Usage:
-    """The provider's own figures for one reply. The four kinds of input do not overlap."""
-
-    input: int = 0  # at the plain price
-    cache_read: int = 0
-    cache_write: int = 0
-    cache_write_1h: int = 0
-    output: int = 0
-
-    @property
-    def prompt(self) -> int:
-        return self.input + self.cache_read + self.cache_write + self.cache_write_1h
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make, and a call may have thousands
@@ -42,6 +29,37 @@ class Decided:
 
 
 @dataclass(slots=True)
+class Piece:
+    """One part of a history, by its size alone. All the calls that hold the part share this object."""
+
+    key: bytes  # the same on every call
+    source: str  # user, assistant, thinking, call, result or image
+    chars: int  # as sent; 0 for an image
+    tool: str = ""  # of a call or its result
+    subject: str = ""  # that call's command, path or first argument, shortened but not masked
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """Text that the provider had cached, and wrote or read in full again."""
+
+    cause: str  # expired, aged, unknown, or model_, tools_, system_, messages_ or settings_changed
+    tokens: int
+    difference: str = ""  # the first one, in words. It may quote the user's text
+
+
+@dataclass(frozen=True, slots=True)
+class CacheReport:
+    """What the provider's cache did for a call, and what our levers changed about that."""
+
+    without_levers: Usage | None = None  # of the same text under the client's own marks; None if it would be the same
+    gains: Mapping[str, float] = field(default_factory=dict)  # by marks, lifetime or refreshes, in plain input tokens
+    miss: Miss | None = None
+    pause_seconds: float = 0  # since the conversation's last call began
+    lifetime_seconds: float = 0  # of what this call cached
+
+
+@dataclass(slots=True)
 class CallRecord:
     at: float  # Unix time
     principal: str
@@ -60,6 +78,13 @@ class CallRecord:
     is_delta: bool = False  # the provider holds the earlier history, and `changes` covers only the new part
     rebased: bool = False  # we changed text that was sent before, so any cache miss is ours
     chars: int = 0  # of the text and call arguments in the client's request
+    project: str = ""
+    own: bool = False  # a call that we made ourselves: a refresh of the cache
+    system: Sequence[str] = ()  # as sent
+    tools: Sequence[Tool] = ()  # as sent
+    pieces: Sequence[Piece] = ()  # the history; of a delta, only its new part
+    first_fresh: int = 0  # the call before this one held the pieces before this place
+    cache: CacheReport = field(default_factory=CacheReport)
     changes: Sequence[Change] = ()
     decided: Sequence[Decided] = ()
     added_ms: float = 0.0

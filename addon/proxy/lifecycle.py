@@ -11,11 +11,11 @@ from mitmproxy import ctx, exceptions
 from mitmproxy.addonmanager import Loader
 
 from tersewire.addon import settings
-from tersewire.addon.folders import default_data_dir
-from tersewire.addon.hooks.calls import Calls
+from tersewire.addon.proxy.calls import Calls
 from tersewire.addon.runtime import Runtime
 from tersewire.addon.store import retention
 from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store.folders import default_data_dir
 
 _OPTIONS = {
     "tersewire_data_dir": "Where Tersewire keeps its data.",

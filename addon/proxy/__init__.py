@@ -1,0 +1,1 @@
+"""Where mitmproxy's events meet a conversation. Nothing outside this folder and `launch` knows of flows."""
