@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
 from tersewire.engines.blocks import Block, Role
+from tersewire.engines.checks import Decoder
 from tersewire.engines.classify import classify
 from tersewire.engines.history import History
 
@@ -51,6 +52,7 @@ class Outcome:
     images: tuple[bytes, ...] = ()  # PNG pages that go beside the text
     image_tokens: int = 0  # what those pages cost
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON for the stats, never for the model
+    decoder: Decoder | None = None  # declares the change reversible: it is sent only if this gives the input back
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +77,7 @@ class Engine[C: Config]:
     description: str = ""
     cuts: Callable[[C], bool] = lambda _config: False  # whether it may leave a CCR marker under this configuration
     role: Role = "tool"  # whose text `apply` takes its argument for
+    min_tokens_saved: int = 0  # the pipeline does not make a change that saves fewer
 
     def apply(self, text: str, config: Mapping[str, Any] | None = None) -> str:
         """Runs this engine alone on a text of unknown origin."""

@@ -1,4 +1,7 @@
-"""Runs engines over one block, and holds them to the rules: no fault escapes, and no block grows or empties."""
+"""Runs engines over one block, and holds them to the rules.
+
+No fault escapes, no block grows or empties, and a change that is said to be reversible is decoded before it is sent.
+"""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -7,6 +10,7 @@ from typing import Any, Literal, Self
 
 from tersewire.engines import registry
 from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.checks import NotReversible, saves_tokens
 from tersewire.engines.classify import classify
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.markers import ccr_marker
@@ -99,6 +103,14 @@ def _run(step: Step, block: Block, context: Context) -> tuple[StepReport, Outcom
         if isinstance(outcome, Skipped):
             return StepReport(engine_id, "skipped", outcome.reason), None
         blank, longer = not outcome.text.strip(), len(outcome.text) > len(block.text)
+        if not (blank or longer) and outcome.text != block.text:
+            least = step.engine.min_tokens_saved
+            if least and not saves_tokens(block.text, outcome.text, least):
+                outcome = Outcome(block.text)
+            elif outcome.decoder:
+                outcome.decoder.checked(block.text, outcome.text)
+    except NotReversible:
+        return StepReport(engine_id, "failed", "did_not_decode"), None
     except Exception as error:
         logger.exception("The engine %s failed; its block goes on unchanged", engine_id)
         return StepReport(engine_id, "failed", type(error).__name__), None
