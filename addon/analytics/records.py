@@ -18,6 +18,7 @@ class Change:
     sent: str
     image_tokens: int = 0
     fresh: bool = False  # the call before this one did not hold the block at all
+    cause: str = ""  # if not the engines: aging, added or hidden_tools
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +58,7 @@ class CacheReport:
     miss: Miss | None = None
     pause_seconds: float = 0  # since the conversation's last call began
     lifetime_seconds: float = 0  # of what this call cached
+    actions: Sequence[str] = ()  # what we did to its marks, in sentences that quote nothing
 
 
 @dataclass(slots=True)
