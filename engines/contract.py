@@ -36,6 +36,7 @@ class Context:
     wire: str = ""  # anthropic, chat, responses, gemini or converse
     data_dir: Path | None = None  # users' global filters, rule packs and models
     project_dir: Path | None = None  # where `.rtk/` is looked for
+    principal: str = "local"  # whose call this is: what an engine saves, only they may read
     dry_run: bool = False  # a preview: write and download nothing
     image_room: int = 0  # how many images this block may become; 0 where the format takes none
     retrievals: Callable[[str], int] = lambda _hash: 0  # how often the model has fetched a CCR block

@@ -15,6 +15,7 @@ from tersewire.engines.rtk import MAX_CHARS, RtkConfig, library
 from tersewire.filters.builtin import BuiltIn, built_ins
 from tersewire.filters.custom import files
 from tersewire.filters.custom.filter import Custom
+from tersewire.filters.custom.trust import grant
 from tersewire.filters.example import result_of
 
 _project_option = click.option(
@@ -115,7 +116,8 @@ def verify(paths: tuple[Path, ...], project: Path, data_dir: Path) -> None:
 
 @filters.command("trust")
 @_project_option
-def trust(project: Path) -> None:
+@data_dir_option
+def trust(project: Path, data_dir: Path) -> None:
     """Trust the project's filter files as they are now.
 
     A filter decides what the agent sees, so read them first. A file that changes must be trusted again.
@@ -127,9 +129,9 @@ def trust(project: Path) -> None:
         raise click.ClickException(_printable(f"{damaged.path}: {damaged.error}"))
     for file in found:
         try:
-            files.trust(file)
-        except ValueError as error:
-            raise click.ClickException(f"{file.path.parent}: {error}. Mend it or delete it.") from error
+            grant(file.path, file.sha256, data_dir)
+        except OSError as error:
+            raise click.ClickException(f"Trust cannot be recorded in {data_dir}: {error.strerror}.") from error
         names = ", ".join(each.id for each in file.filters) or "no filters"
         click.echo(_printable(f"Trusted {file.path} ({names}), SHA-256 {file.sha256}"))
 

@@ -174,6 +174,7 @@ class Draft:
             wire=request.endpoint.wire.name,
             data_dir=runtime.data_dir,
             project_dir=runtime.project_dir,
+            principal=request.principal,
             dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda digest: runtime.ccr.retrievals(request.principal, digest),
             excluded=reading.plan.excluded,

@@ -69,7 +69,7 @@ def _retained(block: Block, config: RtkConfig, context: Context) -> dict[str, An
         return {}
     try:
         if raw_output.is_wanted(block.text, block.is_error, config):
-            return {"rawOutputPointers": [raw_output.save(block.text, context.data_dir, config)]}
+            return {"rawOutputPointers": [raw_output.save(block.text, context.data_dir, config, context.principal)]}
         raw_output.sweep_if_due(context.data_dir, config)
     except OSError as error:
         logger.warning("Raw output could not be saved or swept: %s", error)

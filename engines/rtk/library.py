@@ -64,7 +64,7 @@ def load(data_dir: Path | None, project_dir: Path | None, config: RtkConfig) -> 
     library = Library()
     trusts_all = config.trust_project_filters or os.environ.get(TRUST_VARIABLE, "").strip() == "1"
     for source, path in filter_files(data_dir, project_dir) if config.custom_filters_enabled else ():
-        found = _read(source, path, trusts_all or source == "global")
+        found = _read(source, path, trusts_all or source == "global", data_dir)
         if isinstance(found, Problem):
             library.problems.append(found)
         else:
@@ -107,17 +107,13 @@ def _no_such_filter(name: str, known: tuple[str, ...]) -> str:
     return f"no filter has the id {name[:80]!r}{hint}"
 
 
-def _read(source: Source, path: Path, trusted: bool) -> tuple[Custom, ...] | Problem:
-    from tersewire.filters.custom import files
+def _read(source: Source, path: Path, trusted: bool, data_dir: Path | None) -> tuple[Custom, ...] | Problem:
+    from tersewire.filters.custom import files, trust
 
-    try:
-        hashes = [] if trusted else files.trusted_hashes(path)
-    except ValueError as error:
-        return Problem(source, str(path), "error", f"skipped: {error}")
     file = files.read(path)
     if file.error:
         return Problem(source, str(path), "error", f"skipped: {file.error}")
-    if not trusted and file.sha256 not in hashes:
-        state = "it has changed since it was trusted" if hashes else "it is not trusted"
+    if not trusted and file.sha256 != (granted := trust.trusted_hash(path, data_dir)):
+        state = "it has changed since it was trusted" if granted else "it is not trusted"
         return Problem(source, str(path), "warning", f"skipped: {state}. Read it, then run `tersewire filters trust`")
     return file.filters

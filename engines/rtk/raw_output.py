@@ -27,7 +27,7 @@ def is_wanted(text: str, is_error: bool, config: RtkConfig) -> bool:
     return config.raw_output_retention == "always"
 
 
-def save(text: str, data_dir: Path, config: RtkConfig) -> dict[str, Any]:
+def save(text: str, data_dir: Path, config: RtkConfig, principal: str) -> dict[str, Any]:
     """Returns the pointer that the stats hold."""
     plain = without_colour(text[: config.raw_output_max_bytes + _SECRET_CHARS])  # a colour code could split a secret
     redacted = redact(plain)
@@ -38,7 +38,7 @@ def save(text: str, data_dir: Path, config: RtkConfig) -> dict[str, Any]:
     digest = hashlib.sha256(content).hexdigest()
     folder = _folder(data_dir)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    path = folder / f"{digest[:24]}.log"
+    path = _path(digest[:24], data_dir, principal)
     with tempfile.NamedTemporaryFile(dir=folder, suffix=".part", delete=False) as part:
         part.write(content)
     Path(part.name).replace(path)
@@ -46,13 +46,19 @@ def save(text: str, data_dir: Path, config: RtkConfig) -> dict[str, Any]:
     _swept[folder] = last_sweep, count + 1
     if count >= config.raw_output_max_files or time.time() - last_sweep > _SWEEP_SECONDS:
         sweep(data_dir, config)
-    return {"id": path.stem, "path": str(path), "bytes": len(content), "sha256": digest, "redacted": redacted != plain}
+    return {
+        "id": digest[:24],
+        "path": str(path),
+        "bytes": len(content),
+        "sha256": digest,
+        "redacted": redacted != plain,
+    }
 
 
-def read(output_id: str, data_dir: Path, config: RtkConfig) -> str | None:
+def read(output_id: str, data_dir: Path, config: RtkConfig, principal: str) -> str | None:
     if not _ID.fullmatch(output_id):
         return None
-    path = _folder(data_dir) / f"{output_id}.log"
+    path = _path(output_id, data_dir, principal)
     try:
         return None if path.stat().st_mtime < _oldest_kept(config) else path.read_bytes().decode(errors="replace")
     except FileNotFoundError:
@@ -89,6 +95,12 @@ def purge_raw_output(data_dir: Path) -> int:
     for path in paths:
         path.unlink(missing_ok=True)
     return len(paths)
+
+
+def _path(output_id: str, data_dir: Path, principal: str) -> Path:
+    """The name says whose output it is. The data folder's owner needs no mark."""
+    owner = "" if principal == "local" else "." + hashlib.sha256(principal.encode(errors="replace")).hexdigest()[:24]
+    return _folder(data_dir) / f"{output_id}{owner}.log"
 
 
 def _folder(data_dir: Path) -> Path:

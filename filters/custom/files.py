@@ -11,8 +11,6 @@ from tersewire.filters.custom.filter import Custom
 from tersewire.filters.custom.schema import from_json, from_toml
 
 MAX_FILE_BYTES = 1024 * 1024
-TRUST_FILE = "trust.json"
-_TRUST_KEYS = {".json": ("filtersSha256", "trustedFiltersSha256"), ".toml": ("filtersTomlSha256",)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,32 +27,6 @@ def read(path: Path) -> FilterFile:
         return _parsed(path, _content(path))
     except (OSError, ValueError) as error:
         return FilterFile(path, error=getattr(error, "strerror", None) or str(error))
-
-
-def trusted_hashes(path: Path) -> list[str]:
-    """What the trust file beside `path` records for it. Raises ValueError if that file is damaged."""
-    record = _trust_record(path.with_name(TRUST_FILE))
-    return [str(record[key]).strip().lower() for key in _TRUST_KEYS[path.suffix] if key in record]
-
-
-def trust(file: FilterFile) -> None:
-    """Raises ValueError if the trust file is damaged."""
-    path = file.path.with_name(TRUST_FILE)
-    key, *older = _TRUST_KEYS[file.path.suffix]
-    record = {name: value for name, value in _trust_record(path).items() if name not in older}
-    if path.is_symlink():  # a project could aim it at any file of the user's
-        path.unlink()
-    path.write_text(json.dumps(record | {key: file.sha256}, indent=2) + "\n", encoding="utf-8")
-
-
-def _trust_record(path: Path) -> dict[str, object]:
-    try:
-        record = json.loads(_content(path)) if path.exists() else {}
-    except (OSError, ValueError, RecursionError) as error:
-        raise ValueError(f"{TRUST_FILE} cannot be read: {error}") from None
-    if not isinstance(record, dict):
-        raise ValueError(f"{TRUST_FILE} should hold keys with values")
-    return record
 
 
 def _content(path: Path) -> bytes:

@@ -144,9 +144,18 @@ def test_raw_output_has_limits_of_size_number_and_age(tmp_path):
     kept = sorted((tmp_path / "rtk/raw-output").iterdir())
     assert len(kept) == 2 and kept[0].stat().st_mode & 0o077 == 0
     os.utime(kept[0], (0, time.time() - 31 * 86_400))
-    assert raw_output.read(kept[0].stem, tmp_path, RtkConfig()) is None
+    assert raw_output.read(kept[0].stem, tmp_path, RtkConfig(), "local") is None
     raw_output.sweep(tmp_path, RtkConfig())
     assert [path.exists() for path in kept] == [False, True]
+
+
+def test_raw_output_is_read_only_by_the_principal_that_made_it(tmp_path):
+    steps = only("rtk", rawOutputRetention="always")
+    saved = compressed(long_log(), steps=steps, context=Context(data_dir=tmp_path, principal="../ann"))
+    output_id = saved.steps[0].details["rawOutputPointers"][0]["id"]
+    read = [raw_output.read(output_id, tmp_path, RtkConfig(), who) for who in ("../ann", "ann", "local")]
+    assert read == [long_log(), None, None]
+    assert purge_raw_output(tmp_path) == 1
 
 
 def test_a_folder_that_cannot_be_written_costs_only_the_raw_output(tmp_path):

@@ -8,6 +8,7 @@ from support.proxy import tersewire
 from tersewire.engines.contract import Context
 from tersewire.engines.rtk.library import TRUST_VARIABLE, diagnostics
 from tersewire.filters.custom.schema import from_json
+from tersewire.filters.custom.trust import grant
 from tersewire.filters.job import Intensity, Job
 
 NESTED = {
@@ -65,16 +66,29 @@ def test_a_global_file_of_each_format_needs_no_trust(tmp_path, name, content):
     assert FILTERED not in (run(tmp_path, customFiltersEnabled=False), run(tmp_path, disabledFilters=["deploy"]))
 
 
-@pytest.mark.parametrize("key", ["filtersSha256", "trustedFiltersSha256"])
-def test_a_projects_file_runs_only_while_its_hash_is_trusted(tmp_path, key):
-    path = write(tmp_path / ".rtk", NESTED)
+def test_a_projects_file_runs_only_while_its_path_and_hash_are_trusted(tmp_path):
+    path, data = write(tmp_path / ".rtk", NESTED), tmp_path / "data"
+    digest = hashlib.sha256(path.read_bytes()).hexdigest()
+    write(path.parent, {"filtersSha256": digest, "trustedFiltersSha256": digest}, "trust.json")
     assert "tick one" in run(tmp_path)
-    assert "it is not trusted" in diagnostics(None, tmp_path)[0]
-    write(path.parent, {key: hashlib.sha256(path.read_bytes()).hexdigest().upper()}, "trust.json")
-    assert (run(tmp_path), diagnostics(None, tmp_path)) == (FILTERED, [])
+    assert "it is not trusted" in diagnostics(data, tmp_path)[0]
+    grant(path, digest, data)
+    assert (run(tmp_path), diagnostics(data, tmp_path)) == (FILTERED, [])
+
+    write(tmp_path / "copy/.rtk", NESTED)
+    (tmp_path / "linked").mkdir()
+    (tmp_path / "linked/.rtk").symlink_to(path.parent)
+    assert all("it is not trusted" in diagnostics(data, tmp_path / other)[0] for other in ("copy", "linked"))
+
     write(path.parent, NESTED | {"priority": 51})
     assert "tick one" in run(tmp_path)
-    assert "it has changed" in diagnostics(None, tmp_path)[0]
+    assert "it has changed" in diagnostics(data, tmp_path)[0]
+
+
+def test_a_skipped_file_is_reported_once(tmp_path, caplog):
+    write(tmp_path / ".rtk", NESTED)
+    assert run(tmp_path) == run(tmp_path)
+    assert caplog.text.count("run `tersewire filters trust`") == 1
 
 
 def test_a_setting_or_a_variable_trusts_all_projects(tmp_path, monkeypatch):

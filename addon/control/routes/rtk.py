@@ -30,7 +30,10 @@ def test_output(call: Call, body: Trial) -> Json:
     """What RTK alone makes of one output. Raw output is saved only for a key that may write."""
     runtime = call.runtime
     context = Context(
-        data_dir=runtime.data_dir, project_dir=runtime.project_dir, dry_run=WRITE not in call.caller.scopes
+        data_dir=runtime.data_dir,
+        project_dir=runtime.project_dir,
+        principal=call.caller.principal,
+        dry_run=WRITE not in call.caller.scopes,
     )
     return trial(body.text, body.command, _config(call, body.config), context, runtime.accountant.count)
 
@@ -38,7 +41,7 @@ def test_output(call: Call, body: Trial) -> Json:
 @routes.get("/api/context/rtk/raw-output/{id}", media_type="text/plain")
 def read_raw_output(call: Call, id: str) -> str:
     """An output as it was before RTK shortened it, with secrets redacted."""
-    text = raw_output.read(id.lower(), call.runtime.data_dir, _config(call))
+    text = raw_output.read(id.lower(), call.runtime.data_dir, _config(call), call.caller.principal)
     if text is None:
         raise ApiError(404, "There is no such output.")
     return text
