@@ -43,7 +43,7 @@ def compress(
         plan = planner.plan_named(mode) if mode else None
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
-    with closing(runtime), offline.Rehearsal(runtime, plan) as rehearsal:
+    with closing(runtime), offline.Rehearsal(runtime.settings, plan) as rehearsal:
         rewrite = rehearsal.rewrite(request)
         if rewrite.record.skip_reason == "too_large":
             raise click.ClickException(f"The proxy compresses no request over {MAX_REQUEST_BYTES // 2**20} MiB.")

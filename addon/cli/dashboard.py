@@ -1,6 +1,6 @@
 import signal
 import threading
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import click
@@ -22,20 +22,21 @@ from tersewire.addon.cli.options import config_option, data_dir_option
 def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Path | None) -> None:
     """Open the dashboard with a link that signs in. If no proxy is running, serve it until Ctrl-C."""
     from tersewire.addon.control.discovery import running_port
+    from tersewire.addon.control.parts import own_parts
     from tersewire.addon.control.port import ControlPort
     from tersewire.addon.control.sign_in import sign_in_url
-    from tersewire.addon.runtime import Runtime
     from tersewire.addon.settings import SettingsError
 
     if running := running_port(data_dir):
         _show(sign_in_url(data_dir, running), open_browser)
         return
-    try:
-        runtime = Runtime(data_dir, config)
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with closing(runtime), closing(ControlPort(lambda: runtime, control_port)) as port, suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        try:
+            parts = stack.enter_context(own_parts(data_dir, config))
+        except SettingsError as error:
+            raise click.ClickException(str(error)) from error
+        port = stack.enter_context(closing(ControlPort(lambda: parts, control_port)))
         click.echo("No proxy is running, so this command serves the dashboard. Ctrl-C ends it.", err=True)
         _show(port.sign_in_url(), open_browser)
         threading.Event().wait()

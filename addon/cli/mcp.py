@@ -1,7 +1,6 @@
 """`tersewire mcp`."""
 
 import os
-from contextlib import closing
 from pathlib import Path
 
 import click
@@ -18,13 +17,13 @@ def mcp(data_dir: Path, config: Path | None) -> None:
     It needs no key and no running proxy. To act as a key from `tersewire keys`, set OMNIROUTE_API_KEY.
     """
     from tersewire.addon.control.mcp_server.stdio import serve_stdio
-    from tersewire.addon.control.routing import ApiError
-    from tersewire.addon.runtime import Runtime
+    from tersewire.addon.control.parts import own_parts
+    from tersewire.addon.control.replies import ApiError
     from tersewire.addon.settings import SettingsError
 
     secret = os.environ.get("OMNIROUTE_API_KEY", "")
     try:
-        with closing(Runtime(data_dir, config)) as runtime:
-            serve_stdio(runtime, secret.strip())
+        with own_parts(data_dir, config) as parts:
+            serve_stdio(parts, secret.strip())
     except (ApiError, SettingsError) as error:
         raise click.ClickException(str(error)) from error

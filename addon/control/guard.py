@@ -7,10 +7,9 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from tersewire.addon.control.limits import REQUESTS_PER_SECOND, RateLimit
-from tersewire.addon.control.replies import error_reply
-from tersewire.addon.control.routing import ApiError
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import ApiError, error_reply
 from tersewire.addon.control.sign_in import is_valid_token
-from tersewire.addon.runtime import Runtime
 from tersewire.addon.store.database import StoreError
 from tersewire.addon.store.keys import OWNER, Key, find_key
 
@@ -20,8 +19,8 @@ _LOOPBACK = re.compile(r"(?:localhost|127\.0\.0\.1|\[::1\])(?::[0-9]+)?")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, get_runtime: Callable[[], Runtime]) -> None:
-        self._app, self._get_runtime = app, get_runtime
+    def __init__(self, app: ASGIApp, get_parts: Callable[[], Parts]) -> None:
+        self._app, self._get_parts = app, get_parts
         self._rate = RateLimit()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -49,15 +48,15 @@ class Guard:
         secret = (credentials if scheme.lower() == "bearer" else headers.get("x-api-key", "")).strip()
         if not secret:
             return None
-        runtime = self._get_runtime()
+        store = self._get_parts().store
         try:
-            return OWNER if is_valid_token(runtime.data_dir, secret) else find_key(runtime.store, secret)
+            return OWNER if is_valid_token(store.data_dir, secret) else find_key(store, secret)
         except StoreError as error:
             raise ApiError(503, "Only the owner's key can be checked while the store is unusable.") from error
 
 
-def caller_with(needed: str, scope: Scope) -> Key:
-    """The request's key, if it has the scope that is `needed`. Raises ApiError."""
+def caller_of(scope: Scope) -> Key:
+    """The request's key. Raises ApiError."""
     key: Key | None = scope[_CALLER]
     if key is None:
         raise ApiError(
@@ -65,6 +64,12 @@ def caller_with(needed: str, scope: Scope) -> Key:
             "Send a key as `Authorization: Bearer KEY`: TERSEWIRE_API_KEY if it is set, else the file api-key in the "
             "data folder, or one from `tersewire keys create`.",
         )
+    return key
+
+
+def caller_with(needed: str, scope: Scope) -> Key:
+    """The request's key, if it has the scope that is `needed`. Raises ApiError."""
+    key = caller_of(scope)
     if needed not in key.scopes:
         raise ApiError(403, f"This key lacks the scope {needed}.")
     return key

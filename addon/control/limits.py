@@ -6,7 +6,7 @@ import time
 
 from starlette.requests import Request
 
-from tersewire.addon.control.routing import ApiError
+from tersewire.addon.control.replies import ApiError
 
 MAX_BODY_BYTES = 32 * 2**20
 MAX_NESTING = 100

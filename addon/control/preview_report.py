@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 
 from tersewire.addon.analytics.figures import percent
-from tersewire.addon.control.routing import Json
+from tersewire.addon.control.replies import Json
 from tersewire.addon.replay.offline import Pair
 from tersewire.engines.blocks import Kind
 from tersewire.engines.pipeline import StepReport

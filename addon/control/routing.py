@@ -1,73 +1,145 @@
-"""How a route is declared. Its function's signature gives the checks on its input and its entry in OpenAPI."""
+"""What every route shares: the scope that it needs, the limits on its input, and what it may ask for by type."""
 
-import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partialmethod
-from typing import TYPE_CHECKING, Any
+import logging
+import re
+from collections.abc import Callable, Coroutine
+from typing import Annotated, Any
 
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from pydantic import BaseModel
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect
 
+from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.control.guard import caller_of, caller_with
+from tersewire.addon.control.limits import parse_json, read_body
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import HEADERS, ApiError, Json, JsonReply
+from tersewire.addon.settings import LiveSettings, SettingsError
+from tersewire.addon.settings.editor import Editor, UnknownCombo
+from tersewire.addon.settings.errors import explained
+from tersewire.addon.store.ccr import CcrStore
+from tersewire.addon.store.database import Store, StoreError
 from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
 
-if TYPE_CHECKING:
-    from tersewire.addon.runtime import Runtime
+__all__ = ["READ", "WRITE", "ApiError", "Json"]
 
-__all__ = ["READ", "WRITE", "ApiError", "Call", "Endpoint", "Json", "Routes"]
+STATUS_OF = {SettingsError: 400, ClientDisconnect: 400, UnknownCombo: 404, StoreError: 503}
+_REFUSALS = {
+    400: "A key or value is wrong.",
+    401: "No valid API key.",
+    403: "The key lacks the scope, or the Host or Origin is foreign.",
+    404: "There is no such thing.",
+    413: "The body is too large.",
+    429: "Too many requests.",
+    503: "The store can't be used just now.",
+    "default": "Any other failure.",
+}
+_FLUSH_SECONDS = 5
 
-type Json = dict[str, Any]
-type Handler = Callable[..., Any]
-
-
-class ApiError(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
-
-
-@dataclass(frozen=True, slots=True)
-class Call:
-    runtime: "Runtime"
-    caller: Key
-
-    @property
-    def whose_calls(self) -> str:
-        """The principal whose calls the caller may see. The local one owns the data folder, so "" gives it all."""
-        return "" if self.caller.principal == OWNER.principal else self.caller.principal
+logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class Endpoint:
-    method: str
-    path: str
-    handler: Handler
-    scope: str  # "" if it needs no key
-    status: int
-    media_type: str
-
-    def model(self, parameter: str) -> type[BaseModel] | None:
-        """The type of the handler's `query` or `body`, if it takes one."""
-        return inspect.get_annotations(self.handler).get(parameter)
+class Error(BaseModel):
+    error: str
+    fields: dict[str, str] = {}  # what is wrong with each value, by its path
 
 
-class Routes:
-    """A handler takes a `Call`, then any of `query`, `body` and its path's names. It runs in a worker thread."""
+def router() -> APIRouter:
+    responses: dict[Any, Json] = {status: {"model": Error, "description": why} for status, why in _REFUSALS.items()}
+    return APIRouter(route_class=GuardedRoute, default_response_class=JsonReply, responses=responses)
 
-    def __init__(self) -> None:
-        self.endpoints: list[Endpoint] = []
 
-    def add(
-        self, method: str, path: str, scope: str | None = None, status: int = 200, media_type: str = "application/json"
-    ) -> Callable[[Handler], Handler]:
-        def register(handler: Handler) -> Handler:
-            needed = (READ if method == "GET" else WRITE) if scope is None else scope
-            self.endpoints.append(Endpoint(method, path, handler, needed, status, media_type))
-            return handler
+def needs(scope: str) -> Json:
+    """A route's `openapi_extra`, where GET does not mean reading or another method writing. "" needs no key."""
+    return {"security": [{"key": [scope]}] if scope else []}
 
-        return register
 
-    get = partialmethod(add, "GET")
-    post = partialmethod(add, "POST")
-    put = partialmethod(add, "PUT")
-    patch = partialmethod(add, "PATCH")
-    delete = partialmethod(add, "DELETE")
+class GuardedRoute(APIRoute):
+    """Checks the key before the body is read, and words a refusal as the settings file's are worded."""
+
+    def __init__(self, path: str, endpoint: Callable[..., Any], **options: Any) -> None:
+        [self.method] = options["methods"]
+        options["openapi_extra"] = options.get("openapi_extra") or needs(READ if self.method == "GET" else WRITE)
+        self.scope_needed: str = next((each["key"][0] for each in options["openapi_extra"]["security"]), "")
+        options["operation_id"] = "_".join([self.method.lower(), *re.findall(r"\w+", path.removeprefix("/api"))])
+        super().__init__(path, endpoint, **options | {"summary": endpoint.__doc__})
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def answer(request: Request) -> Response:
+            if self.scope_needed:
+                caller_with(self.scope_needed, request.scope)
+                if request.query_params and not self.dependant.query_params:
+                    raise ApiError(400, "This route takes no query parameters.")
+            try:
+                if self.body_field:
+                    request = _Parsed(request, await run_in_threadpool(parse_json, await read_body(request)))
+                response = await handle(request)
+            except RequestValidationError as invalid:
+                raise self._explained(invalid) from None
+            except (ApiError, *STATUS_OF):
+                raise
+            except Exception as error:
+                logger.debug("%s failed", self.path, exc_info=True)
+                _parts(request).store.faults.report("route_failed", f"{self.method} {self.path}: {error!r}")
+                raise ApiError(500, f"This is a fault of Tersewire's: {error!r}") from error
+            response.headers.update(HEADERS)
+            return response
+
+        return answer
+
+    def _explained(self, invalid: RequestValidationError) -> SettingsError:
+        part = invalid.errors()[0]["loc"][0]
+        field = (self.dependant.body_params if part == "body" else self.dependant.query_params)[0]
+        errors = [error | {"loc": error["loc"][1:]} for error in invalid.errors() if error["loc"][0] == part]
+        return explained(field.field_info.annotation or BaseModel, errors)
+
+
+class _Parsed(Request):
+    """A request whose body was read within our limits. It is JSON whatever its Content-Type, as `curl -d` needs."""
+
+    def __init__(self, request: Request, data: object) -> None:
+        others = [header for header in request.scope["headers"] if header[0] != b"content-type"]
+        super().__init__({**request.scope, "headers": [*others, (b"content-type", b"application/json")]})
+        self._data = data
+
+    async def body(self) -> bytes:
+        return b"{}"
+
+    async def json(self) -> object:
+        return self._data
+
+
+def whose_calls(key: Key) -> str:
+    """The principal whose calls a key may see. The local one owns the data folder, so "" gives it all."""
+    return "" if key.principal == OWNER.principal else key.principal
+
+
+def _parts(request: Request) -> Parts:
+    parts: Parts = request.app.state.get_parts()
+    return parts
+
+
+def _from_request(pick: Callable[[Request], object]) -> Any:
+    async def dependency(request: Request) -> object:  # async, or each would take a turn in a thread
+        return pick(request)
+
+    return Depends(dependency)
+
+
+def _counted(request: Request) -> Store:
+    _parts(request).accountant.flush(_FLUSH_SECONDS)
+    return _parts(request).store
+
+
+Caller = Annotated[Key, _from_request(lambda request: caller_of(request.scope))]
+TheStore = Annotated[Store, _from_request(lambda request: _parts(request).store)]
+CountedStore = Annotated[Store, Depends(_counted)]  # with every finished call written to it
+TheSettings = Annotated[LiveSettings, _from_request(lambda request: _parts(request).settings)]
+TheEditor = Annotated[Editor, _from_request(lambda request: Editor(_parts(request).settings))]
+TheAccountant = Annotated[Accountant, _from_request(lambda request: _parts(request).accountant)]
+TheCuts = Annotated[CcrStore, _from_request(lambda request: _parts(request).ccr)]

@@ -8,14 +8,14 @@ from collections.abc import Callable
 import uvicorn
 
 from tersewire.addon.control.app import make_app
-from tersewire.addon.runtime import Runtime
+from tersewire.addon.control.parts import Parts
 
 
-def serve(get_runtime: Callable[[], Runtime], listener: socket.socket, closing: socket.socket, instance: str) -> None:
+def serve(get_parts: Callable[[], Parts], listener: socket.socket, closing: socket.socket, instance: str) -> None:
     """Returns once `closing` turns readable."""
     logging.getLogger("mcp").setLevel(logging.WARNING)  # or mitmproxy would print a line for each call
     config = uvicorn.Config(
-        make_app(get_runtime, instance),
+        make_app(get_parts, instance),
         ws="none",
         lifespan="on",
         log_config=None,

@@ -1,5 +1,6 @@
 """Our mitmproxy addons, in the order that they see an event."""
 
+from tersewire.addon.control.parts import Parts
 from tersewire.addon.proxy.control_port import Control
 from tersewire.addon.proxy.http import HttpCalls
 from tersewire.addon.proxy.interception import Interception
@@ -12,6 +13,11 @@ from tersewire.addon.proxy.websocket import WebSocketCalls
 def addons() -> list[object]:
     interception, lifecycle = Interception(), Lifecycle()
     selection = Selection(interception)
+
+    def parts() -> Parts:
+        runtime = lifecycle.runtime
+        return Parts(runtime.store, runtime.settings, runtime.accountant, runtime.ccr)
+
     return [
         interception,
         lifecycle,
@@ -19,5 +25,5 @@ def addons() -> list[object]:
         HttpCalls(lifecycle, selection),
         WebSocketCalls(lifecycle, selection),
         Views(),
-        Control(lambda: lifecycle.runtime),
+        Control(parts),
     ]

@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.port import ControlPort
 
 if TYPE_CHECKING:
     from mitmproxy.addonmanager import Loader
-
-    from tersewire.addon.runtime import Runtime
 
 DEFAULT_PORT = 20128
 
@@ -16,8 +15,8 @@ DEFAULT_PORT = 20128
 class Control:
     name = "control"
 
-    def __init__(self, get_runtime: Callable[[], "Runtime"]) -> None:
-        self._get_runtime = get_runtime
+    def __init__(self, get_parts: Callable[[], Parts]) -> None:
+        self._get_parts = get_parts
         self._open: ControlPort | None = None
         self._running = False
 
@@ -50,10 +49,10 @@ class Control:
         if number < 0:
             return
         try:
-            self._open = ControlPort(self._get_runtime, number)
+            self._open = ControlPort(self._get_parts, number)
         except (OSError, OverflowError) as error:
             detail = f"Port {number} can't be opened ({error}). Set tersewire_control_port to another."
-            self._get_runtime().faults.report("control_port_unavailable", detail)
+            self._get_parts().store.faults.report("control_port_unavailable", detail)
 
     def done(self) -> None:
         self._running = False

@@ -21,7 +21,9 @@ _CUTS = "A recording can't show what the model would fetch back after a cut, so 
 class Comparison:
     def __init__(self, runtime: Runtime, plans: Mapping[str, Plan]) -> None:
         self._plans, self._stack = plans, ExitStack()
-        self._rehearsals = {name: self._stack.enter_context(Rehearsal(runtime, plan)) for name, plan in plans.items()}
+        self._rehearsals = {
+            name: self._stack.enter_context(Rehearsal(runtime.settings, plan)) for name, plan in plans.items()
+        }
         self._bills = {name: Billing(runtime.settings) for name in plans}
         self._seen: set[str] = set()
         self._lacks: dict[str, None] = {}

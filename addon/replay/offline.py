@@ -1,18 +1,17 @@
 """The proxy's own path with no provider at its end: what the preview route, `compress` and `replay` share."""
 
 from collections import defaultdict, deque
-from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
-from tersewire.addon.faults import Faults
 from tersewire.addon.rewrite import replies
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rewriter import Rewriter
 from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.database import Store
@@ -31,14 +30,15 @@ MODEL = "claude-fable-5"  # where none is named: every engine works for this one
 class Rehearsal:
     """Rewrites with the user's settings, filters and models, but in a ledger that is thrown away. Raises OSError."""
 
-    def __init__(self, runtime: Runtime, plan: Plan | None = None) -> None:
+    def __init__(self, settings: LiveSettings, plan: Plan | None = None) -> None:
         """Without a `plan`, the settings choose one for each request."""
         self._plan = plan
         self._folder = TemporaryDirectory(prefix="tersewire-")
-        self._scratch = scratch = copy(runtime)
-        scratch.faults = Faults()
+        self._scratch = scratch = Runtime(settings.store.data_dir)
+        scratch.settings = settings
+        scratch.store.close()
         scratch.store = Store(Path(self._folder.name), scratch.faults)
-        scratch.ccr = CcrStore(scratch.store, runtime.settings)
+        scratch.ccr = CcrStore(scratch.store, settings)
         scratch.ledger = Ledger(scratch.store, scratch.ccr)
         self._rewriter = Rewriter(scratch)
 

@@ -1,6 +1,6 @@
 """Turns a failed validation into a message with the place and the nearest right name."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import cache
 from typing import Any
@@ -16,10 +16,15 @@ _MAX_CHOICES_LISTED = 15
 
 
 class SettingsError(ValueError):
-    """The message is fit for a user. Nothing was changed."""
+    """The message is fit for a user. Nothing was changed. `fields` says what is wrong with each value, by its path."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
         super().__init__(message.encode(errors="backslashreplace").decode())
+        self.fields = dict(fields or {})
+
+
+def wrong(field: str, problem: str) -> SettingsError:
+    return SettingsError(f"{field}: {problem}", {field: problem})
 
 
 def validate[M: BaseModel](model: type[M], data: object, locate: Callable[[Place], str] = lambda _place: "") -> M:
@@ -27,12 +32,15 @@ def validate[M: BaseModel](model: type[M], data: object, locate: Callable[[Place
     try:
         return model.model_validate(data)
     except ValidationError as invalid:
-        schema = schema_of(model)
-        problems = (
-            f"{locate(error['loc'])}{_dotted(error['loc'])}{_explain(error, schema)}"
-            for error in invalid.errors()[:_MAX_PROBLEMS]
-        )
-        raise SettingsError("\n".join(problems)) from None
+        raise explained(model, invalid.errors(), locate) from None
+
+
+def explained(
+    model: type[BaseModel], errors: Sequence[ErrorDetails], locate: Callable[[Place], str] = lambda _place: ""
+) -> SettingsError:
+    problems = [(error["loc"], _explain(error, schema_of(model))) for error in errors[:_MAX_PROBLEMS]]
+    lines = (f"{locate(place)}{_dotted(place)}{problem}" for place, problem in problems)
+    return SettingsError("\n".join(lines), {_dotted(place)[:-2]: problem for place, problem in problems if place})
 
 
 @cache
@@ -74,7 +82,7 @@ def _explain(error: ErrorDetails, schema: dict[str, Any]) -> str:
             return str(error["ctx"]["error"])
         case "tuple_type" | "list_type":
             return f"should be a list, not {quote(error['input'])}"
-        case "model_type" | "dict_type":
+        case "model_type" | "model_attributes_type" | "dict_type":
             return f"should be keys with values, not {quote(error['input'])}"
     message = error["msg"].removeprefix("Input ").replace("Tuple", "The list").replace(" after validation", "")
     return message if error["type"].startswith("too_") else f"{message}, not {quote(error['input'])}"

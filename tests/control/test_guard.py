@@ -16,19 +16,19 @@ SETTINGS = "/api/settings/compression"
 
 def test_every_route_but_three_needs_a_key_with_its_scope(control, new_key):
     lacking = {READ: new_key(WRITE), WRITE: new_key(READ)}
-    assert {each.path for each in endpoints() if not each.scope} == {
+    assert {each.path for each in endpoints() if not each.scope_needed} == {
         "/healthz",
         "/api/openapi.json",
         "/api/settings/schema",
     }
     for each in endpoints():
         path = re.sub(r"\{\w+\}", "x", each.path)
-        if not each.scope:
+        if not each.scope_needed:
             assert control.api(each.method, path, key=None).status_code == 200
             continue
-        keys = None, "tw_wrong", lacking[each.scope]
+        keys = None, "tw_wrong", lacking[each.scope_needed]
         assert [control.api(each.method, path, key=key).status_code for key in keys] == [401, 401, 403], path
-    assert all(each.scope == WRITE for each in endpoints() if each.method in ("PUT", "PATCH", "DELETE"))
+    assert all(each.scope_needed == WRITE for each in endpoints() if each.method in ("PUT", "PATCH", "DELETE"))
 
 
 @pytest.mark.parametrize("path", [SETTINGS, "/api/mcp/stream", "/api/mcp/sse", "/dashboard"])

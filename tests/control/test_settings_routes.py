@@ -116,3 +116,20 @@ def test_a_combos_life(control):
     assert control.api("GET", SETTINGS).json()["activeComboId"] is None
     assert [control.api(method, path).status_code for method in ("GET", "DELETE")] == [404, 404]
     assert control.api("DELETE", f"{COMBOS}/default-caveman").status_code == 400
+
+
+def test_a_body_is_json_whatever_its_type_and_head_is_answered(control):
+    form = {"content-type": "application/x-www-form-urlencoded"}
+    assert (
+        control.api("PATCH", SETTINGS, content=b'{"defaultMode": "rtk"}', headers=form).json()["defaultMode"] == "rtk"
+    )
+    head = control.api("HEAD", SETTINGS)
+    assert (head.status_code, head.content, head.headers["cache-control"]) == (200, b"", "no-store")
+    assert control.api("POST", SETTINGS, json={}).json() == {"error": "Method Not Allowed"}
+    assert "did you mean 'since'" in control.api("GET", "/api/context/analytics?sinse=7d").json()["error"]
+    assert list(control.api("GET", "/api/context/calls?limit=0").json()["fields"]) == ["limit"]
+
+
+def test_a_lone_surrogate_comes_back_as_it_went(control):
+    reply = control.api("POST", "/api/compression/preview", content=rb'{"text": "a \ud83d b"}')
+    assert reply.json()["blocks"][0]["original"] == "a \ud83d b"

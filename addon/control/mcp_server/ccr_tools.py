@@ -2,11 +2,13 @@
 
 from pydantic import Field, field_validator
 
-from tersewire.addon.control.mcp_server.tool import NoArguments, Tool
+from tersewire.addon.control.mcp_server.tool import Tool
+from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.ccr import Paging
-from tersewire.addon.control.routing import READ, WRITE, Call, Json
 from tersewire.addon.retrieval import tool as retrieval_tool
+from tersewire.addon.store.ccr import CcrStore
 from tersewire.addon.store.ccr_selection import Hash, Retrieval
+from tersewire.addon.store.keys import READ, WRITE, Key
 from tersewire.engines.contract import Config
 
 
@@ -27,33 +29,33 @@ class Address(Config):
     hash: Hash
 
 
-def ccr_store(call: Call, arguments: Content) -> Json:
+def ccr_store(ccr: CcrStore, caller: Key, arguments: Content) -> Json:
     """Stores a text, and returns a short marker that omniroute_ccr_retrieve redeems."""
-    return call.runtime.ccr.put(call.caller.principal, arguments.content, arguments.content_type, arguments.ttl_seconds)
+    return ccr.put(caller.principal, arguments.content, arguments.content_type, arguments.ttl_seconds)
 
 
-def ccr_retrieve(call: Call, arguments: Retrieval) -> Json:
-    return call.runtime.ccr.retrieve(call.caller.principal, arguments)
+def ccr_retrieve(ccr: CcrStore, caller: Key, arguments: Retrieval) -> Json:
+    return ccr.retrieve(caller.principal, arguments)
 
 
-def ccr_inspect(call: Call, arguments: Address) -> Json:
+def ccr_inspect(ccr: CcrStore, caller: Key, arguments: Address) -> Json:
     """Gives a stored block's size, age and use, without its text."""
-    return call.runtime.ccr.inspect(call.caller.principal, arguments.hash)
+    return ccr.inspect(caller.principal, arguments.hash)
 
 
-def ccr_list(call: Call, arguments: Paging) -> Json:
+def ccr_list(ccr: CcrStore, caller: Key, arguments: Paging) -> Json:
     """Lists the stored blocks, newest first."""
-    return call.runtime.ccr.entries(call.caller.principal, arguments.offset, arguments.limit)
+    return ccr.entries(caller.principal, arguments.offset, arguments.limit)
 
 
-def ccr_delete(call: Call, arguments: Address) -> Json:
+def ccr_delete(ccr: CcrStore, caller: Key, arguments: Address) -> Json:
     """Deletes a stored block, unless a conversation holds its marker."""
-    return call.runtime.ccr.delete(call.caller.principal, arguments.hash)
+    return ccr.delete(caller.principal, arguments.hash)
 
 
-def ccr_stats(call: Call, _arguments: NoArguments) -> Json:
+def ccr_stats(ccr: CcrStore, caller: Key) -> Json:
     """Gives the number and size of the stored blocks, and the limits."""
-    return call.runtime.ccr.stats(call.caller.principal)
+    return ccr.stats(caller.principal)
 
 
 TOOLS = (

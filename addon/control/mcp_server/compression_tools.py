@@ -5,13 +5,17 @@ from typing import Literal
 from pydantic import Field
 
 from tersewire.addon.analytics import queries
-from tersewire.addon.control.mcp_server.tool import NoArguments, Tool
+from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.control.mcp_server.tool import Tool
+from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.combos import list_combos
-from tersewire.addon.control.routing import READ, WRITE, Call, Json
-from tersewire.addon.settings import Settings, SettingsError
+from tersewire.addon.control.routing import whose_calls
+from tersewire.addon.settings import LiveSettings, Settings, SettingsError
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.steps import Mode
+from tersewire.addon.store.database import Store
+from tersewire.addon.store.keys import READ, WRITE, Key
 from tersewire.engines.contract import Config
 from tersewire.rules import Intensity
 
@@ -41,31 +45,29 @@ class StatsQuery(Config):
     since: str = Field(default="7d", max_length=40, description="24h, 7d, 30d or all.")
 
 
-def compression_status(call: Call, _arguments: NoArguments) -> Json:
+def compression_status(store: Store, settings: LiveSettings, accountant: Accountant) -> Json:
     """Gives the compression settings, the saving so far and the use of the provider's cache."""
-    runtime = call.runtime
-    settings = runtime.settings.refresh().planner.settings
-    runtime.accountant.flush()
-    strategy = runtime.settings.plan(Target()).mode if settings.enabled else settings.default_mode
-    summary = {"enabled": settings.enabled, "strategy": strategy, "settings": _five_of(settings)}
-    return summary | queries.status(runtime.store)
+    now = settings.refresh().planner.settings
+    accountant.flush()
+    strategy = settings.plan(Target()).mode if now.enabled else now.default_mode
+    return {"enabled": now.enabled, "strategy": strategy, "settings": _five_of(now)} | queries.status(store)
 
 
-def compression_configure(call: Call, arguments: Configuration) -> Json:
+def compression_configure(settings: LiveSettings, arguments: Configuration) -> Json:
     """Changes the given compression settings. Text that was sent already stays as it is."""
     given = arguments.model_dump(exclude_none=True)
     change = {_SETTING_OF.get(key, key): value for key, value in given.items() if key != "targetRatio"}
     if arguments.preserve_system_prompt is not None:
         change["preserveSystemPromptMode"] = "always" if arguments.preserve_system_prompt else "never"
-    warnings = Editor(call.runtime.settings).save(change, merge=True)
+    warnings = Editor(settings).save(change, merge=True)
     if "targetRatio" in given:
         warnings.append("targetRatio has no effect.")
-    settings = call.runtime.settings.current()
-    summary = {"enabled": settings.enabled, "strategy": settings.default_mode, **_five_of(settings)}
+    now = settings.current()
+    summary = {"enabled": now.enabled, "strategy": now.default_mode, **_five_of(now)}
     return {"success": True, "updated": change, "settings": summary, "warnings": warnings}
 
 
-def set_compression_engine(call: Call, arguments: EngineChoice) -> Json:
+def set_compression_engine(settings: LiveSettings, arguments: EngineChoice) -> Json:
     """Chooses the engine and its intensity, and turns compression on unless the engine is off."""
     change: Json = {}
     if engine := arguments.engine:
@@ -77,20 +79,20 @@ def set_compression_engine(call: Call, arguments: EngineChoice) -> Json:
         change["rtkConfig"] = {"intensity": arguments.rtk_intensity}
     if arguments.output_mode is not None:
         change["cavemanOutputMode"] = {"enabled": arguments.output_mode}
-    warnings = Editor(call.runtime.settings).save(change, merge=True)
-    return {"success": True, "settings": call.runtime.settings.current().whole(), "warnings": warnings}
+    warnings = Editor(settings).save(change, merge=True)
+    return {"success": True, "settings": settings.current().whole(), "warnings": warnings}
 
 
-def list_compression_combos(call: Call, _arguments: NoArguments) -> Json:
+def list_compression_combos(settings: LiveSettings) -> Json:
     """Lists the combos: named pipelines of engines."""
-    return dict(list_combos(call))
+    return list_combos(Editor(settings))
 
 
-def compression_combo_stats(call: Call, arguments: StatsQuery) -> Json:
+def compression_combo_stats(store: Store, accountant: Accountant, caller: Key, arguments: StatsQuery) -> Json:
     """Gives the saving of one combo, or all the analytics."""
-    call.runtime.accountant.flush()
+    accountant.flush()
     try:
-        return queries.combo_stats(call.runtime.store, arguments.combo_id, arguments.since, call.whose_calls)
+        return queries.combo_stats(store, arguments.combo_id, arguments.since, whose_calls(caller))
     except ValueError as error:
         raise SettingsError(f"since: {error}") from None
 

@@ -15,10 +15,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from tersewire.addon.control.guard import caller_with
 from tersewire.addon.control.limits import MAX_BODY_BYTES, MAX_SESSIONS
 from tersewire.addon.control.mcp_server.server import Context, make_server
-from tersewire.addon.control.replies import json_reply
-from tersewire.addon.control.routing import Call
-from tersewire.addon.runtime import Runtime
-from tersewire.addon.store.keys import CONNECT
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import HEADERS, JsonReply
+from tersewire.addon.store.keys import CONNECT, Key
 
 STREAM_PATH, SSE_PATH = "/api/mcp/stream", "/api/mcp/sse"
 DEFAULT_IDLE_SECONDS = 300
@@ -32,12 +31,12 @@ logger = logging.getLogger(__name__)
 
 
 class HttpTransports:
-    def __init__(self, get_runtime: Callable[[], Runtime]) -> None:
-        def call_of(context: Context) -> Call:
+    def __init__(self, get_parts: Callable[[], Parts]) -> None:
+        def key_of(context: Context) -> Key:
             assert context.request is not None
-            return Call(get_runtime(), caller_with(CONNECT, context.request.scope))
+            return caller_with(CONNECT, context.request.scope)
 
-        self._server = make_server(call_of)
+        self._server = make_server(get_parts, key_of)
         self._sse = SseServerTransport(SSE_PATH, max_request_body_size=MAX_BODY_BYTES)
         self._sessions = StreamableHTTPSessionManager(
             self._server,
@@ -68,7 +67,7 @@ class HttpTransports:
 
         await self._sessions.handle_request(scope, receive, send_unless_unknown)
         if unknown:  # in the words that OmniRoute's guide tells operators to look for
-            await json_reply(_UNKNOWN_SESSION, 404)(scope, receive, send)
+            await JsonReply(_UNKNOWN_SESSION, 404, HEADERS)(scope, receive, send)
 
     async def _events(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["method"] != "GET":

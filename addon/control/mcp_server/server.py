@@ -11,18 +11,20 @@ from mcp.server.lowlevel import Server
 
 from tersewire import __version__
 from tersewire.addon.control.mcp_server import ccr_tools, compression_tools
-from tersewire.addon.control.routing import READ, ApiError, Call, Json
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import ApiError, Json
 from tersewire.addon.settings import SettingsError
-from tersewire.addon.settings.errors import unknown, validate
+from tersewire.addon.settings.errors import unknown
 from tersewire.addon.store.database import StoreError
+from tersewire.addon.store.keys import READ, Key
 
 TOOLS = {tool.name: tool for tool in (*compression_tools.TOOLS, *ccr_tools.TOOLS)}
 
 type Context = ServerRequestContext[Any]
 
 
-def make_server(call_of: Callable[[Context], Call]) -> Server[Any]:
-    """`call_of` says who is calling. It is asked on every call, so that a revoked key stops at once."""
+def make_server(get_parts: Callable[[], Parts], key_of: Callable[[Context], Key]) -> Server[Any]:
+    """`key_of` says who is calling. It is asked on every call, so that a revoked key stops at once."""
     listed = [
         types.Tool(
             name=tool.name,
@@ -38,7 +40,9 @@ def make_server(call_of: Callable[[Context], Call]) -> Server[Any]:
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         try:
-            result = await to_thread.run_sync(lambda: _run(call_of(context), params.name, params.arguments or {}))
+            result = await to_thread.run_sync(
+                lambda: _run(get_parts(), key_of(context), params.name, params.arguments or {})
+            )
         except (ApiError, SettingsError, StoreError) as error:
             return _text(f"Error: {error}", is_error=True)
         return _text(json.dumps(result, ensure_ascii=False, separators=(",", ":")))
@@ -46,13 +50,13 @@ def make_server(call_of: Callable[[Context], Call]) -> Server[Any]:
     return Server("tersewire", version=__version__, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-def _run(call: Call, name: str, arguments: Json) -> Json:
+def _run(parts: Parts, caller: Key, name: str, arguments: Json) -> Json:
     tool = TOOLS.get(name)
     if tool is None:
         raise ApiError(404, unknown("tool", name, TOOLS))
-    if tool.scope not in call.caller.scopes:
+    if tool.scope not in caller.scopes:
         raise ApiError(403, f"Insufficient MCP scopes for {name}. Missing: {tool.scope}.")
-    return tool.handler(call, validate(tool.arguments, arguments))
+    return tool.run(parts, caller, arguments)
 
 
 def _text(text: str, is_error: bool = False) -> types.CallToolResult:

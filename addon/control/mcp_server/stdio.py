@@ -4,26 +4,26 @@ import anyio
 from mcp.server.stdio import stdio_server
 
 from tersewire.addon.control.mcp_server.server import make_server
-from tersewire.addon.control.routing import ApiError, Call
-from tersewire.addon.runtime import Runtime
-from tersewire.addon.store.keys import OWNER, find_key
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import ApiError
+from tersewire.addon.store.keys import OWNER, Key, find_key
 
 
-def serve_stdio(runtime: Runtime, secret: str = "") -> None:
+def serve_stdio(parts: Parts, secret: str = "") -> None:
     """Without a key the caller is the owner: whoever can start this can read the data folder. Raises ApiError."""
 
-    def call_of(_context: object) -> Call:
-        key = find_key(runtime.store, secret) if secret else OWNER
+    def key_of(_context: object) -> Key:
+        key = find_key(parts.store, secret) if secret else OWNER
         if key is None:
             raise ApiError(
                 401, "OMNIROUTE_API_KEY is not a key of this data folder. Unset it, or see `tersewire keys`."
             )
-        return Call(runtime, key)
+        return key
 
     async def run() -> None:
         async with stdio_server() as (incoming, outgoing):
             await server.run(incoming, outgoing, server.create_initialization_options())
 
-    call_of(None)  # a wrong key stops the start
-    server = make_server(call_of)
+    key_of(None)  # a wrong key stops the start
+    server = make_server(lambda: parts, key_of)
     anyio.run(run)

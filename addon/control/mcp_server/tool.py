@@ -1,11 +1,16 @@
-"""How an MCP tool is declared: a function of a `Call` and of its arguments' model, whose docstring describes it."""
+"""How an MCP tool is declared: a function whose docstring describes it.
+
+Its parameters' names say what it is handed: `arguments`, the `caller`'s key, or one of the `Parts`.
+"""
 
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
-from tersewire.addon.control.routing import Call, Json
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.replies import Json
+from tersewire.addon.settings.errors import validate
+from tersewire.addon.store.keys import Key
 from tersewire.engines.contract import Config
 
 
@@ -15,7 +20,7 @@ class NoArguments(Config):
 
 @dataclass(frozen=True, slots=True)
 class Tool:
-    handler: Callable[[Call, Any], Json]
+    handler: Callable[..., Json]
     scope: str
     own_description: str = ""
 
@@ -29,8 +34,13 @@ class Tool:
 
     @property
     def arguments(self) -> type[Config]:
-        model: type[Config] = list(inspect.signature(self.handler).parameters.values())[1].annotation
+        model: type[Config] = inspect.get_annotations(self.handler).get("arguments", NoArguments)
         return model
+
+    def run(self, parts: Parts, caller: Key, arguments: Json) -> Json:
+        own = {"caller": caller, "arguments": validate(self.arguments, arguments)}
+        names = inspect.signature(self.handler).parameters
+        return self.handler(**{name: own[name] if name in own else getattr(parts, name) for name in names})
 
     def input_schema(self) -> Json:
         """Without titles and null alternatives: each request pays for this text, and Gemini refuses null."""

@@ -1,16 +1,18 @@
 """The routes that read the analytics, and the one that purges the text kept for the view of a call."""
 
+from typing import Annotated
+
+from fastapi import Query
 from pydantic import Field
 
 from tersewire.addon.analytics import prometheus, queries, retention
-from tersewire.addon.control.routing import ApiError, Call, Json, Routes
-from tersewire.addon.store.database import Store
+from tersewire.addon.control.replies import TextReply
+from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, router, whose_calls
 from tersewire.engines.contract import Config
 
-_FLUSH_SECONDS = 5
 _MAX_ID_DIGITS = 18
 
-routes = Routes()
+routes = router()
 
 
 class Period(Config):
@@ -24,47 +26,42 @@ class CallFilter(Config):
 
 
 @routes.get("/api/context/analytics")
-def get_analytics(call: Call, query: Period) -> Json:
+def get_analytics(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> Json:
     """The saving by mode, engine, combo, provider, model, conversation and hour, with skips and faults."""
     try:
-        return queries.analytics(_up_to_date(call), query.since, call.whose_calls)
+        return queries.analytics(store, query.since, whose_calls(caller))
     except ValueError as error:
         raise ApiError(400, f"since: {error}") from error
 
 
 @routes.get("/api/context/calls")
-def list_calls(call: Call, query: CallFilter) -> Json:
+def list_calls(store: CountedStore, caller: Caller, query: Annotated[CallFilter, Query()]) -> Json:
     """Single calls, the latest first."""
-    return {"calls": queries.calls(_up_to_date(call), query.limit, query.before, query.conversation, call.whose_calls)}
+    return {"calls": queries.calls(store, query.limit, query.before, query.conversation, whose_calls(caller))}
 
 
 @routes.get("/api/context/calls/{id}")
-def get_call(call: Call, id: str) -> Json:
+def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
     """One call, with each new block's original beside what was sent, while that text is kept."""
     is_id = id.isdecimal() and len(id) <= _MAX_ID_DIGITS
-    if found := is_id and queries.call(_up_to_date(call), int(id), call.whose_calls):
+    if found := is_id and queries.call(store, int(id), whose_calls(caller)):
         return found
     raise ApiError(404, "There is no such call. Old calls are kept only as totals.")
 
 
 @routes.get("/api/context/call-texts")
-def get_call_texts(call: Call) -> Json:
+def get_call_texts(store: CountedStore) -> Json:
     """How much text is kept for the view of a call."""
-    return queries.kept_texts(_up_to_date(call))
+    return queries.kept_texts(store)
 
 
 @routes.delete("/api/context/call-texts")
-def purge_call_texts(call: Call) -> Json:
+def purge_call_texts(store: CountedStore, caller: Caller) -> Json:
     """Deletes that text. The figures stay."""
-    return {"deleted": retention.purge_texts(_up_to_date(call), call.whose_calls)}
+    return {"deleted": retention.purge_texts(store, whose_calls(caller))}
 
 
-@routes.get("/metrics", media_type="text/plain")
-def get_metrics(call: Call) -> str:
+@routes.get("/metrics", response_class=TextReply)
+def get_metrics(store: CountedStore) -> str:
     """The totals in Prometheus's text format."""
-    return prometheus.exposition(_up_to_date(call))
-
-
-def _up_to_date(call: Call) -> Store:
-    call.runtime.accountant.flush(_FLUSH_SECONDS)
-    return call.runtime.store
+    return prometheus.exposition(store)

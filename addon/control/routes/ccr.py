@@ -1,13 +1,16 @@
 """The routes of the caller's CCR blocks. They answer as the MCP tools do."""
 
+from typing import Annotated
+
+from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.control.routing import ApiError, Call, Json, Routes
+from tersewire.addon.control.routing import ApiError, Caller, Json, TheCuts, router
 from tersewire.addon.settings.errors import validate
 from tersewire.addon.store.ccr_selection import Retrieval, Selection
 from tersewire.engines.contract import Config
 
-routes = Routes()
+routes = router()
 
 
 class Paging(Config):
@@ -16,28 +19,28 @@ class Paging(Config):
 
 
 @routes.get("/api/context/ccr")
-def list_blocks(call: Call, query: Paging) -> Json:
+def list_blocks(cuts: TheCuts, caller: Caller, query: Annotated[Paging, Query()]) -> Json:
     """The blocks, newest first."""
-    return call.runtime.ccr.entries(call.caller.principal, query.offset, query.limit)
+    return cuts.entries(caller.principal, query.offset, query.limit)
 
 
 @routes.get("/api/context/ccr/stats")
-def get_stats(call: Call) -> Json:
+def get_stats(cuts: TheCuts, caller: Caller) -> Json:
     """How much is stored, and the limits."""
-    return call.runtime.ccr.stats(call.caller.principal)
+    return cuts.stats(caller.principal)
 
 
 @routes.get("/api/context/ccr/{hash}")
-def retrieve_block(call: Call, hash: str, query: Selection) -> Json:
+def retrieve_block(cuts: TheCuts, caller: Caller, hash: str, query: Annotated[Selection, Query()]) -> Json:
     """A block, or a part of it. This is not counted as a retrieval by the model."""
     wanted = validate(Retrieval, {**query.model_dump(), "hash": hash})
-    result = call.runtime.ccr.retrieve(call.caller.principal, wanted, counts=False)
+    result = cuts.retrieve(caller.principal, wanted, counts=False)
     if not result["found"]:
         raise ApiError(404, "There is no such block.")
     return result
 
 
 @routes.delete("/api/context/ccr/{hash}")
-def delete_block(call: Call, hash: str) -> Json:
+def delete_block(cuts: TheCuts, caller: Caller, hash: str) -> Json:
     """Deletes a block, unless a conversation cites it."""
-    return call.runtime.ccr.delete(call.caller.principal, hash.lower())
+    return cuts.delete(caller.principal, hash.lower())

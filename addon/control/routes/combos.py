@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from tersewire.addon.control.routing import Call, Json, Routes
+from tersewire.addon.control.routing import Json, TheEditor, router
 from tersewire.addon.settings.combos import Assignment, Combo, ComboChange
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.model import Patterns
 from tersewire.engines.contract import Config
 
-routes = Routes()
+routes = router()
 
 
 class Assignments(Config):
@@ -18,54 +18,50 @@ class Assignments(Config):
 
 
 @routes.get("/api/context/combos")
-def list_combos(call: Call) -> Json:
+def list_combos(editor: TheEditor) -> Json:
     """Every combo."""
-    return {"combos": [combo.model_dump(mode="json") for combo in _editor(call).combos()]}
+    return {"combos": [combo.model_dump(mode="json") for combo in editor.combos()]}
 
 
-@routes.post("/api/context/combos", status=201)
-def create_combo(call: Call, body: Combo) -> Json:
+@routes.post("/api/context/combos", status_code=201)
+def create_combo(editor: TheEditor, body: Combo) -> Json:
     """Makes a combo."""
-    return _saved(call, _editor(call).create_combo(body))
+    return _saved(editor, editor.create_combo(body))
 
 
 @routes.get("/api/context/combos/{id}")
-def get_combo(call: Call, id: str) -> Json:
+def get_combo(editor: TheEditor, id: str) -> Json:
     """One combo."""
-    return _editor(call).combo(id).model_dump(mode="json")
+    return editor.combo(id).model_dump(mode="json")
 
 
 @routes.put("/api/context/combos/{id}")
-def update_combo(call: Call, id: str, body: ComboChange) -> Json:
+def update_combo(editor: TheEditor, id: str, body: ComboChange) -> Json:
     """Changes the given fields of a combo."""
-    return _saved(call, _editor(call).update_combo(id, body))
+    return _saved(editor, editor.update_combo(id, body))
 
 
 @routes.delete("/api/context/combos/{id}")
-def delete_combo(call: Call, id: str) -> Json:
+def delete_combo(editor: TheEditor, id: str) -> Json:
     """Deletes a combo and its assignments."""
-    _editor(call).delete_combo(id)
+    editor.delete_combo(id)
     return {"ok": True}
 
 
 @routes.get("/api/context/combos/{id}/assignments")
-def get_assignments(call: Call, id: str) -> Json:
+def get_assignments(editor: TheEditor, id: str) -> Json:
     """The models that use a combo."""
-    return _described(_editor(call).assignments(id))
+    return _described(editor.assignments(id))
 
 
 @routes.put("/api/context/combos/{id}/assignments")
-def replace_assignments(call: Call, id: str, body: Assignments) -> Json:
+def replace_assignments(editor: TheEditor, id: str, body: Assignments) -> Json:
     """Replaces the models that use a combo."""
-    return _described(_editor(call).assign(id, body.routing_combo_ids))
+    return _described(editor.assign(id, body.routing_combo_ids))
 
 
-def _editor(call: Call) -> Editor:
-    return Editor(call.runtime.settings)
-
-
-def _saved(call: Call, combo: Combo) -> Json:
-    warnings = _editor(call).combo_warnings(combo)
+def _saved(editor: Editor, combo: Combo) -> Json:
+    warnings = editor.combo_warnings(combo)
     return combo.model_dump(mode="json") | ({"warnings": warnings} if warnings else {})
 
 

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from tersewire.addon.control.preview_report import report
-from tersewire.addon.control.routing import READ, ApiError, Call, Json, Routes
+from tersewire.addon.control.routing import READ, ApiError, Json, TheAccountant, TheSettings, needs, router
 from tersewire.addon.faults import Faults
 from tersewire.addon.replay import offline
 from tersewire.addon.rewrite.deadline import Deadline
@@ -22,7 +22,7 @@ from tersewire.engines.contract import Config
 
 _CHAT_TOOL = {"type": "function", "function": {"name": "tool"}}
 
-routes = Routes()
+routes = router()
 
 
 class Preview(Config):
@@ -45,25 +45,24 @@ class Preview(Config):
         return self
 
 
-@routes.post("/api/compression/preview", scope=READ)
-def preview(call: Call, body: Preview) -> Json:
+@routes.post("/api/compression/preview", openapi_extra=needs(READ))
+def preview(settings: TheSettings, accountant: TheAccountant, body: Preview) -> Json:
     """What the proxy would send, and what each step did. Nothing is stored, so its markers can't be redeemed."""
-    planner = _planner(call, body.config)
+    planner = _planner(settings.refresh().planner, body.config)
     plan, began = _plan(planner, body), time.monotonic()
     deadline = began + planner.settings.engine_timeout_seconds
-    with offline.Rehearsal(call.runtime, plan) as rehearsal:
+    with offline.Rehearsal(settings, plan) as rehearsal:
         rewrite = rehearsal.rewrite(replace(_request(body), deadline=Deadline(deadline)))
     duration_ms = round(1000 * (time.monotonic() - began), 1)
     if (reason := rewrite.record.skip_reason) not in ("", "off"):
         raise ApiError(400, f"The proxy would send this request as it came: {reason.replace('_', ' ')}.")
-    answer = report(offline.pairs(rewrite), call.runtime.accountant.count)
+    answer = report(offline.pairs(rewrite), accountant.count)
     if rewrite.record.aging_skip_reason:
         answer["skippedReasons"].append(f"aging: {rewrite.record.aging_skip_reason}")
     return answer | {"mode": plan.mode, "durationMs": duration_ms}
 
 
-def _planner(call: Call, config: Settings | None) -> Planner:
-    live = call.runtime.settings.refresh().planner
+def _planner(live: Planner, config: Settings | None) -> Planner:
     if config is None:
         return live
     settings = layers.combine([layers.Layer("", given.given()) for given in (live.settings, config)])
