@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Coroutine
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.exceptions import RequestValidationError
@@ -26,7 +26,7 @@ from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
 
 __all__ = ["READ", "WRITE", "ApiError", "Json"]
 
-STATUS_OF = {SettingsError: 400, ClientDisconnect: 400, UnknownCombo: 404, StoreError: 503}
+STATUS_OF: dict[type[Exception], int] = {SettingsError: 400, ClientDisconnect: 400, UnknownCombo: 404, StoreError: 503}
 _REFUSALS = {
     400: "A key or value is wrong.",
     401: "No valid API key.",
@@ -65,7 +65,8 @@ class GuardedRoute(APIRoute):
         options["openapi_extra"] = options.get("openapi_extra") or needs(READ if self.method == "GET" else WRITE)
         self.scope_needed: str = next((each["key"][0] for each in options["openapi_extra"]["security"]), "")
         options["operation_id"] = "_".join([self.method.lower(), *re.findall(r"\w+", path.removeprefix("/api"))])
-        super().__init__(path, endpoint, **options | {"summary": endpoint.__doc__})
+        options["summary"] = endpoint.__doc__
+        super().__init__(path, endpoint, **options)
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -81,9 +82,9 @@ class GuardedRoute(APIRoute):
                 response = await handle(request)
             except RequestValidationError as invalid:
                 raise self._explained(invalid) from None
-            except (ApiError, *STATUS_OF):
-                raise
             except Exception as error:
+                if isinstance(error, (ApiError, *STATUS_OF)):
+                    raise
                 logger.debug("%s failed", self.path, exc_info=True)
                 _parts(request).store.faults.report("route_failed", f"{self.method} {self.path}: {error!r}")
                 raise ApiError(500, f"This is a fault of Tersewire's: {error!r}") from error
@@ -96,7 +97,7 @@ class GuardedRoute(APIRoute):
         part = invalid.errors()[0]["loc"][0]
         field = (self.dependant.body_params if part == "body" else self.dependant.query_params)[0]
         errors = [error | {"loc": error["loc"][1:]} for error in invalid.errors() if error["loc"][0] == part]
-        return explained(field.field_info.annotation or BaseModel, errors)
+        return explained(cast(type[BaseModel], field.field_info.annotation), errors)
 
 
 class _Parsed(Request):
