@@ -102,3 +102,10 @@ def _signatures() -> tuple[re.Pattern[str], list[tuple[BuiltIn, str]]]:
     owners = [(each, pattern) for each in built_ins().values() for pattern in each.match.get("patterns", [])]
     choices = "|".join(f"{pattern}(?P<_{at}>)" for at, (_, pattern) in enumerate(owners))
     return re.compile(rf"\n(?:{choices})", re.MULTILINE), owners
+
+
+def command_that_printed(text: str) -> str:
+    """The command whose whole output `text` unmistakably is, or ""."""
+    plain = as_on_screen(text).strip()
+    is_pytest = re.match(r"=+ test session starts =+\n", plain) and re.search(r" in [\d.]+s.* =+\Z", plain[-200:])
+    return "pytest" if is_pytest else ""
