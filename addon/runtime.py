@@ -4,10 +4,10 @@ from pathlib import Path
 
 from tersewire.addon.analytics.accountant import Accountant
 from tersewire.addon.faults import Faults
+from tersewire.addon.retrieval.ccr import Ccr
+from tersewire.addon.rewrite.ledger import Ledger
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store
-from tersewire.addon.store.ledger import Ledger
+from tersewire.addon.store import open_store
 
 LOCAL_PRINCIPAL = "local"
 
@@ -18,10 +18,10 @@ class Runtime:
         self.data_dir = data_dir
         self.project_dir = Path.cwd()
         self.faults = Faults()
-        self.store = Store(data_dir, self.faults)
+        self.store = open_store(data_dir, self.faults)
         self.settings = LiveSettings(self.store, config_file, mode)
-        self.ccr = CcrStore(self.store, self.settings)
-        self.ledger = Ledger(self.store, self.ccr)
+        self.ccr = Ccr(self.store, self.settings)
+        self.ledger = Ledger(self.store)
         self.accountant = Accountant(self.store, self.settings)
         self.provider_calls = 0
 

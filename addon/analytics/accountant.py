@@ -17,7 +17,7 @@ from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.analytics.tables import Batch, Event, events_of
 from tersewire.addon.child_process import ChildProcess
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import Store, StoreError
 
 if TYPE_CHECKING:
     from tersewire.addon.settings import LiveSettings

@@ -6,7 +6,7 @@ from itertools import accumulate
 from tersewire.addon.analytics import queries
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.tables import LATENCY_BOUNDS_MS
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 
 type Sample = tuple[Mapping[str, str], float]
 

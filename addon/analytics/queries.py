@@ -14,7 +14,7 @@ from tersewire.addon.analytics import packing
 from tersewire.addon.analytics.figures import NAMES, Figures, percent
 from tersewire.addon.analytics.retention import DAY
 from tersewire.addon.analytics.tables import HOUR
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 
 type Json = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from tersewire.addon.analytics.figures import NAMES
 from tersewire.addon.analytics.tables import ADD_EVENTS, ADD_FIGURES, HOUR
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 
 if TYPE_CHECKING:
     from tersewire.addon.settings import LiveSettings

@@ -12,7 +12,7 @@ from typing import Any
 from tersewire.addon.analytics.estimate import Estimate
 from tersewire.addon.analytics.figures import NAMES, Figures, values_of
 from tersewire.addon.analytics.records import CallRecord
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 
 HOUR = 3600
 LATENCY_BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 25, 50, 100, 250, 1000, 5000)

@@ -11,7 +11,7 @@ from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_por
 from tersewire.addon.cli.options import data_dir_option, mode_option
 from tersewire.addon.doctor import Finding, checks, history
 from tersewire.addon.settings import LiveSettings, SettingsError
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store, open_store
 
 _COLOURS = {"ok": "green", "note": "blue", "warning": "yellow", "error": "red"}
 _PORT = click.IntRange(0, 65535)
@@ -26,7 +26,7 @@ _PORT = click.IntRange(0, 65535)
 def doctor(port: int, control_port: int, config: Path | None, mode: str | None, data_dir: Path) -> None:
     """Check the set-up and name the fix for each fault. The exit status is 1 if there is an error."""
     levels = []
-    with closing(Store(data_dir)) as store:
+    with closing(open_store(data_dir)) as store:
         for title, findings in _sections(store, port, control_port, config, mode):
             click.secho(title, bold=True)
             for level, text, fix in _guarded(findings):

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.store.database import Store
-from tersewire.addon.store.keys import CONNECT, SCOPES, create_key, list_keys, make_owner_key, revoke_key
+from tersewire.addon.store import open_store
+from tersewire.addon.store.keys import CONNECT, SCOPES, make_owner_key
 
 
 def _one_line(_context: click.Context, _parameter: click.Parameter, text: str) -> str:
@@ -40,8 +40,8 @@ def keys() -> None:
 @data_dir_option
 def create(name: str, scopes: tuple[str, ...], principal: str, data_dir: Path) -> None:
     """Make a key and print it. It is stored hashed, so it can't be shown again."""
-    with closing(Store(data_dir)) as store:
-        key, secret = create_key(store, name, scopes or SCOPES, principal)
+    with closing(open_store(data_dir)) as store:
+        key, secret = store.keys.create(name, scopes or SCOPES, principal)
     click.echo(secret)
     click.echo(f"Key {key.id}, principal {key.principal}, scopes {' '.join(key.scopes)}. It is shown once.", err=True)
     if CONNECT not in key.scopes:
@@ -52,8 +52,8 @@ def create(name: str, scopes: tuple[str, ...], principal: str, data_dir: Path) -
 @data_dir_option
 def list_(data_dir: Path) -> None:
     """List the keys that were made."""
-    with closing(Store(data_dir)) as store:
-        found = list_keys(store)
+    with closing(open_store(data_dir)) as store:
+        found = store.keys.all()
     if not found:
         click.echo("No keys yet. `tersewire keys create` makes one; `tersewire keys owner` prints yours.")
         return
@@ -71,8 +71,8 @@ def list_(data_dir: Path) -> None:
 @data_dir_option
 def revoke(key_id: str, data_dir: Path) -> None:
     """Revoke a key at once, in running proxies too."""
-    with closing(Store(data_dir)) as store:
-        if not revoke_key(store, key_id.lower()):
+    with closing(open_store(data_dir)) as store:
+        if not store.keys.revoke(key_id.lower()):
             raise click.ClickException("No key has that id. `tersewire keys list` shows them.")
     click.echo(f"Revoked {key_id}.")
 

@@ -9,10 +9,8 @@ from tersewire.addon.analytics import retention as analytics
 from tersewire.addon.analytics.wording import counted
 from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.control.discovery import running_port
-from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store import retention as ledger
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import FILE_NAME, Store
+from tersewire.addon.store import Store, open_store
+from tersewire.addon.store.sqlite import FILE_NAME
 
 _PARTS = {
     "ledger": "every conversation, with the CCR blocks that it cites",
@@ -44,7 +42,7 @@ def purge(only: tuple[str, ...], yes: bool, data_dir: Path) -> None:
         if "ledger" in parts:
             click.echo(_LEDGER_WARNING)
         click.confirm("Delete them?", abort=True)
-    with closing(Store(data_dir)) as store:
+    with closing(open_store(data_dir)) as store:
         deleted = [_purge(part, store) for part in parts]
         with store.read() as db:  # gives the space back, and leaves no copy in the write-ahead log
             db.execute("VACUUM")
@@ -58,14 +56,13 @@ def purge(only: tuple[str, ...], yes: bool, data_dir: Path) -> None:
 
 
 def _purge(part: str, store: Store) -> str:
-    ccr = CcrStore(store, LiveSettings(store))
     match part:
         case "ledger":
             blocks = _blocks_in(store)
-            conversations = ledger.expire(store, ccr, idle_days=0)
+            conversations = store.upkeep.tidy(idle_days=0)
             return f"{counted(conversations, 'ledger record')} with {counted(blocks - _blocks_in(store), 'CCR block')}"
         case "ccr":
-            return counted(ccr.purge(), "stored block")
+            return counted(store.cuts.sweep(unexpired_too=True), "stored block")
         case "captures":
             return f"the text of {counted(analytics.purge_texts(store), 'call')}"
         case "analytics":
@@ -77,4 +74,4 @@ def _purge(part: str, store: Store) -> str:
 
 def _blocks_in(store: Store) -> int:
     with store.read() as db:
-        return db.table("ccr_blocks").count
+        return int(db.table("ccr_blocks").count)

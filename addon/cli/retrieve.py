@@ -25,18 +25,19 @@ from tersewire.addon.cli.options import data_dir_option
 @data_dir_option
 def retrieve(principal: str, data_dir: Path, **arguments: Any) -> None:
     """Print the text behind a CCR marker. HASH is its 24 hex digits, or the whole marker."""
+    from tersewire.addon.retrieval.ccr import Ccr
+    from tersewire.addon.retrieval.selection import Retrieval, select
     from tersewire.addon.settings import LiveSettings, SettingsError
     from tersewire.addon.settings.errors import validate
-    from tersewire.addon.store.ccr import CcrStore
-    from tersewire.addon.store.ccr_selection import Retrieval, select, to_bytes
-    from tersewire.addon.store.database import Store
+    from tersewire.addon.store import open_store
+    from tersewire.addon.store.cuts import to_bytes
 
     try:
         wanted = validate(Retrieval, arguments)
     except SettingsError as error:
         raise click.UsageError(str(error)) from error
-    with closing(Store(data_dir)) as store:
-        text = CcrStore(store, LiveSettings(store)).text(principal, wanted.hash) if store.path.exists() else None
+    with closing(open_store(data_dir)) as store:
+        text = Ccr(store, LiveSettings(store)).text(principal, wanted.hash) if store.path.exists() else None
     if text is None:
         raise click.ClickException(
             f"{data_dir} has no block {wanted.hash!r} for {principal!r}. Check the marker's 24 hex digits and "

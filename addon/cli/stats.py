@@ -5,7 +5,7 @@ import click
 
 from tersewire.addon.analytics import queries
 from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import open_store
 
 
 @click.command()
@@ -15,7 +15,7 @@ from tersewire.addon.store.database import Store
 def stats(since: str, as_json: bool, data_dir: Path) -> None:
     """Show the saving so far: by engine, mode and model, with the skips and faults."""
     try:
-        report = queries.analytics(Store(data_dir), since)
+        report = queries.analytics(open_store(data_dir), since)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--since") from error
     if as_json:

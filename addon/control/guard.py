@@ -10,8 +10,8 @@ from tersewire.addon.control.limits import REQUESTS_PER_SECOND, RateLimit
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import ApiError, error_reply
 from tersewire.addon.control.sign_in import is_valid_token
-from tersewire.addon.store.database import StoreError
-from tersewire.addon.store.keys import OWNER, Key, find_key
+from tersewire.addon.store import StoreError
+from tersewire.addon.store.keys import OWNER, Key
 
 _CALLER = "tersewire.caller"
 # Any port, so that the control port can be forwarded. A page that rebinds its own name to 127.0.0.1 is refused.
@@ -50,7 +50,7 @@ class Guard:
             return None
         store = self._get_parts().store
         try:
-            return OWNER if is_valid_token(store.data_dir, secret) else find_key(store, secret)
+            return OWNER if is_valid_token(store.data_dir, secret) else store.keys.find(secret)
         except StoreError as error:
             raise ApiError(503, "Only the owner's key can be checked while the store is unusable.") from error
 

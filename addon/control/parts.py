@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store, open_store
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,13 +16,13 @@ class Parts:
     store: Store
     settings: LiveSettings
     accountant: Accountant
-    ccr: CcrStore
+    ccr: Ccr
 
 
 @contextmanager
 def own_parts(data_dir: Path, config_file: Path | None = None) -> Iterator[Parts]:
     """For a command that serves with no proxy beside it. Raises SettingsError."""
-    with closing(Store(data_dir)) as store:
+    with closing(open_store(data_dir)) as store:
         settings = LiveSettings(store, config_file)
         with closing(Accountant(store, settings)) as accountant:
-            yield Parts(store, settings, accountant, CcrStore(store, settings))
+            yield Parts(store, settings, accountant, Ccr(store, settings))

@@ -17,11 +17,11 @@ from tersewire.addon.control.guard import caller_of, caller_with
 from tersewire.addon.control.limits import parse_json, read_body
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import HEADERS, ApiError, Json, JsonReply
+from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.editor import Editor, UnknownCombo
 from tersewire.addon.settings.errors import explained
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import Store, StoreError
 from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
 
 __all__ = ["READ", "WRITE", "ApiError", "Json"]
@@ -143,4 +143,4 @@ CountedStore = Annotated[Store, Depends(_counted)]  # with every finished call w
 TheSettings = Annotated[LiveSettings, _from_request(lambda request: _parts(request).settings)]
 TheEditor = Annotated[Editor, _from_request(lambda request: Editor(_parts(request).settings))]
 TheAccountant = Annotated[Accountant, _from_request(lambda request: _parts(request).accountant)]
-TheCuts = Annotated[CcrStore, _from_request(lambda request: _parts(request).ccr)]
+TheCuts = Annotated[Ccr, _from_request(lambda request: _parts(request).ccr)]

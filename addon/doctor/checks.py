@@ -13,7 +13,7 @@ from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.planner import Planner
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import Store, StoreError
 from tersewire.engines import registry
 
 _LOW_SPACE_BYTES = 100 * 2**20

@@ -7,7 +7,7 @@ from tersewire.addon.analytics import queries
 from tersewire.addon.analytics.wording import counted
 from tersewire.addon.doctor import Finding
 from tersewire.addon.doctor.checks import STORE_FIXES
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 
 PERIOD = "7d"
 

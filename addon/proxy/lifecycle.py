@@ -13,8 +13,7 @@ from mitmproxy.addonmanager import Loader
 from tersewire.addon import settings
 from tersewire.addon.proxy.calls import Calls
 from tersewire.addon.runtime import Runtime
-from tersewire.addon.store import retention
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import StoreError, open_store
 from tersewire.addon.store.folders import default_data_dir
 
 _OPTIONS = {
@@ -45,7 +44,7 @@ class Lifecycle:
         if not _OPTIONS.keys() & updated:
             return
         data_dir, config_file, mode = _chosen()
-        store = Store(data_dir)
+        store = open_store(data_dir)
         try:
             if config_file or mode:
                 settings.check(store, config_file, mode)
@@ -80,9 +79,7 @@ class Lifecycle:
         await asyncio.sleep(_FIRST_TIDY_SECONDS)
         while True:
             with suppress(StoreError):  # the store has counted it
-                await run(
-                    lambda: retention.expire(runtime.store, runtime.ccr, runtime.settings.current().retention_days)
-                )
+                await run(lambda: runtime.store.upkeep.tidy(runtime.settings.current().retention_days))
             await asyncio.sleep(_TIDY_SECONDS)
 
 

@@ -6,16 +6,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
 
+from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.rewrite import replies
+from tersewire.addon.rewrite.ledger import Ledger
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rewriter import Rewriter
 from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store
-from tersewire.addon.store.ledger import Ledger
+from tersewire.addon.store import open_store
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
@@ -37,9 +37,9 @@ class Rehearsal:
         self._scratch = scratch = Runtime(settings.store.data_dir)
         scratch.settings = settings
         scratch.store.close()
-        scratch.store = Store(Path(self._folder.name), scratch.faults)
-        scratch.ccr = CcrStore(scratch.store, settings)
-        scratch.ledger = Ledger(scratch.store, scratch.ccr)
+        scratch.store = open_store(Path(self._folder.name), scratch.faults)
+        scratch.ccr = Ccr(scratch.store, settings)
+        scratch.ledger = Ledger(scratch.store)
         self._rewriter = Rewriter(scratch)
 
     def __enter__(self) -> Self:

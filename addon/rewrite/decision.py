@@ -6,13 +6,13 @@ from tersewire.addon.rewrite import pointers, rows
 from tersewire.addon.rewrite.chain import digest
 from tersewire.addon.rewrite.draft import Draft
 from tersewire.addon.rewrite.histories import Histories, HistoryCursor
+from tersewire.addon.rewrite.ledger import Entry, Page, Pointer
 from tersewire.addon.rewrite.pointers import Place
 from tersewire.addon.rewrite.preamble import preamble
 from tersewire.addon.rewrite.request import Reading
 from tersewire.addon.rewrite.rows import Setup
 from tersewire.addon.rewrite.view import View, text_keys
 from tersewire.addon.runtime import Runtime
-from tersewire.addon.store.ledger import Entry, Page, Pointer
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.engines.classify import classify
 from tersewire.engines.markers import content_hash

@@ -8,8 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tersewire.addon.rewrite.chain import Chain, digest, reply_keys
+from tersewire.addon.rewrite.ledger import Entry, Ledger, Pointer
 from tersewire.addon.rewrite.rows import Beside, Setup
-from tersewire.addon.store.ledger import Entry, Ledger, Pointer
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.transcript import Part, PartKind
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from tersewire.addon.rewrite import pointers, rows
 from tersewire.addon.rewrite.chain import reply_keys
+from tersewire.addon.rewrite.ledger import Entry, Ledger, Pointer, RaceLostError
 from tersewire.addon.rewrite.pointers import Previous
 from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.rewrite.rounds import is_ours
 from tersewire.addon.rewrite.rows import Rounds
-from tersewire.addon.store.database import StoreError
-from tersewire.addon.store.ledger import Entry, Ledger, Pointer, RaceLostError
+from tersewire.addon.store import StoreError
 from tersewire.addon.wire.transcript import NOTE, THINKING, Reply
 
 

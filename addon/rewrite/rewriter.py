@@ -9,14 +9,14 @@ from tersewire.addon.rewrite.chain import Chain, digest
 from tersewire.addon.rewrite.decision import Decision
 from tersewire.addon.rewrite.edit import edit
 from tersewire.addon.rewrite.histories import histories
+from tersewire.addon.rewrite.ledger import Entry, RaceLostError
 from tersewire.addon.rewrite.pointers import Place, Previous
 from tersewire.addon.rewrite.request import Reading, Request
 from tersewire.addon.rewrite.result import Retrieving, Rewrite, Tracking
 from tersewire.addon.rewrite.setup import offers_our_tool
 from tersewire.addon.runtime import Runtime
 from tersewire.addon.settings.plan import Target
-from tersewire.addon.store.database import StoreError
-from tersewire.addon.store.ledger import Entry, RaceLostError
+from tersewire.addon.store import StoreError
 from tersewire.addon.wire import encoding, json_text
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES

@@ -5,8 +5,8 @@ from collections import defaultdict
 
 from tersewire.addon.rewrite import rows
 from tersewire.addon.rewrite.chain import HASH_BYTES, Chain
+from tersewire.addon.rewrite.ledger import LISTED_BELOW, Page
 from tersewire.addon.rewrite.rows import Rebase, Rounds, Sent, Setup
-from tersewire.addon.store.ledger import LISTED_BELOW, Page
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import THINKING
 

@@ -12,7 +12,6 @@ from tersewire.addon.settings.live import LiveSettings
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.sections import Json, merged
-from tersewire.addon.store import settings as tables
 
 MAX_COMBOS = 200
 _RESERVED_NAMES = {*MODES, "default", "safe", "allow-lossy"}  # the request's header gives these a meaning
@@ -31,15 +30,15 @@ class Editor:
     def save(self, change: Json, merge: bool = False) -> list[str]:
         """Replaces each top-level key that is given, or merges into it. Returns the warnings."""
         given = validate(Settings, change).given()
-        with self._store.write() as db:
-            saved = tables.load(db)
+        with self._store.settings.edit() as edit:
+            saved = edit.saved
             combos = layers.saved_combos(saved, _ignore)
             if (active := given.get("activeComboId")) and not find_combo(combos, active):
                 raise SettingsError(f"activeComboId: {unknown('combo', active, [combo.id for combo in combos])}")
             before, after = layers.saved_values(saved, _ignore), layers.with_implications(given)
             whole = merged(before, after) if merge else before | after
             layers.combine([Layer("", whole)])
-            tables.save_settings(db, {key: whole[key] for key in after})
+            edit.save_settings({key: whole[key] for key in after})
         state = self._live.refresh()
         return [*layers.overridden(given, state.above_saved), *state.warnings]
 
@@ -52,38 +51,38 @@ class Editor:
     def create_combo(self, combo: Combo) -> Combo:
         now = _now()
         combo = combo.model_copy(update={"id": combo.id or str(uuid.uuid4()), "created_at": now, "updated_at": now})
-        with self._store.write() as db:
-            others = layers.saved_combos(tables.load(db), _ignore)
+        with self._store.settings.edit() as edit:
+            others = layers.saved_combos(edit.saved, _ignore)
             if len(others) >= MAX_COMBOS:
                 raise SettingsError(f"there may be {MAX_COMBOS} combos at most")
             for changed in _fitted_among(others, combo):
-                tables.save_combo(db, _as_json(changed))
+                edit.save_combo(_as_json(changed))
         return self.combo(combo.id)
 
     def update_combo(self, combo_id: str, change: ComboChange) -> Combo:
         """Only the fields that are given change."""
         if change.id not in ("", combo_id):
             raise SettingsError("id: a combo's id can't change")
-        with self._store.write() as db:
-            combos = layers.saved_combos(tables.load(db), _ignore)
+        with self._store.settings.edit() as edit:
+            combos = layers.saved_combos(edit.saved, _ignore)
             old = _with_id(combos, combo_id)
             given = {name: getattr(change, name) for name in change.model_fields_set - {"id", "created_at"}}
             combo = old.model_copy(update=given | {"updated_at": _now()})
             for changed in _fitted_among([other for other in combos if other is not old], combo):
-                tables.save_combo(db, _as_json(changed))
+                edit.save_combo(_as_json(changed))
         return self.combo(combo_id)
 
     def delete_combo(self, combo_id: str) -> None:
         if combo_id == BUILT_IN_COMBO.id:
             raise SettingsError(f"{combo_id} is built in and can't be deleted")
-        with self._store.write() as db:
-            saved = tables.load(db)
+        with self._store.settings.edit() as edit:
+            saved = edit.saved
             if combo_id not in dict(saved.combos):
                 raise UnknownCombo(f"there is no combo {quote(combo_id)}")
             active = layers.saved_values(saved, _ignore).get("activeComboId") or ""
             if (combo := find_combo(layers.saved_combos(saved, _ignore), active)) and combo.id == combo_id:
-                tables.save_settings(db, {"activeComboId": None})
-            tables.delete_combo(db, combo_id)
+                edit.save_settings({"activeComboId": None})
+            edit.delete_combo(combo_id)
         self._live.refresh()
 
     def assignments(self, combo_id: str) -> list[Assignment]:
@@ -93,10 +92,10 @@ class Editor:
 
     def assign(self, combo_id: str, patterns: Sequence[str]) -> list[Assignment]:
         """Replaces the combo's patterns. One that another combo had moves here."""
-        with self._store.write() as db:
-            _with_id(layers.saved_combos(tables.load(db), _ignore), combo_id)
+        with self._store.settings.edit() as edit:
+            _with_id(layers.saved_combos(edit.saved, _ignore), combo_id)
             rows = [(str(uuid.uuid4()), combo_id, pattern, _now()) for pattern in patterns]
-            tables.save_assignments(db, combo_id, rows)
+            edit.save_assignments(combo_id, rows)
         return self.assignments(combo_id)
 
     def combo_warnings(self, combo: Combo) -> list[str]:

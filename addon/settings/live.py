@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+import weakref
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,8 +16,8 @@ from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.notices import notices
 from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.settings.planner import Planner
-from tersewire.addon.store import settings as tables
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import Store, StoreError
+from tersewire.addon.store.settings import Saved
 
 REFRESH_SECONDS = 0.5
 
@@ -31,7 +32,10 @@ class State:
 
 
 class LiveSettings:
-    """Safe to use from any thread. Only making one raises: SettingsError, for a wrong file or mode."""
+    """Safe to use from any thread. Only making one raises: SettingsError, for a wrong file or mode.
+
+    Only that and `refresh` read the store. A thread of its own looks for changes, so the rest never waits.
+    """
 
     def __init__(self, store: Store, config_file: Path | None = None, mode: str | None = None) -> None:
         self.store = store
@@ -40,12 +44,12 @@ class LiveSettings:
         self._refreshing = threading.Lock()
         self._stamp = self._file_stamp()
         self._file, self._file_problem = self._read_file(), ""
-        self._saved = self._load_saved(tables.Saved())
+        self._saved = self._load_saved(Saved())
         if mode:
             layers.flag_layer(mode, layers.saved_combos(self._saved, lambda _problem: None))
         self._logged: tuple[str, ...] = ()
         self._state = self._build()
-        self._checked_at = time.monotonic()
+        threading.Thread(target=_watch, args=(weakref.ref(self),), name="settings", daemon=True).start()
 
     def current(self) -> Settings:
         return self.state().planner.settings
@@ -62,12 +66,6 @@ class LiveSettings:
             prewarm(LlmlinguaConfig(model_path=settings.ultra.get("modelPath")), self.store.data_dir)
 
     def state(self) -> State:
-        # While one thread looks for changes, the others go on with what there is.
-        if time.monotonic() - self._checked_at > REFRESH_SECONDS and self._refreshing.acquire(blocking=False):
-            try:
-                self._refresh()
-            finally:
-                self._refreshing.release()
         return self._state
 
     def refresh(self) -> State:
@@ -77,7 +75,6 @@ class LiveSettings:
         return self._state
 
     def _refresh(self) -> None:
-        self._checked_at = time.monotonic()
         stamp, saved = self._file_stamp(), self._load_saved(self._saved)
         if (stamp, saved) == (self._stamp, self._saved):
             return
@@ -104,12 +101,9 @@ class LiveSettings:
 
         return [Layer(str(self._path), read_file(self._path))]
 
-    def _load_saved(self, fallback: tables.Saved) -> tables.Saved:
-        """The store counts its own faults. Where there is none yet, looking must not make one."""
-        with suppress(StoreError, OSError):
-            if self.store.path.exists():
-                with self.store.read() as db:
-                    return tables.load(db)
+    def _load_saved(self, fallback: Saved) -> Saved:
+        with suppress(StoreError):  # the store has counted it
+            return self.store.settings.load()
         return fallback
 
     def _build(self) -> State:
@@ -134,6 +128,18 @@ class LiveSettings:
         assignments = tuple(Assignment(*row) for row in self._saved.assignments)
         planner = Planner(settings, combos, assignments, self.store.faults)
         return State(planner, above, tuple(filter(None, (self._file_problem, *warnings))))
+
+
+def _watch(reference: "weakref.ref[LiveSettings]") -> None:
+    while True:
+        time.sleep(REFRESH_SECONDS)
+        if (live := reference()) is None or live.store.closed:
+            return
+        try:
+            live.refresh()
+        except Exception as error:  # or no later change would arrive
+            live.store.faults.report("settings_invalid", f"The settings could not be read again: {error!r}")
+        del live
 
 
 def check(store: Store, config_file: Path | None = None, mode: str | None = None) -> list[str]:

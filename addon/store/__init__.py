@@ -1,1 +1,69 @@
-"""The SQLite store."""
+"""What Tersewire keeps, in memory, in SQLite or in PostgreSQL. All SQL is in this folder."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from tersewire.addon.faults import Faults
+from tersewire.addon.store.cuts import CutStore, SqlCuts
+from tersewire.addon.store.database import Database, StaleError, StoreError
+from tersewire.addon.store.folders import default_data_dir
+from tersewire.addon.store.keys import KeyStore, SqlKeys
+from tersewire.addon.store.ledger import LedgerStore, SqlLedger
+from tersewire.addon.store.settings import SettingsStore, SqlSettings
+from tersewire.addon.store.sqlite import FILE_NAME, SqliteFile, SqliteMemory
+from tersewire.addon.store.upkeep import Upkeep
+
+__all__ = ["StaleError", "Store", "StoreError", "memory_store", "open_store"]
+
+
+class Store:
+    """Safe to use from any thread, but not from the event loop: its parts block. They all raise StoreError."""
+
+    def __init__(self, database: Database, data_dir: Path, faults: Faults) -> None:
+        self.database, self.data_dir, self.faults = database, data_dir, faults
+        self.closed = False
+        self.ledger: LedgerStore = SqlLedger(database)
+        self.cuts: CutStore = SqlCuts(database)
+        self.settings: SettingsStore = SqlSettings(database)
+        self.keys: KeyStore = SqlKeys(database, data_dir)
+        self.upkeep = Upkeep(database, self.cuts)
+
+    def close(self) -> None:
+        self.closed = True
+        self.database.close()
+
+    # For the SQL that has yet to move into this folder.
+
+    @property
+    def path(self) -> Path:
+        return self.data_dir / FILE_NAME
+
+    @contextmanager
+    def read(self) -> Iterator[Any]:
+        import sqlite_utils
+
+        with self.database.read() as db:
+            yield sqlite_utils.Database(db.connection, execute_plugins=False)  # type: ignore[attr-defined]
+
+    @contextmanager
+    def write(self) -> Iterator[Any]:
+        import sqlite_utils
+
+        with self.database.write("") as db:
+            yield sqlite_utils.Database(db.connection, execute_plugins=False)  # type: ignore[attr-defined]
+
+
+def open_store(data_dir: Path, faults: Faults | None = None, url: str = "") -> Store:
+    """The data folder's store, or with `url` a PostgreSQL database's. Nothing is opened until it is needed."""
+    faults = faults or Faults()
+    if url:
+        raise StoreError("store_error", "This version can't use PostgreSQL")
+    return Store(SqliteFile(data_dir, faults), data_dir, faults)
+
+
+def memory_store(data_dir: Path | None = None) -> Store:
+    """A store that is thrown away. `data_dir` only says where files such as filters and models are."""
+    faults = Faults()
+    return Store(SqliteMemory(faults), data_dir or default_data_dir(), faults)

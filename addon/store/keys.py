@@ -11,8 +11,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Protocol
 
-from tersewire.addon.store.database import Store
+from tersewire.addon.store.database import Database
 from tersewire.addon.store.folders import make_private
 
 READ, WRITE, CONNECT = "read:compression", "write:compression", "mcp:connect"
@@ -33,30 +34,54 @@ class Key:
 OWNER = Key("owner", "owner", "local", SCOPES)
 
 
-def create_key(store: Store, name: str, scopes: Iterable[str] = SCOPES, principal: str = "") -> tuple[Key, str]:
-    """The key's record and its secret, which can't be had again. Unless told whose it is, it is its own principal."""
-    key_id, secret = secrets.token_hex(4), _new_secret()
-    key = Key(key_id, name, principal or f"key-{key_id}", tuple(dict.fromkeys(scopes)), time.time())
-    with store.write() as db:
-        row = key.id, name, _sha256(secret), key.principal, " ".join(key.scopes), key.created_at
-        db.execute("INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?)", row)
-    return key, secret
+class KeyStore(Protocol):
+    """Methods raise StoreError."""
+
+    def create(self, name: str, scopes: Iterable[str] = SCOPES, principal: str = "") -> tuple[Key, str]:
+        """The key's record and its secret, which can't be had again. Given no principal, it is its own."""
+
+    def all(self) -> list[Key]: ...
+
+    def by_hash(self) -> dict[str, Key]:
+        """All keys, the oldest first, by the SHA-256 of their secrets in hex."""
+
+    def revoke(self, key_id: str) -> bool: ...
+
+    def find(self, secret: str) -> Key | None:
+        """The owner's key works even while the store does not."""
 
 
-def list_keys(store: Store) -> list[Key]:
-    return _select(store, "ORDER BY created_at")
+class SqlKeys:
+    def __init__(self, database: Database, data_dir: Path) -> None:
+        self._database, self._data_dir = database, data_dir
 
+    def create(self, name: str, scopes: Iterable[str] = SCOPES, principal: str = "") -> tuple[Key, str]:
+        key_id, secret = secrets.token_hex(4), _new_secret()
+        key = Key(key_id, name, principal or f"key-{key_id}", tuple(dict.fromkeys(scopes)), time.time())
+        with self._database.write("keys") as db:
+            row = key.id, name, _sha256(secret), key.principal, " ".join(key.scopes), key.created_at
+            db.execute("INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?)", row)
+        return key, secret
 
-def revoke_key(store: Store, key_id: str) -> bool:
-    with store.write() as db:
-        return bool(db.execute("DELETE FROM api_keys WHERE id = ?", (key_id,)).rowcount)
+    def all(self) -> list[Key]:
+        return list(self.by_hash().values())
 
+    def by_hash(self) -> dict[str, Key]:
+        return self._select("ORDER BY created_at") if self._database.exists() else {}
 
-def find_key(store: Store, secret: str) -> Key | None:
-    """The owner's key works even while the store does not."""
-    if hmac.compare_digest(_sha256(secret), _sha256(make_owner_key(store.data_dir))):
-        return OWNER
-    return next(iter(_select(store, "WHERE sha256 = ?", _sha256(secret))), None)
+    def revoke(self, key_id: str) -> bool:
+        with self._database.write("keys") as db:
+            return bool(db.execute("DELETE FROM api_keys WHERE id = ? RETURNING id", (key_id,)))
+
+    def find(self, secret: str) -> Key | None:
+        if hmac.compare_digest(_sha256(secret), _sha256(make_owner_key(self._data_dir))):
+            return OWNER
+        return self._select("WHERE sha256 = ?", digest := _sha256(secret)).get(digest)
+
+    def _select(self, clause: str, *values: str) -> dict[str, Key]:
+        sql = f"SELECT sha256, id, name, principal, scopes, created_at FROM api_keys {clause}"
+        (rows,) = self._database.query([(sql, values)])
+        return {row[0]: Key(row[1], row[2], row[3], tuple(row[4].split()), row[5]) for row in rows}
 
 
 def make_owner_key(data_dir: Path) -> str:
@@ -90,9 +115,3 @@ def _new_secret() -> str:
 
 def _sha256(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
-
-
-def _select(store: Store, clause: str, *values: str) -> list[Key]:
-    with store.read() as db:
-        rows = db.execute(f"SELECT id, name, principal, scopes, created_at FROM api_keys {clause}", values).fetchall()
-    return [Key(key_id, name, principal, tuple(scopes.split()), at) for key_id, name, principal, scopes, at in rows]

@@ -1,54 +1,60 @@
-"""The ledger's tables. A row never changes, so one that is in memory needs no second look at the file.
+"""The ledger's tables: what was sent for each conversation, and the pointers that lead to one."""
 
-What the file refuses stays in memory, and is written with the next request that uses it. So sent text stays the
-same while the store is locked or full, and after it was set aside as damaged.
-"""
-
-import itertools
-import json
-import sqlite3
+import hashlib
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import batched, chain
+from typing import Protocol
 
-from tersewire.addon.recent import Recent
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store, StoreError
+from tersewire.addon.store import cuts
+from tersewire.addon.store.database import Database, Statement, marks
 
-type Value = Any
+_SHARED_FROM_BYTES = 256  # below this, sharing a value would cost about as much as a copy
+_ITEMS_PER_STATEMENT = 200
 
-# Rows whose key sorts below this can't be asked for by name, so all of a conversation's are always read.
-LISTED_BELOW = b"C"
+_PAGE = """SELECT c.version, c.used_at, l.key, coalesce(s.value, l.value), coalesce(l.version, l.id), l.shared, s.digest
+    FROM conversations c
+    LEFT JOIN ledger l ON l.conversation = c.id AND coalesce(l.version, l.id) > ?
+    LEFT JOIN shared_values s ON s.digest = l.shared
+    WHERE c.id = ?"""
+_TOUCH = """INSERT INTO conversations (id, used_at, version) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE
+    SET used_at = greatest(conversations.used_at, excluded.used_at), version = conversations.version + excluded.version
+    RETURNING version"""
+# The check is made by the database, since asking first would cost a round trip: a NULL undoes the transaction.
+_REFUSE_OTHER_VERSION = "UPDATE conversations SET version = NULL WHERE id = ? AND version != ?"
+_POINT = "INSERT INTO pointers (key, conversation, value) VALUES (?, ?, ?) ON CONFLICT (key) DO"
+_POINT_IF_ABSENT = f"{_POINT} NOTHING RETURNING key"
+_POINT_ANEW = f"{_POINT} UPDATE SET conversation = excluded.conversation, value = excluded.value"
 
-_ROW_MEMORY, _POINTER_MEMORY = 6_000_000, 2_000_000
-_ITEM_BYTES = 400  # what Python spends on an item besides its text
-_KEYS_PER_QUERY = 500
-_unsaved_order = itertools.count(2**62)
 
-
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Row:
-    value: Value
-    order: int
-    saved: bool = True
-
-
-@dataclass(slots=True)
-class Page:
-    """The rows of one conversation that a request needs."""
-
-    conversation: bytes
-    rows: dict[bytes, Row]
-    used_at: float = 0
+    value: bytes  # opaque to the store
+    version: int
 
 
 @dataclass(frozen=True, slots=True)
 class Pointer:
+    """It expires with its conversation."""
+
     conversation: bytes
-    value: Value = None
-    final: bool = True  # otherwise the latest one written holds
+    value: bytes = b""
+    final: bool = True  # the first one written holds; otherwise the latest. This itself is not stored
+
+
+@dataclass(slots=True)
+class Page:
+    version: int = 0  # 0 where the conversation has no rows, or is not there
+    used_at: float = 0.0
+    rows: dict[bytes, Row] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Found:
+    pages: dict[bytes, Page] = field(default_factory=dict)
+    pointers: dict[bytes, Pointer] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -56,150 +62,87 @@ class Entry:
     """One transaction."""
 
     principal: str
-    rows: dict[tuple[bytes, bytes], Value] = field(default_factory=dict)  # by conversation and key
+    rows: dict[tuple[bytes, bytes], bytes] = field(default_factory=dict)  # by conversation and key
     pointers: dict[bytes, Pointer] = field(default_factory=dict)
-    citations: dict[tuple[bytes, str], str | None] = field(default_factory=dict)  # the block's text, if at hand
+    citations: dict[tuple[bytes, str], str | None] = field(default_factory=dict)  # the cut's text, if at hand
     used: set[bytes] = field(default_factory=set)
+    seen: dict[bytes, int] = field(default_factory=dict)  # the versions that it was decided under
 
 
-class RaceLostError(Exception):
-    """Another request decided one of these rows first, and differently."""
+class LedgerStore(Protocol):
+    """Each method is one round trip, and raises StoreError."""
 
+    def read(self, since: Mapping[bytes, int], pointers: Sequence[bytes] = ()) -> Found:
+        """A page for each conversation, with the rows whose version is over the one given; the pointers that exist."""
 
-class Ledger:
-    def __init__(self, store: Store, ccr: CcrStore) -> None:
-        self._store, self._ccr = store, ccr
-        self._rows: Recent[bytes, Row] = Recent(_ROW_MEMORY)
-        self._listed: Recent[bytes, frozenset[bytes]] = Recent(_POINTER_MEMORY)
-        self._pointers: Recent[bytes, tuple[Pointer, bool]] = Recent(_POINTER_MEMORY)  # each with whether it is saved
+    def write(self, entry: Entry) -> dict[bytes, int]:
+        """Inserts the rows that are absent. Each conversation that is given rows gets its next version, as do they.
 
-    @property
-    def has_failed(self) -> bool:
-        return any(kind.startswith("store_") for kind in self._store.faults.snapshot())
-
-    def read(self, conversation: bytes, keys: Sequence[bytes]) -> Page:
-        """If the store can't be read, gives what is in memory."""
-        page = Page(conversation, {})
-        listed = self._listed.get(conversation) or frozenset()
-        missing = self._recall(page, (*keys, *listed))
-        with suppress(StoreError), self._store.read() as db:
-            used = db.conn.execute("SELECT used_at FROM conversations WHERE id = ?", (conversation,)).fetchone()
-            if not used:
-                for row in page.rows.values():
-                    row.saved = False
-                return page
-            page.used_at = used[0]
-            sql = "SELECT key FROM ledger WHERE conversation = ? AND key < ?"
-            if news := {key for (key,) in db.conn.execute(sql, (conversation, LISTED_BELOW))} - listed:
-                self._list(conversation, news)
-            for batch in itertools.batched((*missing, *news), _KEYS_PER_QUERY):
-                sql = f"SELECT key, value, id FROM ledger WHERE conversation = ? AND key IN ({_marks(batch)})"
-                for key, stored, order in db.conn.execute(sql, (conversation, *batch)):
-                    page.rows[key] = self._keep(conversation, key, Row(_decode(stored), order), len(stored))
-        return page
-
-    def follow(self, keys: Sequence[bytes], entry: Entry) -> Pointer | None:
-        """The first of these pointers that exists. Raises StoreError if that can't be known.
-
-        One that only memory holds is added to `entry`, to be saved.
+        Returns those versions. Marks every conversation named as used. Raises StaleError, and writes nothing, if one
+        in `seen` is at another version.
         """
-        held = {key: found for key in keys if (found := self._pointers.get(key))}
-        try:
-            with self._store.read() as db:
-                sql = f"SELECT key, conversation, value FROM pointers WHERE key IN ({_marks(keys)})"
-                stored = {key: Pointer(to, _decode(value)) for key, to, value in db.conn.execute(sql, keys)}
-        except StoreError:
-            if not held:
-                raise
-            stored = {}
-        for key in keys:
-            if key in held:
-                pointer, saved = held[key]
-                if key not in stored or not (saved or pointer.final):
-                    entry.pointers[key] = pointer
-                    return pointer
-            if key in stored:
-                if key not in held:
-                    self._pointers.put(key, (stored[key], True), _ITEM_BYTES + len(_encode(stored[key].value)))
-                return stored[key]
-        return None
 
-    def write(self, entry: Entry) -> None:
-        """Raises RaceLostError or StoreError, and then nothing is written or remembered."""
-        written = []
-        with self._store.write() as db:
-            for (conversation, key), value in entry.rows.items():
-                stored = _encode(value)
-                written.append(
-                    (conversation, key, Row(value, self._insert(db.conn, conversation, key, stored)), stored)
-                )
-            for key, pointer in entry.pointers.items():
-                sql = f"INSERT OR {'IGNORE' if pointer.final else 'REPLACE'} INTO pointers VALUES (?, ?, ?)"
-                db.conn.execute(sql, (key, pointer.conversation, _encode(pointer.value)))
-            for (conversation, digest), text in entry.citations.items():
-                if text is not None:
-                    self._ccr.keep(db, entry.principal, text)
-                sql = "INSERT OR IGNORE INTO citations VALUES (?, ?, ?)"
-                db.conn.execute(sql, (entry.principal, digest, conversation))
-            sql = "INSERT INTO conversations VALUES (?, ?) ON CONFLICT DO UPDATE SET used_at = excluded.used_at"
-            used = entry.used | {pointer.conversation for pointer in entry.pointers.values()}
-            db.conn.executemany(sql, [(conversation, time.time()) for conversation in used])
-        for conversation, key, row, stored in written:
-            self._keep(conversation, key, row, len(stored))
-        self._hold_pointers(entry.pointers, saved=True)
+    def claim(self, key: bytes, conversation: bytes) -> bool:
+        """Makes a final pointer. True for the one caller that made it."""
 
-    def hold(self, entry: Entry) -> None:
-        """Remembers an entry that is not, or not yet, in the file. It never waits."""
+
+class SqlLedger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def read(self, since: Mapping[bytes, int], pointers: Sequence[bytes] = ()) -> Found:
+        statements: list[Statement] = [
+            (f"SELECT key, conversation, value FROM pointers WHERE key IN ({marks(len(keys))})", keys)
+            for keys in batched(pointers, _ITEMS_PER_STATEMENT)
+        ]
+        first_page = len(statements)  # pages come second, so that none is older than a pointer to it
+        statements += [(_PAGE, (version, conversation)) for conversation, version in since.items()]
+        results = self._database.query(statements)
+        found = Found(pointers={key: Pointer(to, value) for key, to, value in chain(*results[:first_page])})
+        for conversation, result in zip(since, results[first_page:], strict=True):
+            rows = {
+                key: Row(value, version)
+                for _, _, key, value, version, shared, held in result
+                if key is not None and shared == held  # a shared value may have been lost to damage
+            }
+            found.pages[conversation] = Page(result[0][0], result[0][1], rows) if result else Page()
+        return found
+
+    def write(self, entry: Entry) -> dict[bytes, int]:
+        rows: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
         for (conversation, key), value in entry.rows.items():
-            if self._rows.get(conversation + key) is None:
-                self._keep(conversation, key, Row(value, next(_unsaved_order), saved=False), len(_encode(value)))
-        self._hold_pointers(entry.pointers, saved=False)
+            rows[conversation][key] = value
+        pointed_at = (pointer.conversation for pointer in entry.pointers.values())
+        # All writers take their locks in one order, or two of them could wait for each other.
+        named = sorted({*rows, *entry.used, *entry.seen, *pointed_at, *(citing for citing, _ in entry.citations)})
+        now = time.time()
+        statements: list[Statement] = [(_TOUCH, (each, now, int(each in rows))) for each in named]
+        statements += [(_REFUSE_OTHER_VERSION, (each, seen + (each in rows))) for each, seen in entry.seen.items()]
+        statements += _inserting(rows)
+        statements += [
+            (_POINT_IF_ABSENT if pointer.final else _POINT_ANEW, (key, pointer.conversation, pointer.value))
+            for key, pointer in sorted(entry.pointers.items())
+        ]
+        statements += cuts.citing(entry.principal, entry.citations)
+        results = self._database.commit(statements) if statements else []
+        return {each: result[0][0] for each, result in zip(named, results, strict=False) if each in rows}
 
-    def _insert(self, connection: sqlite3.Connection, conversation: bytes, key: bytes, stored: bytes) -> int:
-        sql = "INSERT OR IGNORE INTO ledger (conversation, key, value) VALUES (?, ?, ?)"
-        cursor = connection.execute(sql, (conversation, key, stored))
-        if cursor.rowcount:
-            return cursor.lastrowid or 0
-        sql = "SELECT id, value FROM ledger WHERE conversation = ? AND key = ?"
-        order, theirs = connection.execute(sql, (conversation, key)).fetchone()
-        if theirs != stored:
-            self._keep(conversation, key, Row(_decode(theirs), order), len(theirs))
-            raise RaceLostError
-        return int(order)
-
-    def _recall(self, page: Page, keys: Iterable[bytes]) -> list[bytes]:
-        missing = []
-        for key in keys:
-            if row := self._rows.get(page.conversation + key):
-                page.rows[key] = row
-            else:
-                missing.append(key)
-        return missing
-
-    def _keep(self, conversation: bytes, key: bytes, row: Row, size: int) -> Row:
-        self._rows.put(conversation + key, row, _ITEM_BYTES + size)
-        if key < LISTED_BELOW:
-            self._list(conversation, {key})
-        return row
-
-    def _list(self, conversation: bytes, keys: set[bytes]) -> None:
-        listed = self._listed.get(conversation) or frozenset()
-        if not keys <= listed:
-            self._listed.put(conversation, listed | keys, _ITEM_BYTES * (len(listed) + len(keys)))
-
-    def _hold_pointers(self, pointers: Mapping[bytes, Pointer], saved: bool) -> None:
-        for key, pointer in pointers.items():
-            if not (pointer.final and self._pointers.get(key)):
-                self._pointers.put(key, (pointer, saved), _ITEM_BYTES + len(_encode(pointer.value)))
+    def claim(self, key: bytes, conversation: bytes) -> bool:
+        statements = (_TOUCH, (conversation, time.time(), 0)), (_POINT_IF_ABSENT, (key, conversation, b""))
+        return bool(self._database.commit(statements)[1])
 
 
-def _marks(values: Sequence[object]) -> str:
-    return ",".join("?" * len(values))
-
-
-def _encode(value: Value) -> bytes:
-    return b"" if value is None else json.dumps(value, ensure_ascii=False).encode("utf-8", "surrogatepass")
-
-
-def _decode(stored: bytes) -> Value:
-    return json.loads(stored) if stored else None
+def _inserting(rows: Mapping[bytes, Mapping[bytes, bytes]]) -> Iterator[Statement]:
+    large = {value for values in rows.values() for value in values.values() if len(value) >= _SHARED_FROM_BYTES}
+    digests = {value: hashlib.sha256(value).digest()[:16] for value in large}
+    for batch in batched(sorted(zip(digests.values(), digests, strict=True)), _ITEMS_PER_STATEMENT):
+        sql = f"INSERT INTO shared_values VALUES {marks(len(batch), '(?, ?)')} ON CONFLICT DO NOTHING"
+        yield sql, [*chain(*batch)]
+    for conversation, values in rows.items():
+        cells = ((key, b"" if value in digests else value, digests.get(value)) for key, value in values.items())
+        for some in batched(cells, _ITEMS_PER_STATEMENT):
+            sql = f"""INSERT INTO ledger (conversation, version, key, value, shared)
+                SELECT id, version, column1, column2, column3
+                FROM conversations, (VALUES {marks(len(some), "(?, ?, CAST(? AS BLOB))")}) AS given
+                WHERE id = ? ON CONFLICT DO NOTHING"""
+            yield sql, [*chain(*some), conversation]

@@ -13,9 +13,11 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import open_store
+from tersewire.addon.store.ledger import Entry
+from tersewire.engines.markers import content_hash
 
 CALLS = 500
 LOG = "".join(f"10:00:{n:02} INFO the worker handled job {n * 37} of its queue in {n % 9} ms\n" for n in range(64))
@@ -27,13 +29,13 @@ def main():
     parser.add_argument("--blocks", type=int, default=100_000)
     count = parser.parse_args().blocks
     with tempfile.TemporaryDirectory() as folder:
-        with closing(Store(Path(folder))) as store, store.write() as db:
-            blocks = CcrStore(store, LiveSettings(store))
-            hashes = [blocks.keep(db, "local", f"run {n}\n{LOG}") for n in range(count)]
-            db.conn.executemany("INSERT INTO citations VALUES ('local', ?, x'00')", zip(hashes))
+        texts = {content_hash(text): text for text in (f"run {n}\n{LOG}" for n in range(count))}
+        with closing(open_store(Path(folder))) as store:
+            store.ledger.write(Entry("local", citations={(b"talk", digest): text for digest, text in texts.items()}))
+        hashes = list(texts)
         random.Random(1).shuffle(hashes)
-        with closing(Store(Path(folder))) as store:
-            blocks = CcrStore(store, LiveSettings(store))
+        with closing(open_store(Path(folder))) as store:
+            blocks = Ccr(store, LiveSettings(store))
             for mode, arguments in MODES.items():
                 times = []
                 for _ in range(CALLS):

@@ -4,8 +4,8 @@ from contextlib import closing
 import pytest
 
 from support.proxy import Proxy
-from tersewire.addon.store.database import Store
-from tersewire.addon.store.keys import SCOPES, create_key
+from tersewire.addon.store import open_store
+from tersewire.addon.store.keys import SCOPES
 
 
 @pytest.fixture(scope="session")
@@ -29,7 +29,7 @@ def control(_control, provider):
 @pytest.fixture
 def new_key(control):
     def make(*scopes, principal=""):
-        with closing(Store(control.data_dir)) as store:
-            return create_key(store, "test", scopes or SCOPES, principal)[1]
+        with closing(open_store(control.data_dir)) as store:
+            return store.keys.create("test", scopes or SCOPES, principal)[1]
 
     return make

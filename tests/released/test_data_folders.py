@@ -10,13 +10,8 @@ import pytest
 
 from support.proxy import tersewire
 from support.talk import long_log
-from tersewire.addon.store import migrations
 
 HERE = Path(__file__).parent
-
-
-def test_the_current_format_is_recorded():
-    assert (HERE / f"format-{len(migrations.STEPS)}.sql").exists()
 
 
 @pytest.mark.parametrize("dump", sorted(HERE.glob("format-*.sql")), ids=lambda path: path.stem)

@@ -10,7 +10,7 @@ from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.patterns import matches
 from tersewire.addon.settings.plan import Target
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import open_store
 
 CLEAN = "defaultMode: rtk\nexclusions:\n  - openai/*\nrtkConfig:\n  maxLinesPerResult: 50\n"
 
@@ -48,7 +48,7 @@ EXPORTED = {
 
 @pytest.fixture
 def load(tmp_path):
-    with closing(Store(tmp_path / "data")) as store:
+    with closing(open_store(tmp_path / "data")) as store:
 
         def load(content, mode=None):
             (tmp_path / "s.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())

@@ -6,8 +6,8 @@ from tersewire.addon.control.mcp_server.tool import Tool
 from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.ccr import Paging
 from tersewire.addon.retrieval import tool as retrieval_tool
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.ccr_selection import Hash, Retrieval
+from tersewire.addon.retrieval.ccr import Ccr
+from tersewire.addon.retrieval.selection import Hash, Retrieval
 from tersewire.addon.store.keys import READ, WRITE, Key
 from tersewire.engines.contract import Config
 
@@ -29,31 +29,31 @@ class Address(Config):
     hash: Hash
 
 
-def ccr_store(ccr: CcrStore, caller: Key, arguments: Content) -> Json:
+def ccr_store(ccr: Ccr, caller: Key, arguments: Content) -> Json:
     """Stores a text, and returns a short marker that omniroute_ccr_retrieve redeems."""
     return ccr.put(caller.principal, arguments.content, arguments.content_type, arguments.ttl_seconds)
 
 
-def ccr_retrieve(ccr: CcrStore, caller: Key, arguments: Retrieval) -> Json:
+def ccr_retrieve(ccr: Ccr, caller: Key, arguments: Retrieval) -> Json:
     return ccr.retrieve(caller.principal, arguments)
 
 
-def ccr_inspect(ccr: CcrStore, caller: Key, arguments: Address) -> Json:
+def ccr_inspect(ccr: Ccr, caller: Key, arguments: Address) -> Json:
     """Gives a stored block's size, age and use, without its text."""
     return ccr.inspect(caller.principal, arguments.hash)
 
 
-def ccr_list(ccr: CcrStore, caller: Key, arguments: Paging) -> Json:
+def ccr_list(ccr: Ccr, caller: Key, arguments: Paging) -> Json:
     """Lists the stored blocks, newest first."""
     return ccr.entries(caller.principal, arguments.offset, arguments.limit)
 
 
-def ccr_delete(ccr: CcrStore, caller: Key, arguments: Address) -> Json:
+def ccr_delete(ccr: Ccr, caller: Key, arguments: Address) -> Json:
     """Deletes a stored block, unless a conversation holds its marker."""
     return ccr.delete(caller.principal, arguments.hash)
 
 
-def ccr_stats(ccr: CcrStore, caller: Key) -> Json:
+def ccr_stats(ccr: Ccr, caller: Key) -> Json:
     """Gives the number and size of the stored blocks, and the limits."""
     return ccr.stats(caller.principal)
 

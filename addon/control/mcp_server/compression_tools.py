@@ -14,7 +14,7 @@ from tersewire.addon.settings import LiveSettings, Settings, SettingsError
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.steps import Mode
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import Store
 from tersewire.addon.store.keys import READ, WRITE, Key
 from tersewire.engines.contract import Config
 from tersewire.rules import Intensity

@@ -15,7 +15,7 @@ from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import ApiError, Json
 from tersewire.addon.settings import SettingsError
 from tersewire.addon.settings.errors import unknown
-from tersewire.addon.store.database import StoreError
+from tersewire.addon.store import StoreError
 from tersewire.addon.store.keys import READ, Key
 
 TOOLS = {tool.name: tool for tool in (*compression_tools.TOOLS, *ccr_tools.TOOLS)}

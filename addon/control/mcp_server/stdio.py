@@ -6,14 +6,14 @@ from mcp.server.stdio import stdio_server
 from tersewire.addon.control.mcp_server.server import make_server
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import ApiError
-from tersewire.addon.store.keys import OWNER, Key, find_key
+from tersewire.addon.store.keys import OWNER, Key
 
 
 def serve_stdio(parts: Parts, secret: str = "") -> None:
     """Without a key the caller is the owner: whoever can start this can read the data folder. Raises ApiError."""
 
     def key_of(_context: object) -> Key:
-        key = find_key(parts.store, secret) if secret else OWNER
+        key = parts.store.keys.find(secret) if secret else OWNER
         if key is None:
             raise ApiError(
                 401, "OMNIROUTE_API_KEY is not a key of this data folder. Unset it, or see `tersewire keys`."

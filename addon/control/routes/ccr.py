@@ -6,8 +6,8 @@ from fastapi import Query
 from pydantic import Field
 
 from tersewire.addon.control.routing import ApiError, Caller, Json, TheCuts, router
+from tersewire.addon.retrieval.selection import Retrieval, Selection
 from tersewire.addon.settings.errors import validate
-from tersewire.addon.store.ccr_selection import Retrieval, Selection
 from tersewire.engines.contract import Config
 
 routes = router()

@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from support.proxy import tersewire
 from tersewire.addon.retrieval import tool as retrieval_tool
+from tersewire.addon.retrieval.ccr import Ccr
+from tersewire.addon.retrieval.selection import Retrieval
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.ccr_selection import Retrieval
-from tersewire.addon.store.database import Store
+from tersewire.addon.store import open_store
 from tersewire.engines.markers import ccr_marker, content_hash
 
 TEXT = "alpha\r\nbeta é\r\n\r\nbeta é\r\ngamma\r\n"
@@ -27,8 +27,8 @@ def data_dir(tmp_path_factory):
 @pytest.fixture(scope="module")
 def ask(data_dir):
     (config := data_dir / "config.yaml").write_text("ccrStore: {maxMcpFullBytes: 8192}")
-    store = Store(data_dir)
-    blocks = CcrStore(store, LiveSettings(store, config))
+    store = open_store(data_dir)
+    blocks = Ccr(store, LiveSettings(store, config))
     blocks.put("local", TEXT)
 
     def answer(text=TEXT, **arguments):

@@ -7,30 +7,29 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tersewire.addon.retrieval.ccr import Ccr
+from tersewire.addon.retrieval.memory_tier import MemoryTier
+from tersewire.addon.retrieval.selection import Retrieval
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.model import CcrLimits
-from tersewire.addon.store import retention
-from tersewire.addon.store.ccr import CcrStore
-from tersewire.addon.store.ccr_memory import MemoryTier
-from tersewire.addon.store.ccr_selection import Retrieval
-from tersewire.addon.store.database import Store
-from tersewire.addon.store.ledger import Entry, Ledger
+from tersewire.addon.store import open_store
+from tersewire.addon.store.ledger import Entry
 from tersewire.engines.markers import ccr_marker, content_hash
 
 DAY = 86400
 
 
-class Blocks(CcrStore):
+class Blocks(Ccr):
     def __init__(self, folder, **limits):
         (config := folder / "config.yaml").write_text(yaml.safe_dump({"ccrStore": limits}))
-        self.store = Store(folder / "data")
+        self.store = open_store(folder / "data")
         super().__init__(self.store, LiveSettings(self.store, config))
 
     def cut(self, principal, text, conversation=b"talk"):
         """As the proxy does."""
-        entry = Entry(principal, rows={(conversation, b"T"): None}, used={conversation})
+        entry = Entry(principal, rows={(conversation, b"T"): b""}, used={conversation})
         entry.citations = {(conversation, content_hash(text)): text}
-        Ledger(self.store, self).write(entry)
+        self.store.ledger.write(entry)
         return content_hash(text)
 
 
@@ -92,10 +91,10 @@ def test_a_stored_block_lives_for_its_ttl(tmp_path, wait, asked, lives):
     blocks = Blocks(tmp_path, defaultTtlSeconds=600, maxTtlSeconds=3600)
     digest = blocks.put("ann", "a note", ttl_seconds=asked)["reference"]["hash"]
     wait(lives - 20)
-    assert (blocks.text("ann", digest), blocks.expire()) == ("a note", 0)
+    assert (blocks.text("ann", digest), blocks.store.cuts.sweep()) == ("a note", 0)
     wait(21)
     assert blocks.text("ann", digest) is None
-    assert blocks.expire() == blocks.stats("ann")["lifecycle"]["expiredEvictions"] == 1
+    assert blocks.store.cuts.sweep() == blocks.stats("ann")["lifecycle"]["expiredEvictions"] == 1
 
 
 def test_a_cut_outlives_budgets_ttls_and_a_restart_but_not_its_last_conversation(tmp_path, wait):
@@ -105,13 +104,13 @@ def test_a_cut_outlives_budgets_ttls_and_a_restart_but_not_its_last_conversation
     blocks.store.close()
     wait(20 * DAY)
     blocks = Blocks(tmp_path, maxBlockBytes=10)
-    assert blocks.expire() == blocks.purge() == 0
+    assert blocks.store.cuts.sweep() == blocks.store.cuts.sweep(unexpired_too=True) == 0
     blocks.cut("ann", text, conversation=b"fork")
     wait(20 * DAY)
-    assert retention.expire(blocks.store, blocks, idle_days=30) == 1
+    assert blocks.store.upkeep.tidy(idle_days=30) == 1
     assert blocks.text("ann", digest) == text
     wait(20 * DAY)
-    retention.expire(blocks.store, blocks, idle_days=30)
+    blocks.store.upkeep.tidy(idle_days=30)
     assert blocks.text("ann", digest) is None
 
 
@@ -120,7 +119,7 @@ def test_a_block_that_is_both_stored_and_cut_outlives_its_ttl(tmp_path, wait):
     blocks.put("ann", "a note", ttl_seconds=60)
     digest = blocks.cut("ann", "a note")
     wait(DAY)
-    assert (blocks.expire(), blocks.text("ann", digest)) == (0, "a note")
+    assert (blocks.store.cuts.sweep(), blocks.text("ann", digest)) == (0, "a note")
     assert blocks.inspect("ann", digest)["metadata"]["expiresAt"] is None
 
 

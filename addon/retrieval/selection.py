@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from tersewire.addon.store.cuts import count_lines, to_bytes
 from tersewire.engines.contract import Config
 from tersewire.rules.javascript import compile_pattern
 
@@ -71,15 +72,6 @@ class Retrieval(Selection):
 class Selected:
     text: str
     note: str = ""  # what was left out, or why there is nothing
-
-
-def count_lines(text: str) -> int:
-    return text.count("\n") + (not text.endswith("\n"))
-
-
-def to_bytes(text: str) -> bytes:
-    """Clients written in JavaScript send lone surrogates, and a block must come back exactly."""
-    return text.encode("utf-8", "surrogatepass")
 
 
 def select(text: str, selection: Selection, numbered: bool = False) -> Selected:
