@@ -49,6 +49,14 @@ class OwnPrice(Config):
     cache_write_1h: Dollars | None = Field(default=None, alias="cacheWrite1h")
 
 
+class CacheLevers(Config):
+    marks: bool = Field(default=True, description="Add a cache mark to a conversation that has none near its end.")
+    lifetime: bool = Field(default=True, description="Ask for a longer-lived cache where your pauses make it pay.")
+    keep_warm: bool = Field(default=False, description="Refresh the cache during a pause, by calls that you pay for.")
+    max_refreshes: int = Field(default=12, ge=1, le=100, description="The most refreshes in one pause.")
+    max_refresh_dollars: Dollars = Field(default=5, description="The most that one person's refreshes cost in a day.")
+
+
 class Capture(Config):
     enabled: bool = Field(default=True, description="Keep each call's original and sent text, for the dashboard.")
     hours: float = Field(default=24, gt=0, le=24 * 366, description="How long that text is kept.")
@@ -100,7 +108,8 @@ class Settings(Config):
         default="always", description="whenNoCache rewrites it only where the provider does not cache; never, anywhere."
     )
     mcp_description_compression_enabled: bool = Field(default=False, description="Shorten MCP tools' descriptions.")
-    cache_minutes: float = Field(default=5, ge=0, le=1440, description="How long the provider's cache lasts.")
+    cache_minutes: float = Field(default=5, ge=0, le=1440, description="The least that aging takes the cache to last.")
+    cache: CacheLevers = Field(default_factory=CacheLevers)
 
     lite: Annotated[Json, Section("lite")] = UNCHANGED
     session_dedup: Annotated[Json, Section("session-dedup")] = UNCHANGED

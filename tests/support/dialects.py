@@ -24,6 +24,7 @@ class Turn:
     prompt_tokens: int
     cached_tokens: int
     extra: dict = field(default_factory=dict)
+    written: dict | None = None  # tokens by lifetime, where the cache follows marks
 
     def items(self):
         thinking = [Item("thinking", self.signature)] if self.signature else []
@@ -83,6 +84,10 @@ class Anthropic:
             "cache_read_input_tokens": turn.cached_tokens,
             "output_tokens": 7,
         }
+        if turn.written is not None:
+            usage["cache_creation_input_tokens"] = sum(turn.written.values())
+            usage["input_tokens"] = turn.prompt_tokens - turn.cached_tokens - sum(turn.written.values())
+            usage["cache_creation"] = {f"ephemeral_{ttl}_input_tokens": n for ttl, n in turn.written.items()}
         reason = "tool_use" if turn.calls else "end_turn"
         head = {"id": turn.id, "type": "message", "role": "assistant", "model": turn.model}
         return {**head, "content": content, "stop_reason": reason, "stop_sequence": None, "usage": usage, **turn.extra}

@@ -8,6 +8,7 @@ from collections import deque
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from support.caching import mark_violation
 from support.dialects import Item, Turn, canonical, dialect_for
 
 
@@ -36,6 +37,7 @@ class Seen:
     history: list = field(default_factory=list)  # whole, even if the request was a delta
     tools: list = field(default_factory=list)
     system: str = ""
+    bill: object = None  # a caching.Bill, if the mock has a MarkedCache
 
     @property
     def results(self):
@@ -58,6 +60,8 @@ class Model:
         self.seen = []
         self.violations = []  # what a real provider would have answered with a 400
         self.otherwise = Say("Done.")
+        self.on_refresh = None  # a Refuse for calls with `max_tokens: 0`, which take no step of the script
+        self.cache = None  # a caching.MarkedCache; without one, every prompt is cached for ever
         self._script = deque()
         self._replies = {}
         self._cached = set()
@@ -92,9 +96,13 @@ class Model:
         with self._lock:
             self.seen.append(seen)
             problem = self._read(dialect, seen) or _first_violation(seen, binds=dialect.name == "anthropic")
+            if dialect.name == "anthropic":
+                problem = problem or mark_violation(seen.body)
             if problem and self._is_strict:
                 self.violations.append(problem)
                 return Refuse(400, problem)
+            if seen.body.get("max_tokens") == 0:
+                return self.on_refresh or self._turn(seen, Say())
             step = self._script.popleft() if self._script else self.otherwise
         step = step(seen) if callable(step) else step
         return self._turn(seen, step) if isinstance(step, Say) else step
@@ -123,6 +131,9 @@ class Model:
             f"reply_{number}", seen.body.get("model", "model"), say.text, calls, signature, sizes[-1] // 4, cached // 4
         )
         turn.extra = say.extra
+        if self.cache:
+            seen.bill = self.cache.charge(seen.body)
+            turn.prompt_tokens, turn.cached_tokens, turn.written = seen.bill.prompt, seen.bill.read, seen.bill.written
         self._replies[turn.id] = [*seen.history, *turn.items()], seen.tools
         return turn
 
