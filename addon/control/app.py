@@ -14,8 +14,18 @@ from tersewire.addon.control.guard import Guard
 from tersewire.addon.control.mcp_server.http import HttpTransports
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import error_reply
-from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings
-from tersewire.addon.control.routing import STATUS_OF, ApiError, GuardedRoute, Json, needs, router
+from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings, traffic
+from tersewire.addon.control.routing import (
+    STATUS_OF,
+    WRITE,
+    ApiError,
+    Caller,
+    GuardedRoute,
+    Json,
+    needs,
+    router,
+    whose_calls,
+)
 from tersewire.addon.settings import SettingsError
 
 routes = router()
@@ -35,8 +45,18 @@ def openapi(request: Request) -> Json:
     return document
 
 
+@routes.get("/api/me")
+def me(caller: Caller) -> Json:
+    """Whose key this is, and what it may do."""
+    may_write = WRITE in caller.scopes
+    return {"name": caller.name, "principal": caller.principal, "admin": not whose_calls(caller), "mayWrite": may_write}
+
+
 def endpoints() -> list[GuardedRoute]:
-    routers = [*(module.routes for module in (settings, combos, preview, engines, rtk, ccr, analytics)), routes]
+    routers = [
+        *(module.routes for module in (settings, combos, preview, traffic, engines, rtk, ccr, analytics)),
+        routes,
+    ]
     return [route for each in routers for route in each.routes if isinstance(route, GuardedRoute)]
 
 

@@ -1,17 +1,17 @@
 """The answer of the preview route: OmniRoute's keys, and `blocks` beside them."""
 
-import os
+from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
 
 from tersewire.addon.analytics.figures import percent
+from tersewire.addon.control.comparison import by_lines
 from tersewire.addon.control.replies import Json
 from tersewire.addon.replay.offline import Pair
 from tersewire.engines.blocks import Kind
 from tersewire.engines.pipeline import StepReport
 
-_MOST_LINES_COMPARED = 500  # difflib is quadratic
+_MOST_IMAGES_SHOWN = 4
 _EXACT_KINDS = (Kind.FILE, Kind.DIFF, Kind.RETRIEVED)
 
 
@@ -73,19 +73,8 @@ def _breakdown(pairs: Sequence[Pair], tokens: Mapping[str, int], total: int) -> 
 
 
 def _diff(pair: Pair) -> Iterator[tuple[str, str]]:
-    """By lines. Between the first and the last change of a long text, all counts as replaced."""
-    old, new = pair.original.splitlines(keepends=True), pair.sent.text.splitlines(keepends=True)
-    head = len(os.path.commonprefix([old, new]))  # noqa: RUF071 (of lists, not of paths)
-    tail = len(os.path.commonprefix([old[head:][::-1], new[head:][::-1]]))  # noqa: RUF071
-    yield "same", "".join(old[:head])
-    removed, added = old[head : len(old) - tail], new[head : len(new) - tail]
-    if max(len(removed), len(added)) > _MOST_LINES_COMPARED:
-        yield from (("removed", "".join(removed)), ("added", "".join(added)))
-    else:
-        for kind, start, end, new_start, new_end in SequenceMatcher(None, removed, added).get_opcodes():
-            yield "same" if kind == "equal" else "removed", "".join(removed[start:end])
-            yield "added", "" if kind == "equal" else "".join(added[new_start:new_end])
-    yield "same", "".join(old[len(old) - tail :])
+    for same, old, new in by_lines(pair.original, pair.sent.text):
+        yield from [("same", old)] if same else [("removed", old), ("added", new)]
 
 
 def _block(pair: Pair) -> Json:
@@ -100,5 +89,8 @@ def _block(pair: Pair) -> Json:
         "original": pair.original,
         "compressed": pair.sent.text,
         "images": len(pair.sent.images),
+        "imageUrls": [
+            f"data:image/png;base64,{b64encode(png).decode()}" for png in pair.sent.images[:_MOST_IMAGES_SHOWN]
+        ],
         "steps": steps,
     }

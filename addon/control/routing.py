@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Annotated, Any, cast
 
 from fastapi import APIRouter, Depends, Request, Response
@@ -19,19 +20,26 @@ from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import HEADERS, ApiError, Json, JsonReply
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings, SettingsError
-from tersewire.addon.settings.editor import Editor, UnknownCombo
+from tersewire.addon.settings.editor import Editor, Outdated, UnknownCombo
 from tersewire.addon.settings.errors import explained
 from tersewire.addon.store import Store, StoreError
 from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
 
 __all__ = ["READ", "WRITE", "ApiError", "Json"]
 
-STATUS_OF: dict[type[Exception], int] = {SettingsError: 400, ClientDisconnect: 400, UnknownCombo: 404, StoreError: 503}
+STATUS_OF: dict[type[Exception], int] = {
+    SettingsError: 400,
+    ClientDisconnect: 400,
+    UnknownCombo: 404,
+    Outdated: 412,
+    StoreError: 503,
+}
 _REFUSALS = {
     400: "A key or value is wrong.",
     401: "No valid API key.",
     403: "The key lacks the scope, or the Host or Origin is foreign.",
     404: "There is no such thing.",
+    412: "Something was saved since the version that If-Match names.",
     413: "The body is too large.",
     429: "Too many requests.",
     503: "The store can't be used just now.",
@@ -137,10 +145,22 @@ def _counted(request: Request) -> Store:
     return _parts(request).store
 
 
+def _editor(request: Request) -> Editor:
+    version = request.headers.get("if-match", "").strip().removeprefix("W/").strip('"')
+    return Editor(_parts(request).settings, "" if version == "*" else version)
+
+
+def _tag_with_version(request: Request, response: Response) -> None:
+    """Before the route reads, so that a change in between makes the tag too old, never too new."""
+    with suppress(StoreError):
+        response.headers["ETag"] = f'"{_editor(request).version()}"'
+
+
+VERSIONED = [Depends(_tag_with_version)]  # a route's `dependencies`
 Caller = Annotated[Key, _from_request(lambda request: caller_of(request.scope))]
 TheStore = Annotated[Store, _from_request(lambda request: _parts(request).store)]
 CountedStore = Annotated[Store, Depends(_counted)]  # with every finished call written to it
 TheSettings = Annotated[LiveSettings, _from_request(lambda request: _parts(request).settings)]
-TheEditor = Annotated[Editor, _from_request(lambda request: Editor(_parts(request).settings))]
+TheEditor = Annotated[Editor, _from_request(_editor)]
 TheAccountant = Annotated[Accountant, _from_request(lambda request: _parts(request).accountant)]
 TheCuts = Annotated[Ccr, _from_request(lambda request: _parts(request).ccr)]

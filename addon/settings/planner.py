@@ -85,14 +85,14 @@ class Planner:
             return self.build(self._combo(combo), "active-profile", cached)
         if triggered:
             return self.build(self._mode(self.settings.auto_trigger_mode), "auto-trigger", cached)
-        return self.build(self._default(), "default", cached)
+        return self.build(self.default(), "default", cached)
 
     def _by_header(self, header: str) -> Choice | None:
         match header.strip().lower():
             case "" | "allow-lossy":
                 return None
             case "default":
-                return self._default()
+                return self.default()
             case "safe":
                 return Choice("stacked", LOSSLESS)
         return self.named(header)
@@ -107,7 +107,7 @@ class Planner:
                 return self._mode(self.settings.combo_overrides[pattern])
         return None
 
-    def _default(self) -> Choice:
+    def default(self) -> Choice:
         settings = self.settings
         if settings.engines_explicit:
             on = [name for name, toggle in settings.engines.items() if toggle.enabled and name not in FOREIGN_ENGINES]

@@ -133,3 +133,71 @@ def test_a_body_is_json_whatever_its_type_and_head_is_answered(control):
 def test_a_lone_surrogate_comes_back_as_it_went(control):
     reply = control.api("POST", "/api/compression/preview", content=rb'{"text": "a \ud83d b"}')
     assert reply.json()["blocks"][0]["original"] == "a \ud83d b"
+
+
+def test_a_change_based_on_an_old_version_is_refused_and_changes_nothing(control):
+    first = {"if-match": control.api("GET", SETTINGS).headers["etag"]}
+    assert control.api("PATCH", SETTINGS, json={"exclusions": ["a"]}, headers=first).status_code == 200
+    assert control.api("PATCH", SETTINGS, json={"exclusions": ["b"]}, headers=first).status_code == 412
+    assert control.api("PUT", f"{COMBOS}/default-caveman", json={"mode": "ultra"}, headers=first).status_code == 412
+    assert control.api("GET", SETTINGS).json()["exclusions"] == ["a"]
+
+
+def test_a_merge_can_replace_one_mapping(control):
+    control.api("PUT", SETTINGS, json={"comboOverrides": {"a": "rtk", "b": "rtk"}, "capture": {"hours": 5}})
+    change = {"comboOverrides": {"b": "lite"}, "capture": {"enabled": False}}
+    saved = control.api("PATCH", f"{SETTINGS}?replace=comboOverrides", json=change).json()
+    assert (saved["comboOverrides"], saved["capture"]["hours"]) == ({"b": "lite"}, 5)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "field"),
+    [
+        ({"routingComboIds": ["a", "x" * 201]}, "routingComboIds[1]"),
+        ({"routingComboIds": ["a", "OpenAI/*"]}, "routingComboIds[1]"),
+        ({"name": "first"}, "name"),
+        ({"rtkConfig": {"enabledFilters": ["pytest"]}}, "rtkConfig.enabledFilters"),
+    ],
+)
+def test_a_refused_combo_names_its_field_and_leaves_no_trace(control, wrong, field):
+    control.api("POST", COMBOS, json={"name": "First", "isDefault": True, "routingComboIds": ["openai/*"]})
+    before = control.api("GET", COMBOS).json()
+    assert before["combos"][1]["routingComboIds"] == ["openai/*"]
+    combo = {"name": "Second", "mode": "ultra", "isDefault": True} | wrong
+    for reply in control.api("POST", COMBOS, json=combo), control.api("PUT", f"{COMBOS}/default-caveman", json=combo):
+        assert (reply.status_code, list(reply.json()["fields"])) == (400, [field])
+    assert control.api("GET", COMBOS).json() == before
+
+
+def test_a_pattern_that_moves_to_another_combo_is_reported(control):
+    control.api("POST", COMBOS, json={"name": "First", "routingComboIds": ["openai/*"]})
+    moved = control.api("PUT", f"{COMBOS}/default-caveman/assignments", json={"routingComboIds": ["openai/*"]})
+    assert moved.json()["warnings"] == ["openai/* was assigned to the combo First until now."]
+
+
+def test_a_filter_that_does_not_exist_is_refused_with_the_nearest(control):
+    reply = control.api("PUT", "/api/context/rtk/config", json={"enabledFilters": ["pytest"]})
+    assert "did you mean 'test-pytest'" in reply.json()["fields"]["rtkConfig.enabledFilters"]
+    assert control.api("PUT", "/api/context/rtk/config", json={"enabledFilters": ["test-pytest"]}).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("change", "why"),
+    [
+        ({}, "Deep is the default combo"),
+        ({"defaultMode": "rtk"}, "The default mode"),
+        ({"activeComboId": "default-caveman"}, "Standard Savings is active"),
+        ({"engines": {"headroom": {"enabled": True}}}, "one by one"),
+        ({"enabled": False}, "turned off"),
+    ],
+)
+def test_the_traffic_route_and_the_preview_say_what_the_proxy_runs(control, provider, change, why):
+    control.api("POST", COMBOS, json={"name": "Deep", "mode": "standard", "isDefault": True})
+    control.api("PUT", SETTINGS, json=change | {"comboOverrides": {"*haiku*": "lite"}})
+    rules = control.api("GET", "/api/compression/traffic").json()["rules"]
+    assert why in rules[-1]["why"]
+    for model, rule in (("claude-haiku-4-5", rules[0]), ("claude-sonnet-4-5", rules[-1])):
+        body = {"text": "a", "model": model, "asConfigured": True}
+        previewed = control.api("POST", "/api/compression/preview", json=body).json()
+        assert label(control, provider, model) == f"{rule['mode']}; source={previewed['source']}"
+        assert previewed["mode"] == rule["mode"]

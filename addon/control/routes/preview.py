@@ -1,11 +1,13 @@
-"""The route that shows what a text or a request would become. It changes no state."""
+"""The routes that show what a text or a request would become. They change no state."""
 
+import json
 import time
 from dataclasses import replace
 from typing import Self
 
 from pydantic import Field, model_validator
 
+from tersewire.addon.control.comparison import hunks
 from tersewire.addon.control.preview_report import report
 from tersewire.addon.control.routing import READ, ApiError, Json, TheAccountant, TheSettings, needs, router
 from tersewire.addon.faults import Faults
@@ -13,13 +15,14 @@ from tersewire.addon.replay import offline
 from tersewire.addon.rewrite.deadline import Deadline
 from tersewire.addon.rewrite.request import Request
 from tersewire.addon.settings import Settings, layers
-from tersewire.addon.settings.plan import Plan
+from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.settings.planner import Choice, Planner
 from tersewire.addon.settings.steps import EngineId, Pipeline, StepSpec
 from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.format import Format
 from tersewire.engines.contract import Config
 
+_CHARS_PER_TOKEN = 4
 _CHAT_TOOL = {"type": "function", "function": {"name": "tool"}}
 
 routes = router()
@@ -34,6 +37,7 @@ class Preview(Config):
     request: Json | None = Field(default=None, description="In place of messages: a whole body, in any format.")
     model: str = Field(default="", max_length=200, description="Where `request` names none.")
     mode: str = Field(default="stacked", max_length=200, description="A mode, a combo or an engine.")
+    as_configured: bool = Field(default=False, description="Run what the settings choose for this model and size.")
     engine_id: EngineId | None = Field(default=None, description="Run this engine alone.")
     pipeline: Pipeline | None = Field(default=None, description="Run these steps.")
     config: Settings | None = Field(default=None, description="Settings for this preview alone.")
@@ -45,6 +49,18 @@ class Preview(Config):
         return self
 
 
+class Texts(Config):
+    original: str
+    sent: str
+    clipped: bool = Field(default=False, description="Both are only the starts of longer texts.")
+
+
+@routes.post("/api/compression/compare", openapi_extra=needs(READ))
+def compare(body: Texts) -> Json:
+    """Where two texts differ, by lines and by words."""
+    return {"hunks": hunks(body.original, body.sent, body.clipped)}
+
+
 @routes.post("/api/compression/preview", openapi_extra=needs(READ))
 def preview(settings: TheSettings, accountant: TheAccountant, body: Preview) -> Json:
     """What the proxy would send, and what each step did. Nothing is stored, so its markers can't be redeemed."""
@@ -54,12 +70,18 @@ def preview(settings: TheSettings, accountant: TheAccountant, body: Preview) -> 
     with offline.Rehearsal(settings, plan) as rehearsal:
         rewrite = rehearsal.rewrite(replace(_request(body), deadline=Deadline(deadline)))
     duration_ms = round(1000 * (time.monotonic() - began), 1)
-    if (reason := rewrite.record.skip_reason) not in ("", "off"):
+    if (reason := rewrite.record.skip_reason) not in ("", "off", "excluded"):
         raise ApiError(400, f"The proxy would send this request as it came: {reason.replace('_', ' ')}.")
     answer = report(offline.pairs(rewrite), accountant.count)
     if rewrite.record.aging_skip_reason:
         answer["skippedReasons"].append(f"aging: {rewrite.record.aging_skip_reason}")
-    return answer | {"mode": plan.mode, "durationMs": duration_ms}
+    return answer | {
+        "mode": plan.mode,
+        "comboId": plan.combo_id,
+        "source": plan.source,
+        "model": _model(body),
+        "durationMs": duration_ms,
+    }
 
 
 def _planner(live: Planner, config: Settings | None) -> Planner:
@@ -74,19 +96,40 @@ def _plan(planner: Planner, body: Preview) -> Plan:
         return planner.build(Choice(body.engine_id, (StepSpec(engine=body.engine_id),)))
     if body.pipeline is not None:
         return planner.build(Choice("stacked", body.pipeline))
-    return planner.plan_named(body.mode)
+    if not body.as_configured:
+        return planner.plan_named(body.mode)
+    model, size = _model(body), len(str(body.text or body.messages or body.request)) // _CHARS_PER_TOKEN
+    return planner.plan(Target(_provider_of(model), model, tokens=size))
+
+
+def _model(body: Preview) -> str:
+    return str((body.request or {}).get("model") or body.model or offline.MODEL)
+
+
+def _provider_of(model: str) -> str:
+    """The proxy knows it from the host; here only the model's name tells."""
+    return "anthropic" if "claude" in model.lower() else "google" if "gemini" in model.lower() else "openai"
 
 
 def _request(body: Preview) -> Request:
-    model = body.model or offline.MODEL
-    if body.text is not None:
+    model = _model(body)
+    is_claude = _provider_of(model) == "anthropic"
+    if body.text is not None and is_claude:
         return offline.request_after_command(body.command, body.text, model)
     if body.request is not None:
         return offline.request_of(body.request, _format_of(body.request), "" if "model" in body.request else model)
-    request: Json = {"model": model, "messages": body.messages}
+    request: Json = {"model": model, "messages": body.messages or _chat_after_command(body.command, body.text or "")}
     wire = _format_of(request)
     tool = {"name": "tool", "input_schema": {}} if wire is endpoints.ANTHROPIC else _CHAT_TOOL
     return offline.request_of(request | {"tools": [tool]}, wire)
+
+
+def _chat_after_command(command: str, output: str) -> list[Json]:
+    function = {"name": "bash", "arguments": json.dumps({"command": command})}
+    return [
+        {"role": "assistant", "tool_calls": [{"id": "1", "type": "function", "function": function}]},
+        {"role": "tool", "tool_call_id": "1", "content": output},
+    ]
 
 
 def _format_of(body: Json) -> Format:

@@ -1,6 +1,11 @@
 """The routes of the settings."""
 
-from tersewire.addon.control.routing import Json, TheSettings, needs, router
+from typing import Annotated
+
+from fastapi import Query
+from pydantic import Field
+
+from tersewire.addon.control.routing import VERSIONED, Json, TheEditor, TheSettings, needs, router
 from tersewire.addon.settings import LiveSettings, Settings
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.errors import schema_of
@@ -11,8 +16,12 @@ from tersewire.engines.rtk import RtkConfig
 routes = router()
 
 
-@routes.get("/api/context/caveman/config")
-@routes.get("/api/settings/compression")
+class Merging(Config):
+    replace: list[str] = Field(default=[], description="The path of a mapping to replace whole.", examples=[["prices"]])
+
+
+@routes.get("/api/context/caveman/config", dependencies=VERSIONED)
+@routes.get("/api/settings/compression", dependencies=VERSIONED)
 def get_settings(settings: TheSettings) -> Json:
     """Every setting as it is in force."""
     state = settings.refresh()
@@ -21,15 +30,17 @@ def get_settings(settings: TheSettings) -> Json:
 
 @routes.put("/api/context/caveman/config")
 @routes.put("/api/settings/compression")
-def replace_settings(settings: TheSettings, body: Settings) -> Json:
+def replace_settings(settings: TheSettings, editor: TheEditor, body: Settings) -> Json:
     """Replaces each top-level key that is given, and returns every setting."""
-    return _save(settings, body.given(), merge=False)
+    return _whole(settings, editor.save(body.given()))
 
 
 @routes.patch("/api/settings/compression")
-def merge_settings(settings: TheSettings, body: Settings) -> Json:
+def merge_settings(
+    settings: TheSettings, editor: TheEditor, body: Settings, query: Annotated[Merging, Query()]
+) -> Json:
     """Changes only the values that are given, at any depth, and returns every setting."""
-    return _save(settings, body.given(), merge=True)
+    return _whole(settings, editor.save(body.given(), merge=True, replacing=query.replace))
 
 
 @routes.get("/api/settings/schema", openapi_extra=needs(""))
@@ -45,9 +56,9 @@ def get_accessibility(settings: TheSettings) -> Json:
 
 
 @routes.put("/api/settings/compression/mcp-accessibility")
-def merge_accessibility(settings: TheSettings, body: AccessibilityConfig) -> Json:
+def merge_accessibility(settings: TheSettings, editor: TheEditor, body: AccessibilityConfig) -> Json:
     """Changes the given settings of the accessibility filter."""
-    return _merge_section(settings, "mcpAccessibility", body)
+    return _merge_section(settings, editor, "mcpAccessibility", body)
 
 
 @routes.get("/api/context/rtk/config")
@@ -57,17 +68,16 @@ def get_rtk(settings: TheSettings) -> Json:
 
 
 @routes.put("/api/context/rtk/config")
-def merge_rtk(settings: TheSettings, body: RtkConfig) -> Json:
+def merge_rtk(settings: TheSettings, editor: TheEditor, body: RtkConfig) -> Json:
     """Changes the given settings of RTK."""
-    return _merge_section(settings, "rtkConfig", body)
+    return _merge_section(settings, editor, "rtkConfig", body)
 
 
-def _save(settings: LiveSettings, change: Json, merge: bool) -> Json:
-    warnings = Editor(settings).save(change, merge)
+def _whole(settings: LiveSettings, warnings: list[str]) -> Json:
     return settings.current().whole() | {"warnings": warnings}
 
 
-def _merge_section(settings: LiveSettings, key: str, change: Config) -> Json:
-    whole = _save(settings, {key: change.model_dump(mode="json", exclude_unset=True)}, merge=True)
+def _merge_section(settings: LiveSettings, editor: Editor, key: str, change: Config) -> Json:
+    whole = _whole(settings, editor.save({key: change.model_dump(mode="json", exclude_unset=True)}, merge=True))
     warnings = [warning for warning in whole["warnings"] if warning.startswith(key)]
     return dict(whole[key]) | ({"warnings": warnings} if warnings else {})

@@ -1,0 +1,75 @@
+"""Compares two texts exactly: by lines, and by words within the lines that differ."""
+
+import re
+import sys
+import time
+from collections.abc import Iterator, Sequence
+
+from diff_match_patch import diff_match_patch
+
+from tersewire.addon.control.replies import Json
+
+_SECONDS = 2  # after this, what is left counts as replaced: coarser, but still true
+_MOST_CHARS_BY_WORDS = 20_000
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_WORD = re.compile(r"\w+|\W")
+
+type Run = tuple[bool, str, str]  # whether the two sides are the same, and their text
+
+
+def by_lines(original: str, sent: str) -> list[Run]:
+    return _runs(_LINE.findall(original), _LINE.findall(sent), time.time() + _SECONDS)
+
+
+def hunks(original: str, sent: str, clipped: bool = False) -> list[Json]:
+    """Each is `{same}` or `{removed, added}`, whose pieces are in turn unchanged and changed text.
+
+    Where both texts are only the starts of longer ones, what follows their last common lines can't be compared.
+    """
+    runs = by_lines(original, sent)
+    if clipped and len(runs) > 1 and not runs[-1][0]:
+        runs.pop()
+    deadline = time.time() + _SECONDS
+    return [{"same": old} if same else _by_words(old, new, deadline) for same, old, new in runs]
+
+
+def _by_words(old: str, new: str, deadline: float) -> Json:
+    if len(old) + len(new) > _MOST_CHARS_BY_WORDS or time.time() > deadline:
+        return {"removed": ["", old], "added": ["", new]}
+    runs = _runs(_WORD.findall(old), _WORD.findall(new), deadline)
+    start = [] if runs[0][0] else [""]
+    return {"removed": start + [run[1] for run in runs], "added": start + [run[2] for run in runs]}
+
+
+def _runs(old: Sequence[str], new: Sequence[str], deadline: float) -> list[Run]:
+    """Same and different runs, in turn. Only pieces that both sides hold are searched, which is what makes it quick."""
+    in_new = set(new)
+    shared = dict(zip(dict.fromkeys(filter(in_new.__contains__, old)), map(chr, range(sys.maxunicode)), strict=False))
+    old_places, new_places = ([n for n, piece in enumerate(side) if piece in shared] for side in (old, new))
+    old_codes, new_codes = ("".join(shared.get(piece, "") for piece in side) for side in (old, new))
+
+    spans: list[list[int]] = []  # of matches that follow each other: start in old, start in new, length
+    for in_old_codes, in_new_codes in _matches(old_codes, new_codes, deadline):
+        i, j = old_places[in_old_codes], new_places[in_new_codes]
+        if spans and (i - spans[-1][0], j - spans[-1][1]) == (spans[-1][2], spans[-1][2]):
+            spans[-1][2] += 1
+        else:
+            spans.append([i, j, 1])
+
+    runs, old_done, new_done = [], 0, 0
+    for i, j, length in [*spans, [len(old), len(new), 0]]:
+        same = "".join(old[i : i + length])
+        runs += [(False, "".join(old[old_done:i]), "".join(new[new_done:j])), (True, same, same)]
+        old_done, new_done = i + length, j + length
+    return [run for run in runs if run[1] or run[2]]
+
+
+def _matches(old: str, new: str, deadline: float) -> Iterator[tuple[int, int]]:
+    differ = diff_match_patch()
+    differ.Diff_Timeout = 0  # turns off a shortcut that marks more than has changed
+    i = j = 0
+    for kind, text in differ.diff_main(old, new, False, deadline):
+        if kind == differ.DIFF_EQUAL:
+            yield from ((i + n, j + n) for n in range(len(text)))
+        i += 0 if kind == differ.DIFF_INSERT else len(text)
+        j += 0 if kind == differ.DIFF_DELETE else len(text)
