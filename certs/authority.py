@@ -18,6 +18,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 from tersewire.certs.files import write_once
 
 _LIFETIME = timedelta(days=3650)
+_MAKE_ANEW = "Delete it, and a new one is made; repeat `tersewire cert install` if you had run it."
 _CLOCK_SKEW = timedelta(days=2)
 _ALL_ADDRESSES = [x509.IPAddress(ipaddress.ip_network(network)) for network in ("0.0.0.0/0", "::/0")]
 _SIGNS_CERTIFICATES = x509.KeyUsage(
@@ -46,12 +47,11 @@ class Authority:
     def open(cls, path: Path, hosts: Sequence[str]) -> Self:
         """The authority in this file, which is made for `hosts` if it is missing."""
         if not path.exists():
-            write_once(path, _new_authority(hosts))
+            write_once(path, new_authority(hosts))
         return cls.read(path)
 
     @classmethod
-    def read(cls, path: Path) -> Self:
-        fix = "Delete it, and a new one is made; repeat `tersewire cert install` if you had run it."
+    def read(cls, path: Path, fix: str = _MAKE_ANEW) -> Self:
         pem = path.read_bytes()
         try:
             key = serialization.load_pem_private_key(pem, None)
@@ -124,7 +124,8 @@ def _constraints(hosts: Sequence[str]) -> x509.NameConstraints:
     return x509.NameConstraints(permitted, None if x509.IPAddress in kinds else _ALL_ADDRESSES)
 
 
-def _new_authority(hosts: Sequence[str]) -> bytes:
+def new_authority(hosts: Sequence[str]) -> bytes:
+    """Its key and certificate, as PEM."""
     key = ec.generate_private_key(ec.SECP256R1())
     # Trust stores look a CA up by its subject, so no two may share one.
     name = x509.Name([x509.NameAttribute(NameOID.COMMON_NAME, f"Tersewire CA {secrets.token_hex(4)}")])

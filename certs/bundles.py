@@ -34,20 +34,24 @@ _SYSTEM_BUNDLES = (
 _CERTIFICATE = re.compile(rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----[^-]+-----END (?:TRUSTED )?CERTIFICATE-----")
 
 
-def provider_roots(keyring: Keyring, environ: Mapping[str, str]) -> Path:
-    """A file of all the roots that a client here might have trusted without us, a company's own among them."""
+def usual_roots(environ: Mapping[str, str]) -> bytes:
+    """All the roots that a client here might have trusted without us, a company's own among them."""
     named = [environ.get(variable, "") for variable in (*REPLACING_VARIABLES, *EXTENDING_VARIABLES)]
-    return _bundle(keyring, _read(certifi.where(), *_SYSTEM_BUNDLES, *named))
+    return _certificates_in(_read(certifi.where(), *_SYSTEM_BUNDLES, *named))
 
 
-def trust_variables(keyring: Keyring, environ: Mapping[str, str]) -> dict[str, str]:
-    """For each variable, a file of what it trusted before, and our certificates."""
+def provider_roots(keyring: Keyring, environ: Mapping[str, str], more: bytes = b"") -> Path:
+    return _bundle(keyring.folder, usual_roots(environ) + more)
+
+
+def trust_variables(folder: Path, ours: bytes, environ: Mapping[str, str]) -> dict[str, str]:
+    """For each variable, a file in the folder of what it trusted before, and our certificates."""
     usual = _read(environ.get("SSL_CERT_FILE", "")) or _read(certifi.where(), *_SYSTEM_BUNDLES)
     before = {variable: _read(environ.get(variable, "")) or usual for variable in REPLACING_VARIABLES}
     before |= {variable: _read(environ.get(variable, "")) for variable in EXTENDING_VARIABLES}
     # Codex reads SSL_CERT_FILE only while its own variable is unset.
     before["CODEX_CA_CERTIFICATE"] = before["CODEX_CA_CERTIFICATE"] or _read(environ.get("SSL_CERT_FILE", ""))
-    files = {pem: _bundle(keyring, pem + keyring.certificates) for pem in set(before.values())}
+    files = {pem: _bundle(folder, pem + ours) for pem in set(before.values())}
     return {variable: str(files[pem]) for variable, pem in before.items()}
 
 
@@ -56,10 +60,13 @@ def _read(*names: str) -> bytes:
     return b"".join(path.read_bytes() for path in paths if path.is_file())
 
 
-def _bundle(keyring: Keyring, pem: bytes) -> Path:
+def _certificates_in(pem: bytes) -> bytes:
+    return b"\n".join(dict.fromkeys(_CERTIFICATE.findall(pem.replace(b"\r", b"")))) + b"\n"
+
+
+def _bundle(folder: Path, pem: bytes) -> Path:
     """Named by its content, so that runs with different environments never overwrite each other's."""
-    certificates = dict.fromkeys(_CERTIFICATE.findall(pem.replace(b"\r", b"")))
-    content = b"\n".join(certificates) + b"\n"
-    path = keyring.folder / "bundles" / f"{hashlib.sha256(content).hexdigest()[:16]}.pem"
+    content = _certificates_in(pem)
+    path = folder / "bundles" / f"{hashlib.sha256(content).hexdigest()[:16]}.pem"
     write_once(path, content)
     return path

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path, PurePath
+from string import Template
 
 import yaml
 
@@ -13,7 +14,7 @@ _PACKAGE_RUNNERS = ("npx", "bunx", "pnpx", "uvx")
 
 
 class UnknownRecipeError(LookupError):
-    """The message lists the recipes."""
+    """The message says what to give."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,8 @@ class Recipe:
     hosts: Sequence[str] = ()
     reads: Sequence[str] = ()  # which of the variables that `run` sets matter to this client
     variables: Mapping[str, str] = field(default_factory=dict)  # set as well, unless the user has set them
+    upstream_variables: Mapping[str, str] = field(default_factory=dict)  # base URLs, each with the ending that it needs
+    upstream_arguments: Sequence[str] = ()  # for a client that reads no variable; ${NAME} is a base URL of ours
     node_preload: str = ""  # a file beside the recipe
     agent_headers: Sequence[str] = ()  # each "header: regex"; a request that matches one is the agent's own
     mcp: str = ""
@@ -41,6 +44,20 @@ class Recipe:
             quoted = json.dumps(str(_FOLDER / self.node_preload), ensure_ascii=False)
             variables["NODE_OPTIONS"] = f"--require {quoted} {environ.get('NODE_OPTIONS', '')}".strip()
         return variables
+
+    def pointed_at_upstream(self, command: Sequence[str], base_urls: Mapping[str, str]) -> list[str]:
+        """The command, with the arguments that give it our base URL."""
+        if not self.upstream_arguments:
+            return list(command)
+        named = (at for at, word in enumerate(command) if _names(word) & {*self.commands})
+        if (at := next(named, None)) is None:
+            needed = " ".join(self.upstream_arguments)
+            raise UnknownRecipeError(
+                f"{self.title} reads no base URL from its environment, so its calls would not go to the upstream. "
+                f"Name it in the command, or leave out --recipe and have your script pass it: {needed}"
+            )
+        arguments = [Template(argument).substitute(base_urls) for argument in self.upstream_arguments]
+        return [*command[: at + 1], *arguments, *command[at + 1 :]]
 
 
 @cache
@@ -63,3 +80,8 @@ def for_command(command: Sequence[str]) -> Recipe | None:
         package = next((word for word in command[1:] if not word.startswith("-")), "")
         names.insert(0, package[:1] + package[1:].partition("@")[0])  # without its version
     return next((recipe for name in names for recipe in catalogue().values() if name in recipe.commands), None)
+
+
+def _names(word: str) -> set[str]:
+    """As a program, or as a package with a version."""
+    return {PurePath(word).name.lower(), word[:1] + word[1:].partition("@")[0]}

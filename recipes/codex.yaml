@@ -5,7 +5,9 @@ commands: [codex, "@openai/codex"]
 hosts: [api.openai.com, chatgpt.com]
 reads: [HTTPS_PROXY, NO_PROXY, CODEX_CA_CERTIFICATE]
 agent_headers: ["user-agent: ^codex", "originator: ^codex"]
+upstream_arguments: [-c, 'openai_base_url="${OPENAI_BASE_URL}"']
 mcp: codex mcp add tersewire -- tersewire mcp
 limits:
+  - With --upstream, `run` sets openai_base_url on its command line. A model_provider of your own is not redirected.
   - A ChatGPT login is untried. Its saving is shown in tokens.
   - With `tersewire env`, Codex waits for the network without end while `serve` is down.

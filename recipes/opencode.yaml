@@ -5,6 +5,7 @@ commands: [opencode, opencode-ai]
 hosts: [api.anthropic.com, api.openai.com, chatgpt.com, api.githubcopilot.com, openrouter.ai, opencode.ai]
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: opencode/"]
+upstream_variables: {ANTHROPIC_BASE_URL: /v1}
 mcp: |
   In opencode.json:
   {"mcp": {"tersewire": {"type": "local", "command": ["tersewire", "mcp"]}}}

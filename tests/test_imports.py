@@ -35,6 +35,13 @@ def test_direction(folder):
     assert [(path, name) for path, name in found if name.startswith(FORBIDDEN[folder])] == []
 
 
+def test_no_private_name_of_mitmproxy_is_imported_and_only_the_proxy_uses_its_context():
+    files = [path for folder in ("addon", "certs", "tests") for path in (ROOT / folder).rglob("*.py")]
+    found = [(path, name) for path in files for name in imports(path) if name.startswith("mitmproxy")]
+    assert [(path, name) for path, name in found if "._" in name] == []
+    assert {path.parent for path, name in found if name == "mitmproxy.ctx"} == {ROOT / "addon" / "proxy"}
+
+
 def test_no_name_in_addon_hides_a_module():
     """`mitmdump -s addon/script.py` puts that folder first on the path."""
     from importlib.metadata import packages_distributions

@@ -12,6 +12,8 @@ from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.addon.store.folders import make_private
 from tersewire.certs import trust_store
+from tersewire.certs.authority import new_authority
+from tersewire.certs.files import write_once
 from tersewire.certs.keyring import Keyring
 
 yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
@@ -19,7 +21,7 @@ yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
 
 @click.group()
 def cert() -> None:
-    """Locate, install and uninstall the certificate authority. `run` and `env` need none of this."""
+    """Locate, install and make the certificate authority. `run` and `env` need none of this."""
 
 
 @cert.command()
@@ -28,6 +30,17 @@ def cert() -> None:
 def path(data_dir: Path, hosts: Sequence[str]) -> None:
     """Print the path of the CA's certificate. The file holds no key."""
     click.echo(_keyring(data_dir, hosts).certificate_file())
+
+
+@cert.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@host_option
+def create(file: Path, hosts: Sequence[str]) -> None:
+    """Make the CA that a team's replicas share (`serve --ca FILE`). The file holds its private key."""
+    if file.exists():
+        raise click.ClickException(f"{file} exists. To replace a CA, delete its file first.")
+    write_once(file, new_authority([*PROVIDER_HOSTS, *hosts]))
+    click.echo(f"Made {file}. Keep it secret, and give it to each replica with --ca.")
 
 
 @cert.command()

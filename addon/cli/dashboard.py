@@ -28,7 +28,7 @@ def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Pat
     from tersewire.addon.settings import SettingsError
 
     if running := running_port(data_dir):
-        _show(sign_in_url(data_dir, running), open_browser)
+        _show(sign_in_url(data_dir, f"http://127.0.0.1:{running}"), open_browser)
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:

@@ -4,29 +4,26 @@ import os
 import shlex
 import socket
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
+from click.core import ParameterSource
 
-from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, host_option
-from tersewire.addon.cli.options import data_dir_option
-from tersewire.addon.launch import services
+from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options, server_option
+from tersewire.addon.launch import LaunchError, environment, services
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.addon.store.folders import make_private
+from tersewire.certs.bundles import trust_variables
+from tersewire.certs.keyring import Keyring
+
+_ALWAYS_IN_A_UNIT = ("port", "control_port", "data_dir")
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65535), default=DEFAULT_PORT, show_default=True, help="Of `serve`.")
-@click.option(
-    "--control-port",
-    type=click.IntRange(1, 65535),
-    default=default_control_port(),
-    show_default=True,
-    help="Of `serve`.",
-)
-@data_dir_option
-@host_option
+@click.option("--unset", is_flag=True, help="Print what undoes the exports.")
 @click.option(
     "--shell",
     type=click.Choice(["sh", "bash", "zsh", "fish"], case_sensitive=False),
@@ -37,28 +34,77 @@ from tersewire.addon.store.folders import make_private
 @click.option(
     "--unit",
     type=click.Choice(["systemd", "launchd"], case_sensitive=False),
-    help="Print a unit that keeps `serve` running, in place of the exports.",
+    help="Print a unit that keeps `serve` running with the options below, in place of the exports.",
 )
-def env(port: int, control_port: int, data_dir: Path, hosts: Sequence[str], shell: str, unit: str | None) -> None:
-    """Print the exports that send a shell through a running `serve`.
+@server_option
+@launch_options(DEFAULT_PORT, default_control_port(), shared=True)
+def env(unset: bool, shell: str, unit: str | None, server: str | None, **options: Any) -> None:
+    """Print the exports that send a shell through a running `serve`. Give it the options that `serve` has.
 
     eval "$(tersewire env)"
     """
-    from tersewire.addon.launch.environment import control_variables, proxy_variables
-
-    make_private(data_dir)
-    if unit:
-        command = [str(Path(sys.argv[0]).absolute()), "serve", f"--port={port}", f"--control-port={control_port}"]
-        command += [f"--data-dir={data_dir}", *(f"--host={host}" for host in hosts)]
-        text = services.systemd_unit(command) if unit == "systemd" else services.launchd_unit(command, data_dir)
-        click.echo(text, nl=False)
+    if unset:
+        _print(environment.restored(os.environ), shell)
         return
+    data_dir = make_private(options["data_dir"])
+    if unit:
+        # A database's URL may hold a password, and every user can read a command line.
+        variables = {"TERSEWIRE_DATABASE_URL": url} if (url := options.pop("database", "")) else {}
+        command = [str(Path(sys.argv[0]).absolute()), "serve", *_flags(options)]
+        if unit == "systemd":
+            click.echo(services.systemd_unit(command, variables), nl=False)
+        else:
+            click.echo(services.launchd_unit(command, variables, data_dir), nl=False)
+        return
+    exports = _for_team(server, data_dir) if server else _for_this_machine(options)
+    _print(environment.remembering(os.environ, exports), shell)
+
+
+def _for_this_machine(options: Mapping[str, Any]) -> dict[str, str]:
+    port, data_dir, hosts = options["port"], options["data_dir"], options["hosts"]
+    if not port:
+        raise click.UsageError("Give the --port that `serve` printed when it started.")
     with suppress(OSError):
         socket.create_server(("127.0.0.1", port)).close()
         click.echo(f"Nothing listens on port {port}. Start `tersewire serve`, or give its --port.", err=True)
-    variables = proxy_variables(os.environ, port, data_dir, hosts) | control_variables(data_dir, control_port)
+    url, control = f"http://127.0.0.1:{port}", environment.control_variables(data_dir, max(options["control_port"], 0))
+    if options["upstream"]:
+        return environment.reverse_variables(os.environ, url) | control
+    keyring = Keyring(data_dir, PROVIDER_HOSTS, hosts, options["ca"])
+    trust = trust_variables(keyring.folder, keyring.certificates, os.environ)
+    return environment.proxy_variables(os.environ, url, trust, hosts) | control
+
+
+def _for_team(server: str, data_dir: Path) -> dict[str, str]:
+    from tersewire.addon.launch.team import Team
+
+    try:
+        team = Team.reach(server, os.environ)
+    except LaunchError as error:
+        raise click.ClickException(str(error)) from error
+    if team.is_reverse:
+        return environment.reverse_variables(os.environ, f"{team.url}/{team.key}")
+    trust = trust_variables(data_dir / "ca", team.certificates, os.environ)
+    return environment.proxy_variables(os.environ, team.url.replace("://", f"://key:{team.key}@"), trust, team.hosts)
+
+
+def _flags(options: Mapping[str, Any]) -> Iterator[str]:
+    """The options as `serve` takes them. A service starts in another folder, so paths are made absolute."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        name, flag = parameter.name or "", parameter.opts[0]
+        is_given = context.get_parameter_source(name) != ParameterSource.DEFAULT
+        if name in options and (is_given or name in _ALWAYS_IN_A_UNIT):
+            for value in options[name] if parameter.multiple else [options[name]]:
+                yield flag if value is True else f"{flag}={value.absolute() if isinstance(value, Path) else value}"
+
+
+def _print(variables: Mapping[str, str | None], shell: str) -> None:
     for name, value in variables.items():
-        click.echo(f"set -gx {name} {_fish_word(value)};" if shell == "fish" else f"export {name}={shlex.quote(value)}")
+        if shell == "fish":
+            click.echo(f"set -e {name};" if value is None else f"set -gx {name} {_fish_word(value)};")
+        else:
+            click.echo(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
 
 
 def _fish_word(value: str) -> str:

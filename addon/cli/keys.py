@@ -8,7 +8,7 @@ import click
 
 from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.store import open_store
-from tersewire.addon.store.keys import CONNECT, SCOPES, make_owner_key
+from tersewire.addon.store.keys import CONNECT, MEMBER_SCOPES, OWNER, REVOCATION_SECONDS, SCOPES, make_owner_key
 
 
 def _one_line(_context: click.Context, _parameter: click.Parameter, text: str) -> str:
@@ -19,29 +19,34 @@ def _one_line(_context: click.Context, _parameter: click.Parameter, text: str) -
 
 @click.group()
 def keys() -> None:
-    """Make, list and revoke keys for the control port."""
+    """Make, list and revoke keys to the proxy and its control port."""
 
 
 @keys.command()
 @click.argument("name", default="", callback=_one_line)
+@click.option("--admin", is_flag=True, help="Also sees everyone's figures, and changes settings.")
 @click.option(
     "--scope",
     "scopes",
     multiple=True,
     type=click.Choice(SCOPES, case_sensitive=False),
-    help="Repeatable.  [default: all]",
+    help=f"Repeatable.  [default: a member's, {' '.join(MEMBER_SCOPES)}]",
 )
 @click.option(
     "--principal",
     default="",
     callback=_one_line,
-    help="Whose CCR blocks it sees: `local` for the proxy's, or a proxy-auth user's name.  [default: only its own]",
+    help="The person that it acts as. `local` is this machine's owner.  [default: NAME]",
 )
 @data_dir_option
-def create(name: str, scopes: tuple[str, ...], principal: str, data_dir: Path) -> None:
-    """Make a key and print it. It is stored hashed, so it can't be shown again."""
+def create(name: str, admin: bool, scopes: tuple[str, ...], principal: str, data_dir: Path) -> None:
+    """Make a key for the person or service NAME, and print it. It is stored hashed, so it can't be shown again."""
+    if admin and scopes:
+        raise click.UsageError("--admin gives every scope. Leave it out, or name `--scope admin` among yours.")
+    usual = SCOPES if admin or principal == OWNER.principal else MEMBER_SCOPES
+    principal = principal or ("" if name == OWNER.principal else name)  # only on purpose is a key the owner's
     with closing(open_store(data_dir)) as store:
-        key, secret = store.keys.create(name, scopes or SCOPES, principal)
+        key, secret = store.keys.create(name, scopes or usual, principal)
     click.echo(secret)
     click.echo(f"Key {key.id}, principal {key.principal}, scopes {' '.join(key.scopes)}. It is shown once.", err=True)
     if CONNECT not in key.scopes:
@@ -70,10 +75,11 @@ def list_(data_dir: Path) -> None:
 @click.argument("key_id", metavar="ID", callback=_one_line)
 @data_dir_option
 def revoke(key_id: str, data_dir: Path) -> None:
-    """Revoke a key at once, in running proxies too."""
+    """Revoke a key. When this ends, no running proxy accepts it, and its open connections are closed."""
     with closing(open_store(data_dir)) as store:
         if not store.keys.revoke(key_id.lower()):
             raise click.ClickException("No key has that id. `tersewire keys list` shows them.")
+    time.sleep(REVOCATION_SECONDS)
     click.echo(f"Revoked {key_id}.")
 
 

@@ -3,12 +3,13 @@
 import os
 import re
 from collections.abc import Callable
+from pathlib import Path
 from urllib.parse import urlsplit
 
 import click
 
 from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
-from tersewire.addon.launch import CONTROL_URL_VARIABLES
+from tersewire.addon.launch import CONTROL_URL_VARIABLES, KEY_VARIABLE, SERVER_VARIABLE
 from tersewire.addon.proxy.hosts import parse_host
 
 DEFAULT_PORT = 8080
@@ -45,13 +46,32 @@ def _origin(_context: click.Context, _option: click.Parameter, typed: str | None
     return origin
 
 
+def _server(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
+    try:
+        return _origin(context, option, typed if not typed or "://" in typed else f"https://{typed.strip()}")
+    except click.BadParameter:
+        raise click.BadParameter(
+            f"Give a URL such as https://tersewire.example.com:8080, and the key in {KEY_VARIABLE}."
+        ) from None
+
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+server_option = click.option(
+    "--server",
+    metavar="URL",
+    envvar=SERVER_VARIABLE,
+    callback=_server,
+    help=f"A team's proxy, with your key in {KEY_VARIABLE}.  [env: {SERVER_VARIABLE}]",
+)
 host_option = click.option(
     "--host", "hosts", multiple=True, metavar="NAME", callback=_hosts, help="One more provider host. Repeatable."
 )
 
 
-def launch_options[Command: Callable[..., object]](port: int, control_port: int) -> Callable[[Command], Command]:
-    """The options that fill a `Launch`, under the names of its fields."""
+def launch_options[Command: Callable[..., object]](
+    port: int, control_port: int, shared: bool = False
+) -> Callable[[Command], Command]:
+    """The options that fill a `Launch`, under the names of its fields. `shared` adds those of a team's server."""
     options = [
         click.option(
             "--port",
@@ -75,7 +95,22 @@ def launch_options[Command: Callable[..., object]](port: int, control_port: int)
         click.option(
             "--set", "mitmproxy_options", multiple=True, metavar="KEY=VALUE", help="Any mitmproxy option. Repeatable."
         ),
+        click.option("--web", is_flag=True, help="Also open mitmweb, to look at the traffic."),
     ]
+    if shared:
+        options += [
+            click.option(
+                "--listen",
+                metavar="ADDRESS",
+                default="127.0.0.1",
+                show_default=True,
+                help="Where both ports listen. Beyond loopback it needs --tls-cert or --behind-tls.",
+            ),
+            click.option("--tls-cert", type=_FILE, help="Serve TLS with this chain, and ask every client for a key."),
+            click.option("--tls-key", type=_FILE, help="The certificate's private key.  [default: in the same file]"),
+            click.option("--behind-tls", is_flag=True, help="A front end serves TLS. Ask every client for a key."),
+            click.option("--ca", type=_FILE, help="The CA that replicas share, from `tersewire cert create`."),
+        ]
 
     def decorate(command: Command) -> Command:
         for option in reversed(options):

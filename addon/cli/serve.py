@@ -8,12 +8,12 @@ from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_por
 
 
 @click.command()
-@launch_options(DEFAULT_PORT, default_control_port())
-@click.option("--web", is_flag=True, help="Run under mitmweb, to look at the traffic.")
+@launch_options(DEFAULT_PORT, default_control_port(), shared=True)
 def serve(**options: Any) -> None:
     """Run the proxy in the foreground.
 
     `tersewire env` sends a shell through it. For the other ways in, add --set mode=transparent, local or wireguard.
+    SIGTERM lets the replies under way finish; Ctrl-C or a second SIGTERM stops it at once.
     """
     import asyncio
 

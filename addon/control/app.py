@@ -1,6 +1,6 @@
 """Puts the routes, the MCP transports and the dashboard behind the guard."""
 
-from collections.abc import Callable
+from typing import Literal
 
 from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
@@ -12,8 +12,8 @@ from tersewire import __version__
 from tersewire.addon.control import dashboard
 from tersewire.addon.control.guard import Guard
 from tersewire.addon.control.mcp_server.http import HttpTransports
-from tersewire.addon.control.parts import Parts
-from tersewire.addon.control.replies import error_reply
+from tersewire.addon.control.port import ControlPort
+from tersewire.addon.control.replies import JsonReply, error_reply
 from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings, traffic
 from tersewire.addon.control.routing import (
     STATUS_OF,
@@ -27,6 +27,7 @@ from tersewire.addon.control.routing import (
     whose_calls,
 )
 from tersewire.addon.settings import SettingsError
+from tersewire.addon.store import StoreError
 
 routes = router()
 
@@ -34,7 +35,20 @@ routes = router()
 @routes.get("/healthz", openapi_extra=needs(""))
 def health(request: Request) -> Json:
     """Says that the process is up."""
-    return {"status": "ok", "version": __version__, "instance": request.app.state.instance}
+    return {"status": "ok", "version": __version__, "instance": request.app.state.port.listing.instance}
+
+
+@routes.get("/readyz", openapi_extra=needs(""))
+def readiness(request: Request, degraded: Literal["ok"] | None = None) -> Response:
+    """Says whether to send calls here: 503 while stopping or, unless `degraded=ok`, while the database is down."""
+    port: ControlPort = request.app.state.port
+    if port.is_draining:
+        return JsonReply({"status": "stopping"}, 503)
+    try:
+        port.get_parts().store.keys.find("")  # any read that reaches the database
+    except StoreError:
+        return JsonReply({"status": "degraded"}, 200 if degraded else 503)
+    return JsonReply({"status": "ready"})
 
 
 @routes.get("/api/openapi.json", openapi_extra=needs(""))
@@ -60,8 +74,8 @@ def endpoints() -> list[GuardedRoute]:
     return [route for each in routers for route in each.routes if isinstance(route, GuardedRoute)]
 
 
-def make_app(get_parts: Callable[[], Parts], instance: str) -> ASGIApp:
-    mcp = HttpTransports(get_parts)
+def make_app(port: ControlPort) -> ASGIApp:
+    mcp = HttpTransports(port.get_parts)
     app = FastAPI(
         title="Tersewire",
         version=__version__,
@@ -78,13 +92,13 @@ def make_app(get_parts: Callable[[], Parts], instance: str) -> ASGIApp:
         Route("/dashboard", dashboard.page),
         Route("/dashboard/{path:path}", dashboard.page),
     ]
-    app.state.get_parts, app.state.instance = get_parts, instance
+    app.state.get_parts, app.state.port = port.get_parts, port
 
     async def with_head(scope: Scope, receive: Receive, send: Send) -> None:
         """FastAPI's routes do not answer HEAD. The web server leaves the body out by itself."""
         await app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
 
-    return Guard(with_head, get_parts)
+    return Guard(with_head, port.get_parts, port.reach.is_shared)
 
 
 async def _refusal(_request: Request, error: Exception) -> Response:

@@ -19,8 +19,9 @@ _LOOPBACK = re.compile(r"(?:localhost|127\.0\.0\.1|\[::1\])(?::[0-9]+)?")
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, get_parts: Callable[[], Parts]) -> None:
+    def __init__(self, app: ASGIApp, get_parts: Callable[[], Parts], is_shared: bool) -> None:
         self._app, self._get_parts = app, get_parts
+        self._is_shared = is_shared  # then it has names that we don't know, and its keys alone protect it
         self._rate = RateLimit()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -34,9 +35,10 @@ class Guard:
 
     def _admit(self, headers: Headers) -> Key | None:
         host = headers.get("host", "").lower()
-        if not _LOOPBACK.fullmatch(host):
+        if not self._is_shared and not _LOOPBACK.fullmatch(host):
             raise ApiError(403, "The control port answers only to localhost and 127.0.0.1.")
-        if any(origin.lower() != f"http://{host}" for origin in headers.getlist("origin")):
+        own_origins = (f"http://{host}", f"https://{host}") if self._is_shared else (f"http://{host}",)
+        if any(origin.lower() not in own_origins for origin in headers.getlist("origin")):
             raise ApiError(403, "The control port does not answer other sites' pages.")
         key = self._key(headers)
         if not self._rate.allows(key.id if key else ""):

@@ -9,10 +9,12 @@ import selectors
 import socket
 import threading
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from tersewire.addon.control.discovery import Listing
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.sign_in import sign_in_url
+from tersewire.addon.proxy.hosts import is_loopback
 from tersewire.addon.store.keys import make_owner_key
 
 _CLOSE_WAIT_SECONDS = 3
@@ -20,26 +22,52 @@ _CLOSE_WAIT_SECONDS = 3
 logger = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """From where the port can be reached, and what encrypts the way."""
+
+    host: str = "127.0.0.1"
+    tls_cert: str = ""
+    tls_key: str = ""
+    behind_tls: bool = False
+
+    @property
+    def is_shared(self) -> bool:
+        return bool(self.tls_cert) or self.behind_tls
+
+
 class ControlPort:
-    def __init__(self, get_parts: Callable[[], Parts], number: int) -> None:
+    def __init__(self, get_parts: Callable[[], Parts], number: int, reach: Reach | None = None) -> None:
         """0 is any free port. Raises OSError."""
-        self._get_parts = get_parts
-        self._listener = socket.create_server(("127.0.0.1", number))
+        self.get_parts, self.reach = get_parts, reach or Reach()
+        self.is_draining = False  # the proxy is letting its last calls finish
+        host = self.reach.host
+        if not (is_loopback(host) or self.reach.is_shared):
+            raise OSError("beyond loopback it needs tersewire_tls_cert or tersewire_behind_tls")
+        self._listener = socket.create_server((host, number), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         # Connections inherit this. Without it, each reply's body waits 40 ms for its headers to be acknowledged.
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.number: int = self._listener.getsockname()[1]
         self._closing, self._closer = socket.socketpair()  # the first turns readable when the second is closed
         data_dir = get_parts().store.data_dir
         make_owner_key(data_dir)
-        self._listing = Listing(data_dir, self.number)
+        self.listing = Listing(data_dir, self.number)
         self._thread = threading.Thread(target=self._serve, name="tersewire-control", daemon=True)
         self._thread.start()
 
+    @property
+    def url(self) -> str:
+        host = f"[{self.reach.host}]" if ":" in self.reach.host else self.reach.host or "0.0.0.0"
+        return f"{'https' if self.reach.tls_cert else 'http'}://{host}:{self.number}"
+
     def sign_in_url(self) -> str:
-        return sign_in_url(self._get_parts().store.data_dir, self.number)
+        """A shared server's link holds no token: what it prints goes to logs that others read."""
+        if self.reach.is_shared:
+            return f"{self.url}/dashboard"
+        return sign_in_url(self.get_parts().store.data_dir, self.url)
 
     def close(self) -> None:
-        self._listing.remove()
+        self.listing.remove()
         self._closer.close()
         self._thread.join(_CLOSE_WAIT_SECONDS)
 
@@ -53,7 +81,7 @@ class ControlPort:
             try:
                 from tersewire.addon.control.server import serve
 
-                serve(self._get_parts, self._listener, self._closing, self._listing.instance)
+                serve(self, self._listener, self._closing)
             except Exception as error:
                 logger.debug("The control port failed", exc_info=True)
-                self._get_parts().store.faults.report("control_port_failed", repr(error))
+                self.get_parts().store.faults.report("control_port_failed", repr(error))

@@ -23,7 +23,7 @@ from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.editor import Editor, Outdated, UnknownCombo
 from tersewire.addon.settings.errors import explained
 from tersewire.addon.store import Store, StoreError
-from tersewire.addon.store.keys import OWNER, READ, WRITE, Key
+from tersewire.addon.store.keys import READ, WRITE, Key
 
 __all__ = ["READ", "WRITE", "ApiError", "Json"]
 
@@ -124,8 +124,8 @@ class _Parsed(Request):
 
 
 def whose_calls(key: Key) -> str:
-    """The principal whose calls a key may see. The local one owns the data folder, so "" gives it all."""
-    return "" if key.principal == OWNER.principal else key.principal
+    """The principal whose calls a key may see. An admin's "" gives it everyone's."""
+    return "" if key.is_admin else key.principal
 
 
 def _parts(request: Request) -> Parts:

@@ -3,19 +3,19 @@
 import asyncio
 import logging
 import socket
-from collections.abc import Callable
+from pathlib import Path
 
 import uvicorn
 
 from tersewire.addon.control.app import make_app
-from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.port import ControlPort
 
 
-def serve(get_parts: Callable[[], Parts], listener: socket.socket, closing: socket.socket, instance: str) -> None:
+def serve(port: ControlPort, listener: socket.socket, closing: socket.socket) -> None:
     """Returns once `closing` turns readable."""
     logging.getLogger("mcp").setLevel(logging.WARNING)  # or mitmproxy would print a line for each call
     config = uvicorn.Config(
-        make_app(get_parts, instance),
+        make_app(port),
         ws="none",
         lifespan="on",
         log_config=None,
@@ -23,6 +23,8 @@ def serve(get_parts: Callable[[], Parts], listener: socket.socket, closing: sock
         access_log=False,
         proxy_headers=False,
         server_header=False,
+        ssl_certfile=Path(port.reach.tls_cert).expanduser() if port.reach.tls_cert else None,
+        ssl_keyfile=Path(port.reach.tls_key).expanduser() if port.reach.tls_key else None,
     )
     server = uvicorn.Server(config)
 

@@ -10,9 +10,9 @@ TOKEN_SECONDS = 24 * 3600
 _PREFIX = "session"
 
 
-def sign_in_url(data_dir: Path, port: int) -> str:
+def sign_in_url(data_dir: Path, origin: str) -> str:
     # A browser sends no fragment to any server.
-    return f"http://127.0.0.1:{port}/dashboard#token={_token(data_dir, str(int(time.time()) + TOKEN_SECONDS))}"
+    return f"{origin}/dashboard#token={_token(data_dir, str(int(time.time()) + TOKEN_SECONDS))}"
 
 
 def is_valid_token(data_dir: Path, token: str) -> bool:

@@ -7,13 +7,22 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NoReturn
 
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 _PASSED_ON = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGCONT)
+_WATCHER = """
+family() { echo "$1"; for each in $(pgrep -P "$1"); do family "$each"; done; }
+read -r _
+all=$(family "$1")
+kill -TERM $all
+kill -CONT $all
+for _ in 1 2 3 4 5; do kill -0 "$1" || exit; sleep 1; done
+kill -KILL "$1"
+"""
 
 
 async def run_child(command: Sequence[str], environ: Mapping[str, str]) -> int:
@@ -36,7 +45,8 @@ async def run_child(command: Sequence[str], environ: Mapping[str, str]) -> int:
             loop.add_signal_handler(number, pass_on, number)
     child = subprocess.Popen(command, env=environ, close_fds=False)
     threading.Thread(target=wait, name="child", daemon=True).start()
-    return await ended
+    with _ended_if_we_die(child.pid):
+        return await ended
 
 
 def exit_like(status: int) -> NoReturn:
@@ -47,6 +57,29 @@ def exit_like(status: int) -> NoReturn:
             signal.signal(-status, signal.SIG_DFL)
         signal.raise_signal(-status)
     sys.exit(status if status >= 0 else 128 - status)
+
+
+@contextmanager
+def _ended_if_we_die(pid: int) -> Iterator[None]:
+    """After a `kill -9` of ours, each of the child's calls would be refused, and some agents retry for ever."""
+    try:
+        watcher = subprocess.Popen(
+            ["/bin/sh", "-c", _WATCHER, "tersewire-watcher", str(pid)],
+            stdin=subprocess.PIPE,  # which closes when we end, however we do
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            start_new_session=True,
+        )
+    except OSError:
+        yield
+        return
+    try:
+        yield
+    except BaseException:
+        watcher.communicate()
+        raise
+    watcher.kill()
+    watcher.communicate()
 
 
 def _wait_through_stops(pid: int) -> int:

@@ -14,8 +14,8 @@ _SECRETS = re.compile(
       (?<=\?)[\w.%-]+=[^\s'"]*                       # a whole query: Gemini's key is in it
     | (?<=://)[^\s/@]+(?=@)                          # a URL's user and password
     | \b(?:bearer|basic)\ [\w.~+/=-]{8,}
-    | (?:api[-_]?key|authorization|security-token|cookie)['"]?[:=,]\ ?[^\r\n]*
-    | \b(?:sk-|AIza|gh[opsu]_|ya29\.)[\w.-]+
+    | (?:api[-_]?key|tersewire-key|authorization|security-token|cookie)['"]?[:=,]\ ?[^\r\n]*
+    | \b(?:sk-|tw_|AIza|gh[opsu]_|ya29\.)[\w.-]+
     """,
     re.VERBOSE | re.IGNORECASE,
 )

@@ -2,20 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
-from mitmproxy import ctx, http, tls
+from mitmproxy import http, tls
 
 from tersewire.addon.launch.checks import unlisted_base_urls
+from tersewire.addon.proxy.gate import PRINCIPAL
 
 _MOST_HOSTS = 1000
 _HOSTS_SHOWN = 3
 
 
 class Witness:
-    def __init__(self, agent_headers: Sequence[str]) -> None:
+    def __init__(self, agent_headers: Sequence[str], is_provider: Callable[[str], bool]) -> None:
+        self._is_provider = is_provider
         self._agent_headers = [rule.partition(":") for rule in agent_headers]
-        self._connected = False
+        self._connected = self._refused = False
         self._other_hosts: Counter[str] = Counter()
         self._distrusted_for = ""
         self._from_agent = self._from_others = False
@@ -23,18 +25,21 @@ class Witness:
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         self._connected = True
-        interception = ctx.master.addons.get("interception")
-        if not interception.is_provider(flow.request.host) and len(self._other_hosts) < _MOST_HOSTS:
+        self._refused |= PRINCIPAL not in flow.metadata
+        if not self._is_provider(flow.request.host) and len(self._other_hosts) < _MOST_HOSTS:
             self._other_hosts[flow.request.host] += 1
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         self._connected = True
-        headers = flow.request.headers
-        matches = (re.search(pattern.strip(), headers.get(name, "")) for name, _, pattern in self._agent_headers)
-        if not self._agent_headers or any(matches):
+        self._refused |= PRINCIPAL not in flow.metadata
+        if self.is_agents(flow.request):
             self._from_agent = True
         else:
             self._from_others = True
+
+    def is_agents(self, request: http.Request) -> bool:
+        matches = (re.search(rule.strip(), request.headers.get(name, "")) for name, _, rule in self._agent_headers)
+        return not self._agent_headers or any(matches)
 
     def tls_failed_client(self, data: tls.TlsData) -> None:
         self._distrusted_for = data.conn.sni or "the provider"
@@ -48,6 +53,8 @@ class Witness:
 
     def likely_cause(self, environ: Mapping[str, str], hosts: Sequence[str]) -> str:
         """Of there having been no provider call."""
+        if self._refused:
+            return "Requests were refused: a program that runs as another user needs a key (`tersewire keys`)."
         if self._from_others and not self._from_agent:
             return "Requests came, but without this agent's headers; --all rewrites those too."
         if self._distrusted_for and not self._from_agent:

@@ -1,55 +1,117 @@
 """`run`: the proxy for as long as one command runs."""
 
 import os
-from collections.abc import Callable, Sequence
+import socket
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from tersewire.addon.launch import environment
+from tersewire.addon.analytics.wording import counted, printable
+from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, NoRoomError, environment
 from tersewire.addon.launch.child import run_child
 from tersewire.addon.launch.logs import log_to_file
 from tersewire.addon.launch.proxy import Launch, Proxy, started
+from tersewire.addon.launch.team import Team, TeamLink
 from tersewire.addon.launch.witness import Witness
-from tersewire.addon.store.folders import make_private
+from tersewire.addon.proxy.addons import addons
+from tersewire.addon.proxy.flow_files import FlowFiles
+from tersewire.addon.proxy.gate import Gate
+from tersewire.addon.proxy.interception import Interception
+from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
 
-if TYPE_CHECKING:
-    from tersewire.addon.runtime import Runtime
+type Say = Callable[[str], None]
 
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
 
 
-async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Callable[[str], None]) -> int:
+class _NotStartedError(Exception):
+    def __init__(self, status: int) -> None:
+        self.status = status
+
+
+async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, team: Team | None, say: Say) -> int:
     """The command's exit code, or minus the signal that killed it."""
     if recipe:
         launch = replace(launch, hosts=[*launch.hosts, *recipe.hosts], agent_headers=recipe.agent_headers)
-    log_to_file(make_private(launch.data_dir))
-    witness = Witness(launch.agent_headers)
-    async with started(launch, witness) as proxy:
-        environ = {**os.environ, **_variables(launch, proxy), **(recipe.environment(os.environ) if recipe else {})}
-        try:
-            status = await run_child(command, environ)
-        except OSError as error:
-            missing = isinstance(error, FileNotFoundError)
-            say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
-            return _NOT_FOUND if missing else _NOT_RUNNABLE
-        runtime = proxy.addon("rewriter").runtime
-    say(_exit_line(runtime, witness, launch))
+    if launch.web:
+        launch = replace(launch, mitmproxy_options=[f"web_port={_free_port()}", *launch.mitmproxy_options])
+    log_to_file(launch.data_dir)
+    try:
+        if team:
+            return await _through_team(launch, command, recipe, team, say)
+        return await _through_own_proxy(launch, command, recipe, say)
+    except _NotStartedError as error:
+        return error.status
+
+
+async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
+    ours = addons()
+    interception = next(addon for addon in ours if isinstance(addon, Interception))
+    witness = Witness(launch.agent_headers, interception.is_provider)
+    try:
+        async with started(launch, [*ours, witness]) as proxy:
+            status = await _run_behind(proxy, launch, command, recipe, say)
+            runtime = proxy.addon("rewriter").runtime
+    except NoRoomError as error:
+        if launch.upstream:  # without us, its calls would go to another provider
+            raise
+        say(f"Tersewire: {error} {command[0]} runs without the proxy, so nothing is saved.")
+        return await _run(command, os.environ, say)
+    line = runtime.accountant.summary()  # It names the faults too.
+    say(f"{line} {_advice(witness, launch, runtime.provider_calls)}".rstrip())
     return status
 
 
-def _variables(launch: Launch, proxy: Proxy) -> dict[str, str]:
-    control = environment.control_variables(launch.data_dir, proxy.control_port)
+async def _through_team(launch: Launch, command: Sequence[str], recipe: Recipe | None, team: Team, say: Say) -> int:
+    launch = replace(
+        launch,
+        hosts=[*launch.hosts, *team.hosts],
+        upstream=team.url if team.is_reverse else None,
+        also_trusted=team.certificates,
+    )
+    interception = Interception()
+    witness = Witness(launch.agent_headers, interception.is_provider)
+    link = TeamLink(team, lambda flow: interception.is_for_provider(flow) and witness.is_agents(flow.request))
+    async with started(launch, [Gate(dict), interception, witness, link, FlowFiles()]) as proxy:
+        status = await _run_behind(proxy, launch, command, recipe, say)
+    project = f", for the project {launch.project}" if launch.project else ""
+    line = f"Tersewire: {counted(link.calls, 'call')} went to {team.url} as {team.person}{project}."
+    say(printable(f"{line} {link.problem or _advice(witness, launch, link.calls)}".rstrip()))
+    return status
+
+
+async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
+    url, keyring = f"http://127.0.0.1:{proxy.port}", proxy.keyring
+    variables = environment.control_variables(launch.data_dir, proxy.control.number if proxy.control else None)
     if launch.upstream:
-        return control | environment.reverse_variables(os.environ, proxy.port)
-    return control | environment.proxy_variables(os.environ, proxy.port, launch.data_dir, launch.hosts)
+        variables |= environment.reverse_variables(os.environ, url, recipe.upstream_variables if recipe else None)
+        command = recipe.pointed_at_upstream(command, variables) if recipe else command
+    else:
+        trust = trust_variables(keyring.folder, keyring.certificates, os.environ)
+        variables |= environment.proxy_variables(os.environ, url, trust, launch.hosts)
+    if launch.web:
+        say(f"mitmweb: {proxy.addon('webauth').web_url}")
+    inherited = {name: value for name, value in os.environ.items() if name not in (KEY_VARIABLE, SERVER_VARIABLE)}
+    return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
 
 
-def _exit_line(runtime: "Runtime", witness: Witness, launch: Launch) -> str:
-    line = runtime.accountant.summary()  # It names the faults too.
-    if witness.unverified:
-        return f"{line} {witness.unverified}"
-    if not runtime.provider_calls:
-        return f"{line} {witness.likely_cause({} if launch.upstream else os.environ, launch.hosts)}"
-    return line
+async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> int:
+    try:
+        return await run_child(command, environ)
+    except OSError as error:
+        missing = isinstance(error, FileNotFoundError)
+        say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
+        raise _NotStartedError(_NOT_FOUND if missing else _NOT_RUNNABLE) from error
+
+
+def _advice(witness: Witness, launch: Launch, calls: int) -> str:
+    if witness.unverified or calls:
+        return witness.unverified
+    return witness.likely_cause({} if launch.upstream else os.environ, launch.hosts)
+
+
+def _free_port() -> int:
+    """mitmweb's link names the port that it was given, so it can't be given 0."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])

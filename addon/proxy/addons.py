@@ -2,12 +2,15 @@
 
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.proxy.control_port import Control
+from tersewire.addon.proxy.flow_files import FlowFiles
+from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.http import HttpCalls
 from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import Selection
 from tersewire.addon.proxy.views import Views
 from tersewire.addon.proxy.websocket import WebSocketCalls
+from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
 
 
 def addons() -> list[object]:
@@ -18,12 +21,18 @@ def addons() -> list[object]:
         runtime = lifecycle.runtime
         return Parts(runtime.store, runtime.settings, runtime.accountant, runtime.ccr)
 
+    def read_keys() -> dict[str, Key]:
+        store = parts().store
+        return store.keys.by_hash() | {hash_of(make_owner_key(store.data_dir)): OWNER}
+
     return [
+        Gate(read_keys),
         interception,
         lifecycle,
         selection,
         HttpCalls(lifecycle, selection),
         WebSocketCalls(lifecycle, selection),
         Views(),
+        FlowFiles(),
         Control(parts),
     ]

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from urllib.parse import urlsplit
 
 _NAMED = """
-    api.anthropic.com api.openai.com us.api.openai.com eu.api.openai.com chatgpt.com
+    api.anthropic.com claude.googleapis.com api.openai.com chatgpt.com
+    ae.api.openai.com au.api.openai.com eu.api.openai.com in.api.openai.com jp.api.openai.com us.api.openai.com
     generativelanguage.googleapis.com cloudcode-pa.googleapis.com
     aiplatform.googleapis.com aiplatform.us.rep.googleapis.com aiplatform.eu.rep.googleapis.com
     api.githubcopilot.com api.individual.githubcopilot.com api.business.githubcopilot.com
@@ -18,8 +19,8 @@ _NAMED = """
     api.x.ai api.z.ai dashscope-intl.aliyuncs.com integrate.api.nvidia.com
 """
 
-# A name constraint can only end a name. Regions are listed because their common endings, googleapis.com and
-# amazonaws.com, would let the CA sign for a user's storage and cloud accounts too.
+# A name constraint can only end a name. Regions are listed because their common endings, googleapis.com,
+# amazonaws.com and api.aws, would let the CA sign for a user's storage and cloud accounts too.
 _VERTEX_REGIONS = """
     africa-south1 asia-east1 asia-east2 asia-northeast1 asia-northeast2 asia-northeast3 asia-south1 asia-southeast1
     asia-southeast2 australia-southeast1 australia-southeast2 europe-central2 europe-north1 europe-southwest1
@@ -29,16 +30,19 @@ _VERTEX_REGIONS = """
 """
 _BEDROCK_REGIONS = """
     af-south-1 ap-east-2 ap-northeast-1 ap-northeast-2 ap-northeast-3 ap-south-1 ap-south-2 ap-southeast-1
-    ap-southeast-2 ap-southeast-3 ap-southeast-4 ap-southeast-5 ap-southeast-7 ca-central-1 ca-west-1 eu-central-1
-    eu-central-2 eu-north-1 eu-south-1 eu-south-2 eu-west-1 eu-west-2 eu-west-3 il-central-1 me-central-1 me-south-1
-    mx-central-1 sa-east-1 us-east-1 us-east-2 us-gov-east-1 us-gov-west-1 us-west-1 us-west-2
+    ap-southeast-2 ap-southeast-3 ap-southeast-4 ap-southeast-5 ap-southeast-6 ap-southeast-7 ca-central-1 ca-west-1
+    eu-central-1 eu-central-2 eu-north-1 eu-south-1 eu-south-2 eu-west-1 eu-west-2 eu-west-3 il-central-1 me-central-1
+    me-south-1 mx-central-1 sa-east-1 us-east-1 us-east-2 us-gov-east-1 us-gov-west-1 us-west-1 us-west-2
 """
 
 PROVIDER_HOSTS = (
     *_NAMED.split(),
     *(f"{region}-aiplatform.googleapis.com" for region in _VERTEX_REGIONS.split()),
     *(f"bedrock-runtime.{region}.amazonaws.com" for region in _BEDROCK_REGIONS.split()),
+    *(f"bedrock-mantle.{region}.api.aws" for region in _BEDROCK_REGIONS.split()),
+    *(f"aws-external-anthropic.{region}.api.aws" for region in _BEDROCK_REGIONS.split()),
 )
+_BUILT_IN = frozenset(PROVIDER_HOSTS)
 
 _LABEL = r"[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9])?"
 _HOST = re.compile(rf"(?:\*\.{_LABEL}\.)?(?:{_LABEL}\.)*{_LABEL}")
@@ -64,6 +68,10 @@ def host_pattern(hosts: Iterable[str]) -> str:
     """A regular expression for any of the hosts, with or without a port, anchored at both ends."""
     names = (re.escape(host).replace(r"\*", "[^:]+") for host in hosts)
     return rf"(?i)^(?:{'|'.join(names)})(?::\d+)?$"
+
+
+def is_built_in(host: str) -> bool:
+    return host in _BUILT_IN
 
 
 def is_loopback(host: str) -> bool:

@@ -50,7 +50,7 @@ class Selection:
         return Request(
             endpoint,
             b"",
-            principal=flow.metadata.get("proxyauth", (LOCAL_PRINCIPAL,))[0],
+            principal=flow.metadata.get("tersewire_principal", LOCAL_PRINCIPAL),
             encoding=headers.get("content-encoding", ""),
             header=asked,
             flat_rate=endpoint.is_flat_rate(authorization),

@@ -1,4 +1,4 @@
-"""Keys for the control port. Each has scopes and a principal, and only its hash is stored."""
+"""Keys for the proxy and its control port. Each has scopes and a principal, and only its hash is stored."""
 
 import hashlib
 import hmac
@@ -17,7 +17,10 @@ from tersewire.addon.store.database import Database
 from tersewire.addon.store.folders import make_private
 
 READ, WRITE, CONNECT = "read:compression", "write:compression", "mcp:connect"
-SCOPES = (READ, WRITE, CONNECT)
+USE_PROXY, ADMIN = "proxy:use", "admin"
+MEMBER_SCOPES = (USE_PROXY, READ, CONNECT)
+SCOPES = (*MEMBER_SCOPES, WRITE, ADMIN)
+REVOCATION_SECONDS = 1.0  # by then, every proxy has read the keys again
 OWNER_KEY_FILE = "api-key"
 _PREFIX = "tw_"
 
@@ -29,6 +32,11 @@ class Key:
     principal: str
     scopes: tuple[str, ...]
     created_at: float = 0.0
+
+    @property
+    def is_admin(self) -> bool:
+        """An admin sees everyone's figures, though not their text."""
+        return ADMIN in self.scopes or self.principal == "local"
 
 
 OWNER = Key("owner", "owner", "local", SCOPES)
@@ -59,7 +67,7 @@ class SqlKeys:
         key_id, secret = secrets.token_hex(4), _new_secret()
         key = Key(key_id, name, principal or f"key-{key_id}", tuple(dict.fromkeys(scopes)), time.time())
         with self._database.write("keys") as db:
-            row = key.id, name, _sha256(secret), key.principal, " ".join(key.scopes), key.created_at
+            row = key.id, name, hash_of(secret), key.principal, " ".join(key.scopes), key.created_at
             db.execute("INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?)", row)
         return key, secret
 
@@ -74,9 +82,9 @@ class SqlKeys:
             return bool(db.execute("DELETE FROM api_keys WHERE id = ? RETURNING id", (key_id,)))
 
     def find(self, secret: str) -> Key | None:
-        if hmac.compare_digest(_sha256(secret), _sha256(make_owner_key(self._data_dir))):
+        if hmac.compare_digest(hash_of(secret), hash_of(make_owner_key(self._data_dir))):
             return OWNER
-        return self._select("WHERE sha256 = ?", digest := _sha256(secret)).get(digest)
+        return self._select("WHERE sha256 = ?", digest := hash_of(secret)).get(digest)
 
     def _select(self, clause: str, *values: str) -> dict[str, Key]:
         sql = f"SELECT sha256, id, name, principal, scopes, created_at FROM api_keys {clause}"
@@ -113,5 +121,5 @@ def _new_secret() -> str:
     return _PREFIX + secrets.token_urlsafe(32)
 
 
-def _sha256(secret: str) -> str:
+def hash_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

@@ -26,7 +26,10 @@ def company_ca(tmp_path):
 
 
 def test_a_variable_that_replaces_the_roots_gets_the_roots_too(keyring):
-    variables, ours = trust_variables(keyring, {}), certificates(keyring.certificate_file())
+    variables, ours = (
+        trust_variables(keyring.folder, keyring.certificates, {}),
+        certificates(keyring.certificate_file()),
+    )
     assert certificates(variables["SSL_CERT_FILE"]) >= certificates(certifi.where()) | ours
     assert certificates(variables["NODE_EXTRA_CA_CERTS"]) == ours
 
@@ -35,18 +38,23 @@ def test_a_variable_that_replaces_the_roots_gets_the_roots_too(keyring):
 def test_a_bundle_that_was_set_is_extended(keyring, company_ca, variable):
     environ = {variable: str(company_ca)}
     expected = certificates(company_ca) | certificates(keyring.certificate_file())
-    assert certificates(trust_variables(keyring, environ)[variable]) == expected
+    assert certificates(trust_variables(keyring.folder, keyring.certificates, environ)[variable]) == expected
     assert certificates(provider_roots(keyring, environ)) > certificates(company_ca)
 
 
 def test_a_bundle_saved_on_windows_gives_the_same_file(keyring, company_ca, tmp_path):
     saved = tmp_path / "saved.pem"
     saved.write_bytes(b"\xef\xbb\xbf" + company_ca.read_bytes().strip().replace(b"\n", b"\r\n"))
-    assert trust_variables(keyring, {"SSL_CERT_FILE": str(saved)}) == trust_variables(
-        keyring, {"SSL_CERT_FILE": str(company_ca)}
+    assert trust_variables(keyring.folder, keyring.certificates, {"SSL_CERT_FILE": str(saved)}) == trust_variables(
+        keyring.folder, keyring.certificates, {"SSL_CERT_FILE": str(company_ca)}
     )
 
 
 def test_a_key_in_the_users_bundle_is_not_copied(keyring, company_ca):
     with_key = company_ca.with_name("mitmproxy-ca.pem")
-    assert b"KEY" not in Path(trust_variables(keyring, {"SSL_CERT_FILE": str(with_key)})["SSL_CERT_FILE"]).read_bytes()
+    assert (
+        b"KEY"
+        not in Path(
+            trust_variables(keyring.folder, keyring.certificates, {"SSL_CERT_FILE": str(with_key)})["SSL_CERT_FILE"]
+        ).read_bytes()
+    )

@@ -86,3 +86,13 @@ def test_a_damaged_authority_is_named_and_kept(tmp_path):
     with pytest.raises(AuthorityError, match=r"mitmproxy-ca\.pem is damaged"):
         Keyring(tmp_path, PROVIDER_HOSTS)
     assert len(path.read_bytes()) == 300
+
+
+def test_an_older_authority_stays_and_newer_providers_share_one_more(tmp_path):
+    older = Keyring(tmp_path, [host for host in PROVIDER_HOSTS if not host.endswith((".aws", "claude.googleapis.com"))])
+    keyring = Keyring(tmp_path, PROVIDER_HOSTS)
+    assert [each.fingerprint for each in keyring.authorities][:-1] == [older.authorities[0].fingerprint]
+    assert keyring.signer_for("jp.api.openai.com") == keyring.authorities[0]
+    assert accepts(keyring, keyring.authorities[1], "bedrock-mantle.us-east-1.api.aws", tmp_path)
+    assert not accepts(keyring, keyring.authorities[1], "lambda.us-east-1.api.aws", tmp_path)
+    assert Keyring(tmp_path, PROVIDER_HOSTS).certificates == keyring.certificates

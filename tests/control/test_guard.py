@@ -14,10 +14,11 @@ from tersewire.addon.store.keys import READ, WRITE
 SETTINGS = "/api/settings/compression"
 
 
-def test_every_route_but_three_needs_a_key_with_its_scope(control, new_key):
+def test_every_route_but_four_needs_a_key_with_its_scope(control, new_key):
     lacking = {READ: new_key(WRITE), WRITE: new_key(READ)}
     assert {each.path for each in endpoints() if not each.scope_needed} == {
         "/healthz",
+        "/readyz",
         "/api/openapi.json",
         "/api/settings/schema",
     }
@@ -65,7 +66,7 @@ def test_the_printed_link_signs_in_until_it_expires(control, monkeypatch):
     assert link.startswith(f"{control.control_url}/dashboard#token=") and KEY not in link
     assert control.api("GET", SETTINGS, key=link.partition("=")[2]).status_code == 200
     monkeypatch.setattr(sign_in, "TOKEN_SECONDS", -1)
-    expired = sign_in.sign_in_url(control.data_dir, 1).partition("=")[2]
+    expired = sign_in.sign_in_url(control.data_dir, "").partition("=")[2]
     prolonged = re.sub(r"\.\d+\.", f".{int(time.time()) + 999}.", expired)
     assert [control.api("GET", SETTINGS, key=token).status_code for token in (expired, prolonged)] == [401, 401]
 

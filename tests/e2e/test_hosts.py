@@ -35,6 +35,10 @@ def _regular(tmp_path_factory, _running_provider):
         ("shop.openai.azure.com/openai/deployments/d/chat/completions?api-version=2025-01-01", CHAT),
         ("shop.openai.azure.com/openai/v1/responses", RESPONSES),
         ("openrouter.ai/api/v1/chat/completions", CHAT),
+        ("jp.api.openai.com/v1/responses", RESPONSES),
+        ("bedrock-mantle.us-east-1.api.aws/anthropic/v1/messages", BODY),
+        ("aws-external-anthropic.eu-west-1.api.aws/v1/messages", BODY),
+        ("claude.googleapis.com/v1/messages", BODY),
         ("api.deepseek.com/anthropic/v1/messages", BODY),
         ("cloudcode-pa.googleapis.com/v1internal:streamGenerateContent?alt=sse", {"model": "m", "request": GEMINI}),
         (f"{VERTEX}/google/models/gemini-3-pro:generateContent", GEMINI),
@@ -68,9 +72,3 @@ def test_usage_is_read_from_an_aws_event_stream(_regular, provider):
     assert client.post(f"https://{BEDROCK}/invoke-with-response-stream", json=CLOUD_CLAUDE).content == stream
     bedrock = lambda: proxy.api("GET", "/api/context/analytics").json()["byProvider"].get("bedrock", {})  # noqa: E731
     assert eventually(lambda: bedrock().get("cacheReadTokens", 0) >= 8765)
-
-
-def test_listening_beyond_loopback_needs_a_password(tmp_path):
-    done = tersewire("serve", "--data-dir", tmp_path, "--port", 0, "--control-port", 0, "--set", "listen_host=0.0.0.0")
-    assert done.returncode == 1
-    assert "needs proxy authentication" in done.stderr

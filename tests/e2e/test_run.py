@@ -12,6 +12,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import httpx2
 import pytest
 
 from support.model import Say
@@ -155,6 +156,61 @@ def test_the_terminal_is_the_childs_and_the_proxy_outlives_ctrl_c(tmp_path, prov
         os.write(ours, b"\x03")
         assert process.wait(60) == 5
     assert "[30 rows]" in provider.last.results[0]
+
+
+def test_an_added_address_gets_a_certificate_that_python_accepts(run, provider):
+    script = "import os, socket, ssl; port = int(os.environ['HTTPS_PROXY'].split(':')[2]);"
+    script += "link = socket.create_connection(('127.0.0.1', port));"
+    script += f"link.sendall(b'CONNECT 127.0.0.1:{provider.port} HTTP/1.1\\r\\n\\r\\n'); link.recv(999);"
+    script += "print(ssl.create_default_context().wrap_socket(link, server_hostname='127.0.0.1').getpeercert())"
+    done = run(sys.executable, "-c", script, options=("--host", "127.0.0.1"))
+    assert "Tersewire CA" in done.stdout, done.stderr
+
+
+def test_saved_flows_are_private_and_hold_no_key(run, provider, tmp_path):
+    files = flows, har = tmp_path / "flows", tmp_path / "flows.har"
+    flows.touch(0o644)
+    secrets = "-H", "x-api-key: secret-1", "-H", "authorization: Bearer secret-2", f"{URL}?key=secret-3"
+    outer = {"HTTPS_PROXY": provider.url.replace("://", "://me:secret-4@")}
+    run(*CURL, *secrets, options=("--set", f"save_stream_file={flows}", "--set", f"hardump={har}"), env=outer)
+    assert provider.last.headers["x-api-key"] == "secret-1"
+    for file in files:
+        assert b"[30 rows]" in file.read_bytes() and b"secret-" not in file.read_bytes()
+        assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_the_agent_and_its_children_end_when_run_is_killed(tmp_path):
+    command = [TERSEWIRE, "run", "--data-dir", tmp_path, "--", "sh", "-c", "sleep 300 & echo ready; wait"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:
+        process.stdout.readline()
+        process.kill()
+        process.communicate(timeout=60)  # both hold its standard output open for as long as they live
+
+
+@pytest.mark.skipif(
+    subprocess.call("unshare -m true 2>/dev/null", shell=True) != 0, reason="needs to mount a small disk"
+)
+@pytest.mark.parametrize("was_used", [False, True])
+def test_a_full_disk_does_not_keep_the_agent_from_starting(tmp_path, provider, was_used):
+    fill = 'mount -t tmpfs -o size=4m none "$DISK"; "$USE" env --data-dir "$DISK/data" >/dev/null 2>&1'
+    fill += '; cat /dev/zero >"$DISK/filler" 2>/dev/null; exec "$@"'
+    variables = environment(DISK=tmp_path, USE=TERSEWIRE if was_used else "true", **provider.as_outer_proxy())
+    command = ["unshare", "-m", "sh", "-c", fill, "sh", TERSEWIRE, "run", "--data-dir", tmp_path / "data", "--"]
+    done = subprocess.run([*command, *CURL, "-i", URL], env=variables, capture_output=True, text=True, timeout=90)
+    assert "Done." in done.stdout and "x-omniroute-compression" in done.stdout, done.stderr
+    assert done.returncode == 0 and "Traceback" not in done.stderr
+
+
+def test_mitmweb_opens_beside_the_agent(tmp_path, provider):
+    options = "--web", "--set", "web_open_browser=false", "--data-dir", tmp_path
+    command = [TERSEWIRE, "run", *options, "--", "sh", "-c", '"$@" >/dev/null; echo called; read _', "sh", *CURL, URL]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment(**provider.as_outer_proxy()), text=True, **pipes) as process:
+        link = process.stderr.readline().removeprefix("mitmweb: ").strip()
+        process.stdout.readline()
+        (flow,) = httpx2.get(link.replace("/?", "/flows?"), trust_env=False).json()
+        process.communicate("\n", timeout=60)
+    assert flow["comment"].startswith("Tersewire")
 
 
 def test_a_port_in_use_is_named(tmp_path):

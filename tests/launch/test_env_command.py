@@ -4,7 +4,7 @@ import subprocess
 
 from click.testing import CliRunner
 
-from support.proxy import tersewire
+from support.proxy import TERSEWIRE, environment, tersewire
 from tersewire.addon.cli.main import main
 
 
@@ -40,6 +40,25 @@ def test_the_units_start_serve_with_the_same_options(tmp_path):
         "--host=llm.example.com",
     ]
     assert f'"--data-dir={tmp_path}/100%% <$$HOME>" "--host=llm.example.com"\n' in env("--unit", "systemd", *options)
+
+
+def test_a_unit_carries_every_option_with_its_paths_made_absolute(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "team.yaml").touch()
+    given = ["--mode=rtk", "--upstream=http://localhost:11434", "--set=a=1", "--set=b=2", "--behind-tls"]
+    job = plistlib.loads(env("--unit", "launchd", "--data-dir", tmp_path, "--config", "team.yaml", *given).encode())
+    assert {*given, f"--config={tmp_path}/team.yaml"} <= set(job["ProgramArguments"])
+    assert main.get_command(None, "serve").make_context("serve", job["ProgramArguments"][2:]).params["mode"] == "rtk"
+
+
+def test_unset_gives_the_shell_back_as_it_was(tmp_path):
+    apply = f'eval "$({TERSEWIRE} env --data-dir {tmp_path} %s)"'
+    steps = ["env", apply % "", apply % "--port 9000", "echo; env", apply % "--unset", apply % "--unset", "echo; env"]
+    mine = environment(HTTPS_PROXY="http://me:it's@proxy.example:3128", NO_PROXY="", SSL_CERT_FILE="/no/such.pem")
+    printed = subprocess.run(["sh", "-ec", "; ".join(steps)], env=mine, capture_output=True, text=True, check=True)
+    before, during, after = (set(part.splitlines()) for part in printed.stdout.split("\n\n"))
+    assert "HTTPS_PROXY=http://127.0.0.1:9000" in during
+    assert after == before
 
 
 def test_omniroutes_variables_give_the_control_port_and_the_owners_key(tmp_path):

@@ -5,26 +5,28 @@ from tersewire.addon.launch.checks import findings
 from tersewire.addon.launch.environment import proxy_variables, reverse_variables
 from tersewire.addon.launch.outer_proxy import OuterProxy
 
+URL = "http://127.0.0.1:9000"
 
-def test_loopback_and_the_users_exemptions_stay_direct_but_providers_do_not(tmp_path):
+
+def test_loopback_and_the_users_exemptions_stay_direct_but_providers_do_not():
     environ = {"no_proxy": "corp.example, .openai.com,mine.openai.azure.com", "NO_PROXY": "10.0.0.0/8,*"}
-    variables = proxy_variables(environ, 9000, tmp_path)
+    variables = proxy_variables(environ, URL, {})
     assert variables["NO_PROXY"] == variables["no_proxy"] == "corp.example,10.0.0.0/8,localhost,127.0.0.1,::1"
     assert "HTTP_PROXY" not in variables
 
 
-def test_an_added_host_is_reached_on_loopback_and_over_plain_http(tmp_path):
-    variables = proxy_variables({}, 9000, tmp_path, ["localhost"])
+def test_an_added_host_is_reached_on_loopback_and_over_plain_http():
+    variables = proxy_variables({}, URL, {}, ["localhost"])
     assert (variables["NO_PROXY"], variables["http_proxy"]) == ("127.0.0.1,::1", "http://127.0.0.1:9000")
 
 
-def test_a_second_tersewire_chains_to_the_users_proxy_and_not_to_the_first(tmp_path):
+def test_a_second_tersewire_chains_to_the_users_proxy_and_not_to_the_first():
     users = {"HTTPS_PROXY": "http://me:p%40ss@proxy.example:3128", "NO_PROXY": "api.openai.com"}
-    once = users | proxy_variables(users, 9000, tmp_path)
+    once = users | proxy_variables(users, URL, {})
     outer = OuterProxy.from_environment(once)
     assert (outer.address, outer.credentials) == (("proxy.example", 3128), "me:p@ss")
     assert not outer.carries("api.openai.com", 443)
-    assert once | proxy_variables(once, 9000, tmp_path) == once
+    assert once | proxy_variables(once, URL, {}) == once
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_a_proxy_that_cannot_be_chained_to_is_refused_without_its_password(url):
 
 
 def test_reverse_mode_keeps_the_path_of_a_base_url():
-    variables = reverse_variables({"ANTHROPIC_BASE_URL": "https://llm.example.com/anthropic"}, 9000)
+    variables = reverse_variables({"ANTHROPIC_BASE_URL": "https://llm.example.com/anthropic"}, URL)
     assert variables["ANTHROPIC_BASE_URL"] == "http://127.0.0.1:9000/anthropic"
     assert variables["OPENAI_BASE_URL"] == "http://127.0.0.1:9000/v1"
 

@@ -76,7 +76,7 @@ class Proxy:
         assert self.process.poll() is None, self.log
         self.port = int(re.search(r"listening on \S+:(\d+)", self.log)[1])
         self.url = f"http://127.0.0.1:{self.port}"
-        self.control_url = re.search(r"Dashboard: (http://[^/]+)", self.log)[1]
+        self.control_url = re.search(r"Dashboard: (https?://[^/]+)", self.log)[1]
 
     @property
     def log(self):

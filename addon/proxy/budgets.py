@@ -1,0 +1,73 @@
+"""Tells a client that its budget is spent and, if the settings say so, refuses its calls as a provider would."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+from mitmproxy import ctx, exceptions, http
+
+from tersewire.addon.proxy.gate import PRINCIPAL, PROJECT, refuse
+from tersewire.addon.wire import endpoints, json_text
+from tersewire.addon.wire.json_text import Json
+
+BUDGET_HEADER = "x-tersewire-budget"
+
+
+class Verdict(Protocol):
+    @property
+    def message(self) -> str: ...
+    @property
+    def refuse(self) -> bool: ...
+
+
+class BudgetGuard:
+    def __init__(
+        self, over_budget: Callable[[str, str], Verdict | None], is_for_provider: Callable[[http.HTTPFlow], bool]
+    ) -> None:
+        self._over_budget, self._is_for_provider = over_budget, is_for_provider
+
+    def requestheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.response or not (overrun := self._overrun(flow)):
+            return
+        request = flow.request
+        endpoint = endpoints.find(request.pretty_host, request.path) if self._is_for_provider(flow) else None
+        if endpoint is None or endpoint.only_counts:
+            return
+        flow.metadata[BUDGET_HEADER] = overrun.message.encode("ascii", "backslashreplace").decode()
+        if overrun.refuse:
+            status, body = _spent(endpoint.wire.name, f"Tersewire: {overrun.message}")
+            headers = {"content-type": "application/json", "x-should-retry": "false"}
+            if endpoint.wire is endpoints.CONVERSE:
+                headers["x-amzn-errortype"] = "ServiceQuotaExceededException"
+            refuse(flow, http.Response.make(status, json_text.dumps(body), headers))
+
+    def responseheaders(self, flow: http.HTTPFlow) -> None:
+        if flow.response and (warning := flow.metadata.get(BUDGET_HEADER)):
+            flow.response.headers[BUDGET_HEADER] = warning
+
+    def websocket_message(self, flow: http.HTTPFlow) -> None:
+        """A socket that was opened within the budget may outlast it."""
+        assert flow.websocket
+        message = flow.websocket.messages[-1]
+        if not message.from_client or message.injected or b'"response.create"' not in message.content:
+            return
+        if (overrun := self._overrun(flow)) and overrun.refuse:
+            status, body = _spent("responses", f"Tersewire: {overrun.message}")
+            message.drop()
+            event = json_text.dumps({"type": "error", "status": status, **body}, ascii_only=True)
+            ctx.master.commands.call("inject.websocket", flow, True, event)
+            raise exceptions.AddonHalt  # it is no call now
+
+    def _overrun(self, flow: http.HTTPFlow) -> Verdict | None:
+        return self._over_budget(flow.metadata.get(PRINCIPAL, ""), flow.metadata.get(PROJECT, ""))
+
+
+def _spent(wire: str, message: str) -> tuple[int, Json]:
+    """How each provider says that the money has run out. Clients show these, and do not retry them."""
+    if wire == "anthropic":
+        return 402, {"type": "error", "error": {"type": "billing_error", "message": message}}
+    if wire == "gemini":
+        return 403, {"error": {"code": 403, "message": message, "status": "PERMISSION_DENIED"}}
+    if wire == "converse":
+        return 400, {"message": message}
+    kind = "insufficient_quota"
+    return 429, {"error": {"message": message, "type": kind, "param": None, "code": kind}}
