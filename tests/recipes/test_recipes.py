@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from tersewire.addon.cli.main import main
 from tersewire.addon.launch.environment import proxy_variables
 from tersewire.addon.proxy.hosts import parse_host
+from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import catalogue, for_command
 
 
@@ -14,7 +15,7 @@ def test_a_recipe_is_sound_and_prints(name, tmp_path):
     recipe = catalogue()[name]
     assert re.fullmatch(r"untried|\d.*", recipe.tried)
     assert [parse_host(host) for host in recipe.hosts] == list(recipe.hosts)
-    assert set(recipe.reads) <= set(proxy_variables({}, 9000, tmp_path))
+    assert set(recipe.reads) <= set(proxy_variables({}, "http://127.0.0.1:9000", trust_variables(tmp_path, b"", {})))
     assert all(re.compile(rule.split(": ", 1)[1]) for rule in recipe.agent_headers)
     assert all(for_command([command]) is recipe for command in recipe.commands)
     printed = CliRunner().invoke(main, ["recipes", name.upper()]).output
