@@ -47,7 +47,9 @@ def readiness(request: Request, degraded: Literal["ok"] | None = None) -> Respon
     try:
         port.get_parts().store.keys.find("")  # any read that reaches the database
     except StoreError:
-        return JsonReply({"status": "degraded"}, 200 if degraded else 503)
+        # A replica that has never reached the database knows no key, so it can serve nobody.
+        return JsonReply({"status": "degraded"}, 200 if degraded and port.was_ready else 503)
+    port.was_ready = True
     return JsonReply({"status": "ready"})
 
 

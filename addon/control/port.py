@@ -41,6 +41,7 @@ class ControlPort:
         """0 is any free port. Raises OSError."""
         self.get_parts, self.reach = get_parts, reach or Reach()
         self.is_draining = False  # the proxy is letting its last calls finish
+        self.was_ready = False
         host = self.reach.host
         if not (is_loopback(host) or self.reach.is_shared):
             raise OSError("beyond loopback it needs tersewire_tls_cert or tersewire_behind_tls")

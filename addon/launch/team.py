@@ -96,7 +96,7 @@ class TeamLink:
             request.headers[KEY_HEADER] = team.key
         else:  # The flow's present connection object is shared with the client's other streams.
             flow.server_conn = connection.Server(address=(request.host, request.port), via=(team.scheme, team.address))
-        self.calls += endpoints.find(request.pretty_host, request.path) is not None
+        self.calls += request.method == "POST" and endpoints.find(request.pretty_host, request.path) is not None
 
     def http_connect_upstream(self, flow: http.HTTPFlow) -> None:
         if flow.server_conn.address == self._team.address:
@@ -112,5 +112,8 @@ class TeamLink:
             self.problem = "The server stopped accepting your key."
 
     def websocket_message(self, flow: http.HTTPFlow) -> None:
-        if flow.websocket and not keeps_flows():
+        assert flow.websocket
+        message = flow.websocket.messages[-1]
+        self.calls += ROUTED in flow.metadata and message.from_client and b'"response.create"' in message.content
+        if not keeps_flows():
             del flow.websocket.messages[:-1]  # mitmproxy would keep them all for as long as the socket is open

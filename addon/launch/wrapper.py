@@ -4,6 +4,7 @@ import os
 import socket
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from tersewire.addon.analytics.wording import counted, printable
 from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, NoRoomError, environment
@@ -51,6 +52,8 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
     witness = Witness(launch.agent_headers, interception.is_provider)
     try:
         async with started(launch, [*ours, witness]) as proxy:
+            for problem in _skipped_filters(proxy, launch):
+                say(printable(f"Tersewire: {problem}"))
             status = await _run_behind(proxy, launch, command, recipe, say)
             runtime = proxy.addon("rewriter").runtime
     except NoRoomError as error:
@@ -103,6 +106,17 @@ async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> 
         missing = isinstance(error, FileNotFoundError)
         say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
         raise _NotStartedError(_NOT_FOUND if missing else _NOT_RUNNABLE) from error
+
+
+def _skipped_filters(proxy: Proxy, launch: Launch) -> list[str]:
+    """The proxy logs these too, but nobody reads the log of a run."""
+    if not Path(".rtk").is_dir():
+        return []
+    from tersewire.engines.rtk import RtkConfig
+    from tersewire.engines.rtk.library import diagnostics
+
+    settings = proxy.addon("control").get_parts().settings.current()
+    return diagnostics(launch.data_dir, Path.cwd(), RtkConfig.model_validate(settings.rtk_config))
 
 
 def _advice(witness: Witness, launch: Launch, calls: int) -> str:

@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -126,6 +127,7 @@ def fix_the_bug(client, path, retrieval, is_off):
     yield client.edit(path, old, old.replace("+", "-"))
 
 
+AGENTS = ("claude", "codex", "gemini", "opencode")
 CASES = [
     *((name, mode, "proxy" * (mode == "rtk")) for name in CLIENTS for mode in ("off", "stacked", "rtk")),
     *((name, "rtk", "mcp") for name in ("claude", "opencode")),
@@ -145,9 +147,9 @@ def run(tmp_path, project, provider):
     """Gives our line at the exit."""
     (home := tmp_path / "home").mkdir()
 
-    def run(mode, command, variables):
+    def run(mode, command, variables, options=None):
         done = tersewire(
-            *("run", "--data-dir", tmp_path / "data", "--mode", mode, "--", *command),
+            *("run", "--data-dir", tmp_path / "data", *(options or ("--mode", mode)), "--", *command),
             env={"HOME": home, "PATH": f"{BIN}:/usr/bin:/bin", **provider.as_outer_proxy(), **variables},
             cwd=project,
             stdin=subprocess.DEVNULL,
@@ -162,6 +164,34 @@ def run(tmp_path, project, provider):
 
 @pytest.mark.parametrize(("name", "mode", "retrieval"), CASES)
 def test_the_agent_fixes_the_bug(run, project, provider, name, mode, retrieval):
+    steer(run, project, provider, name, mode, retrieval)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_its_calls_go_to_the_upstream(run, tmp_path, monkeypatch, project, provider, name):
+    (gemini := tmp_path / "home" / ".gemini").mkdir()
+    (gemini / "settings.json").write_text(json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}}))
+    monkeypatch.setattr(CLIENTS["codex"], "command", [*CODEX, "-c", "hide_agent_reasoning=true"])  # beside our own -c
+    turns = steer(partial(run, options=("--upstream", provider.url)), project, provider, name, "stacked", "")
+    assert {seen.headers["host"] for seen in turns} == {f"127.0.0.1:{provider.port}"}
+    assert all(seen.path.startswith("/v1") for seen in turns)
+
+
+@pytest.mark.parametrize("name", AGENTS)
+def test_it_works_through_a_teams_server(run, serve, tmp_path, project, provider, name):
+    server = serve("--behind-tls", upstream=None, data_dir=tmp_path / "server", env=provider.as_outer_proxy())
+    key = tersewire("keys", "create", "ada", "--data-dir", server.data_dir).stdout.strip()
+
+    def through_server(mode, command, variables):
+        return run(mode, command, variables | {"TERSEWIRE_KEY": key}, options=("--server", server.url))
+
+    turns = steer(through_server, project, provider, name, "stacked", "")
+    assert key not in str([seen.headers for seen in provider.seen])
+    assert server.stats()["total"]["count"] >= len(turns)
+
+
+def steer(run, project, provider, name, mode, retrieval):
+    """Gives the requests of the agent's turns."""
     client, turns, failures = CLIENTS[name], [], []
     steps = fix_the_bug(client, str(project / "app.py"), retrieval, mode == "off")
 
@@ -186,6 +216,7 @@ def test_the_agent_fixes_the_bug(run, project, provider, name, mode, retrieval):
     assert (project / "app.py").read_text() == APP.replace("price + discount", "price - discount")
     assert provider.rewrites(turns) == []
     print(f"{sum(len(seen.raw) for seen in turns):,} bytes in {len(turns)} requests. {line}")
+    return turns
 
 
 @pytest.mark.parametrize("name", ["claude", "claude-deltas"])

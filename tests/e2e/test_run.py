@@ -213,6 +213,13 @@ def test_mitmweb_opens_beside_the_agent(tmp_path, provider):
     assert flow["comment"].startswith("Tersewire")
 
 
+def test_a_projects_untrusted_filters_are_named_once_before_the_agent_starts(run, tmp_path):
+    (tmp_path / ".rtk").mkdir()
+    (tmp_path / ".rtk" / "filters.json").write_text("[]")
+    lines = run("sh", "-c", "echo started >&2", cwd=tmp_path).stderr.splitlines()
+    assert len(lines) == 3 and "filters trust" in lines[0] and lines[1] == "started"
+
+
 def test_a_port_in_use_is_named(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
