@@ -3,6 +3,7 @@
 from pydantic import Field
 
 from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.checks import MIN_TOKENS_SAVED
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.filters.accessibility import Collapse, Cuts, TooDeep, shrink
 
@@ -43,4 +44,5 @@ ENGINE = Engine(
     compress,
     "Folds the accessibility trees of Playwright and Chrome DevTools, keeping every ref.",
     cuts=lambda config: config.enabled and config.cut,
+    min_tokens_saved=MIN_TOKENS_SAVED,
 )

@@ -1,6 +1,6 @@
 """What engines work on: a piece of a conversation's text, and what is known of its origin."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
@@ -19,6 +19,7 @@ class Kind(StrEnum):
     LISTING = "listing"  # names of files
     JSON = "json"  # JSON from a command or an API, never a file that was read
     SNAPSHOT = "snapshot"  # holds a browser's accessibility tree
+    PAGE = "page"  # a whole HTML page that was fetched
     OUTPUT = "output"  # anything else that a shell command printed
     RETRIEVED = "retrieved"  # the answer to a CCR retrieve call: no engine sees it
     OTHER = "other"  # the result of a tool that we know nothing about
@@ -30,6 +31,21 @@ class Call:
 
     name: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    """A tool that always runs this command."""
+
+    command: str
+
+
+type ToolKind = Literal["shell", "read"] | Runs
+type ToolKinds = Callable[[str], ToolKind | None]  # what the user says that the tool of this name is
+
+
+def no_tool_kinds(_name: str) -> None:
+    return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +61,8 @@ class Block:
     programs: tuple[str, ...] = ()  # each pipeline in it that prints, without launchers: ("pytest -q | tail",)
     path: str = ""  # the file read, if there is just one
     numbered: bool = False  # the tool or command put a line number before each line
+    reports: bool = False  # a known program's report or data, and so surely not a file
+    head: str = ""  # the part of the client's wrapper that comes before `text`
 
     # Filled in by the pipeline: the marker that redeems the original, or "" where the model could not redeem one.
     marker: str = ""

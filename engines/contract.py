@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
-from tersewire.engines.blocks import Block, Role
+from tersewire.engines.blocks import Block, Role, ToolKinds, no_tool_kinds
 from tersewire.engines.checks import Decoder
 from tersewire.engines.classify import classify
 from tersewire.engines.history import History
@@ -41,6 +41,7 @@ class Context:
     image_room: int = 0  # how many images this block may become; 0 where the format takes none
     retrievals: Callable[[str], int] = lambda _hash: 0  # how often the model has fetched a CCR block
     excluded: Callable[[Block], bool] = lambda _block: False  # the user wants this block left alone
+    tool_kinds: ToolKinds = no_tool_kinds
     may_run: Callable[[str], bool] = lambda _engine_id: True  # asked before each step; false once time is up
 
 
@@ -54,6 +55,7 @@ class Outcome:
     image_tokens: int = 0  # what those pages cost
     details: Mapping[str, Any] = field(default_factory=dict)  # JSON for the stats, never for the model
     decoder: Decoder | None = None  # declares the change reversible: it is sent only if this gives the input back
+    head: str | None = None  # to send in place of the block's
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ _BUILT_IN = {
     "session-dedup": "session_dedup",
     "ccr": "ccr",
     "lite": "lite",
+    "readable": "readable",
     "rtk": "rtk",
     "accessibility": "accessibility",
     "ionizer": "ionizer",

@@ -178,6 +178,7 @@ class Draft:
             dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda digest: runtime.ccr.retrievals(request.principal, digest),
             excluded=reading.plan.excluded,
+            tool_kinds=reading.plan.tool_kinds,
             may_run=request.deadline.may_run,
         )
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, cast
 
 from tersewire.addon.faults import Faults
 from tersewire.addon.settings.combos import Combo
-from tersewire.addon.settings.exclusions import is_excluded
+from tersewire.addon.settings.exclusions import is_excluded, kind_of_tool
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.settings.sections import Json, merged
@@ -41,6 +41,8 @@ def assemble(
     )
     if settings.excluded_tools or settings.excluded_commands or settings.excluded_paths:
         plan = replace(plan, excluded=partial(is_excluded, settings))
+    if settings.tool_kinds:
+        plan = replace(plan, tool_kinds=partial(kind_of_tool, settings))
     return _with_aging(plan, load)
 
 

@@ -1,11 +1,11 @@
-"""Which results the user wants left alone: by tool, by command and by path."""
+"""Which results the user wants left alone: by tool, by command and by path. And what their own tools are."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from tersewire.addon.settings.model import Settings
-from tersewire.addon.settings.patterns import matches
-from tersewire.engines.blocks import Block
+from tersewire.addon.settings.patterns import matches, specificity
+from tersewire.engines.blocks import Block, Runs, ToolKind
 
 _PATH_ARGUMENT = re.compile(r"path|file|dir", re.IGNORECASE)
 _COMMAND_SEPARATOR = re.compile(r"[;&|\n()]+")
@@ -20,6 +20,12 @@ def is_excluded(settings: Settings, block: Block) -> bool:
         or _any_match(_with_arguments(settings.excluded_commands), _commands(block))
         or _any_match(_at_any_depth(settings.excluded_paths), _paths(block))
     )
+
+
+def kind_of_tool(settings: Settings, tool: str) -> ToolKind | None:
+    fitting = [pattern for pattern in settings.tool_kinds if any(matches(pattern, name) for name in _tool_names(tool))]
+    kind = settings.tool_kinds[max(fitting, key=specificity)] if fitting else None
+    return kind if kind is None or isinstance(kind, str) else Runs(kind.command)
 
 
 def _any_match(patterns: list[str], texts: Iterable[str]) -> bool:

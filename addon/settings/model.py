@@ -39,6 +39,10 @@ class EngineToggle(Config):
     level: str | None = Field(default=None, max_length=40, description="Its intensity, if it has one.")
 
 
+class FixedCommand(Config):
+    command: Annotated[Pattern, Field(min_length=1)] = Field(description="The command that the tool runs.")
+
+
 class OwnPrice(Config):
     """US dollars for a million tokens. The cache's prices default to the usual multiples of `input`."""
 
@@ -102,6 +106,9 @@ class Settings(Config):
     excluded_tools: Patterns = Field(default=(), description="Tools whose results are left alone.")
     excluded_commands: Patterns = Field(default=(), description="Shell commands whose output is left alone.")
     excluded_paths: Patterns = Field(default=(), description="Results of calls that name these files are left alone.")
+    tool_kinds: dict[Pattern, Literal["shell", "read"] | FixedCommand] = Field(
+        default={}, max_length=200, description="What your own tools are, by name: a shell, a read, or a command."
+    )
 
     preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")
     preserve_system_prompt_mode: Literal["always", "whenNoCache", "never"] = Field(
@@ -116,6 +123,7 @@ class Settings(Config):
     ccr: Annotated[Json, Section("ccr")] = UNCHANGED
     rtk_config: Annotated[Json, Section("rtk")] = UNCHANGED
     mcp_accessibility: Annotated[Json, Section("accessibility")] = UNCHANGED
+    readable: Annotated[Json, Section("readable")] = UNCHANGED
     ionizer: Annotated[Json, Section("ionizer")] = UNCHANGED
     headroom: Annotated[Json, Section("headroom")] = UNCHANGED
     caveman_config: Annotated[Json, Section("caveman")] = UNCHANGED

@@ -26,13 +26,14 @@ LOSSLESS = _on_lossless_base()
 
 MODES = {
     "off": BuiltInMode("Forwards the client's bytes.", ()),
-    "lite": BuiltInMode("Removes padding and terminal noise.", (_step("lite"),)),
+    "lite": BuiltInMode("Removes colour codes, redrawn progress and padding.", (_step("lite"),)),
     "stacked": BuiltInMode("Runs stackedPipeline, which by default loses no fact.", LOSSLESS),
     "rtk": BuiltInMode(
-        "Also cuts long command output, browser snapshots and JSON arrays.",
+        "Also cuts long command output, web pages, browser snapshots and JSON arrays.",
         (
             _step("lite"),
             _step("rtk"),
+            _step("readable"),
             _step("accessibility", cut=True),
             _step("ionizer"),
             _step("headroom"),
@@ -42,11 +43,11 @@ MODES = {
     "standard": BuiltInMode("The lossless base, and shortens prose by rules.", _on_lossless_base(_step("caveman"))),
     "aggressive": BuiltInMode(
         "As standard, and summarises long results and old history.",
-        _on_lossless_base(_step("caveman"), _step("aggressive")),
+        _on_lossless_base(_step("readable"), _step("caveman"), _step("aggressive")),
     ),
     "ultra": BuiltInMode(
         "As aggressive, and prunes the words of prose.",
-        _on_lossless_base(_step("caveman", "ultra"), _step("aggressive"), _step("ultra")),
+        _on_lossless_base(_step("readable"), _step("caveman", "ultra"), _step("aggressive"), _step("ultra")),
     ),
     "omniglyph": BuiltInMode(
         "The lossless base, and sends large results as images. Experimental.", _on_lossless_base(_step("omniglyph"))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tersewire.engines.blocks import Block
+from tersewire.engines.blocks import Block, ToolKinds, no_tool_kinds
 from tersewire.engines.contract import Context
 from tersewire.engines.pipeline import Step
 
@@ -32,6 +32,7 @@ class Plan:
     skip_reason: str = ""  # "off" or "excluded": forward the client's bytes
     rewrite_system: bool = False
     excluded: Callable[[Block], bool] = lambda _block: False
+    tool_kinds: ToolKinds = no_tool_kinds
     aging: "AggressiveConfig | None" = None
     aging_images: Step | None = None  # age into pages instead of summaries
     cache_minutes: float = 5

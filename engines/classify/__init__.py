@@ -4,7 +4,7 @@ The call that produced a result says the most (`tools`, and for a shell `shell`,
 leaves the matter open, the text decides (`content`). In doubt a block is a FILE, which no engine alters.
 """
 
-from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.blocks import Block, Kind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify import content, gutters
 from tersewire.engines.classify.tools import origin_of
 from tersewire.engines.classify.wrappers import Wrapper, unwrap
@@ -14,15 +14,13 @@ __all__ = ["Wrapper", "classify"]
 _READS = (Kind.FILE, Kind.LOG_FILE)
 
 
-def classify(block: Block) -> tuple[Block, Wrapper]:
+def classify(block: Block, tool_kinds: ToolKinds = no_tool_kinds) -> tuple[Block, Wrapper]:
     """Returns the block with its origin filled in and the client's wrapper taken off, and that wrapper."""
     if block.role != "tool":
         return block, Wrapper()
-    origin = origin_of(block.call)
+    origin = origin_of(block.call, tool_kinds)
     text, wrapper = (block.text, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(block.text)
     kind = content.refine(origin, text)
     numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
-    classified = Block(
-        block.role, text, block.call, block.is_error, kind, origin.command, origin.programs, origin.path, numbered
-    )
-    return classified, wrapper
+    found = kind, origin.command, origin.programs, origin.path, numbered, origin.reports, wrapper.head
+    return Block(block.role, text, block.call, block.is_error, *found), wrapper

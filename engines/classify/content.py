@@ -1,15 +1,24 @@
 """What a text looks like, for results whose call leaves that open."""
 
 import re
+from itertools import islice
 
 from tersewire.engines.blocks import Kind
 from tersewire.engines.classify.origin import Origin
 
 _SAMPLE_CHARS = 8000
+_MIN_ROWS, _MIN_ROWS_IN_AN_OBJECT = 8, 20
+_NEXT_ROW = re.compile(r"[}\]],?\s*+[{\[]")
 _COLOUR = r"(?:\x1b\[[\d;]*m)*"
 _HUNK = re.compile(rf"\n{_COLOUR}(?:@@+ -\d+(?:,\d+)? [-+]\d|diff --git )")
 _SNAPSHOT_NODE = re.compile(r"\[ref=(?:f\d+)?e\d+\]|\n *uid=\d+_\d+ ")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
+_OPENS_DATA = re.compile(r"^\ufeff?[\[{(]|\[ref=", re.MULTILINE)
+_NAMES_DATA_FILE = re.compile(r" (?!https?:)\S*\.(?:\w*json\w?|ipynb|ya?ml|lock|txt|har|map|\w+rc)\b")
+_HTML_START = re.compile(
+    r"\ufeff?\s*+(?:<!--.{0,500}?-->\s*+){0,3}<(?:!doctype html|html[\s>])", re.IGNORECASE | re.DOTALL
+)
+_FETCHES = re.compile(r"(?:curl|wget|https?|xh) ")
 _CODEX_RESULT = re.compile(r'"(?:chunk_id|wall_time_seconds)": ?')
 _YAML_KEY = re.compile(r"^( *+)(?:- )?[a-z][\w./-]*+:(?: |$)", re.MULTILINE)
 _SOURCE_LINE = re.compile(
@@ -35,12 +44,27 @@ def refine(origin: Origin, text: str) -> Kind:
         return Kind.DIFF
     if expected is Kind.LISTING:
         return expected
-    if _JSON_START.match(text) and text.rstrip().endswith(("}", "]")):
-        return Kind.JSON
-    may_hold_nodes = "[ref=" in text or "uid=" in text  # far quicker than the pattern
+    # A program that we don't know may have printed a file. What it was given to read is then the best hint.
+    is_unknown = bool(origin.command) and not origin.reports
+    if is_unknown and _OPENS_DATA.search(text) and any(map(_NAMES_DATA_FILE.search, origin.programs)):
+        return Kind.FILE
+    if _JSON_START.match(text):
+        if is_unknown and not _holds_rows(text):
+            return Kind.FILE if text.rstrip().endswith(("}", "]")) and text.count("\n") > 1 else expected
+        if origin.reports or text.rstrip().endswith(("}", "]")):
+            return Kind.JSON
+    if _HTML_START.match(text) and (not origin.command or _FETCHES.match(" ".join(origin.programs))):
+        return Kind.PAGE
+    may_hold_nodes = not origin.reports and ("[ref=" in text or "uid=" in text)  # far quicker than the pattern
     if may_hold_nodes and (node := _SNAPSHOT_NODE.search(text)) and _SNAPSHOT_NODE.search(text, node.end()):
         return Kind.SNAPSHOT
     return Kind.FILE if not origin.reports and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
+
+
+def _holds_rows(text: str) -> bool:
+    """Many records in a row are data. A document with a few is more likely some configuration."""
+    least = _MIN_ROWS if text.lstrip().startswith("[") else _MIN_ROWS_IN_AN_OBJECT
+    return next(islice(_NEXT_ROW.finditer(text), least - 2, None), None) is not None
 
 
 def _looks_like_source(sample: str) -> bool:

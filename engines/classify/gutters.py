@@ -1,31 +1,37 @@
 """The line numbers that a tool puts before a file's lines."""
 
 import re
-
-from tersewire.engines.blocks import Block, Kind
+from itertools import pairwise
 
 _SAMPLE_CHARS = 8000
+_OTHER_LINES = 6  # a tool's own words around the lines
 _READ = r" {0,8}([0-9]{1,9})(?:\t|→|: ?|\| ?)"
-_FIRST = re.compile(rf"^{_READ}", re.MULTILINE)
+_NUMBER = re.compile(rf"^{_READ}", re.MULTILINE)
 _READ_LINE = re.compile(rf"^(?:{_READ})?(.*)", re.MULTILINE)
-_HIT_LINE = re.compile(r"^(?:([0-9]{1,9})[:-])?(.*)", re.MULTILINE)
 # Editing tools that show the lines around an edit say so when they number them.
 _ANNOUNCED = re.compile(r"[^\n]{0,600}the result of running `cat -n`")
 
 
 def present(text: str, expected: bool) -> bool:
-    return bool((expected or _ANNOUNCED.match(text)) and _FIRST.search(text, 0, _SAMPLE_CHARS))
+    """Numbers that count up before most lines. Others may be the file's own first column."""
+    if not (expected or _ANNOUNCED.match(text)):
+        return False
+    sample = text[:_SAMPLE_CHARS]
+    numbers = list(map(int, _NUMBER.findall(sample)))
+    steps = sum(0 < after - before <= 2 for before, after in pairwise(numbers))
+    lines = sample.count("\n") - sample.count("\n\n")
+    return bool(numbers) and 2 * len(numbers) >= lines - _OTHER_LINES and 2 * steps >= len(numbers) - 1
 
 
-def split(block: Block) -> tuple[list[int], list[str]]:
+def split(text: str, numbered: bool) -> tuple[list[int], list[str]]:
     """Each line's number, or 0 where the tool gave it none, and its text without that number."""
-    if not block.numbered:
-        lines = block.text.split("\n")
+    if not numbered:
+        lines = text.split("\n")
         return [0] * len(lines), lines
-    found = (_HIT_LINE if block.kind is Kind.SEARCH else _READ_LINE).findall(block.text)
+    found = _READ_LINE.findall(text)
     numbers = [int(number) if number else 0 for number, _ in found]
-    if block.kind is not Kind.SEARCH:
-        # `lite` takes the number off an empty line.
-        for at in (at for at, line in enumerate(found) if at and line == ("", "") and numbers[at - 1]):
+    # `lite` takes the number off an empty line.
+    for at in range(1, len(found) - 1):
+        if found[at] == ("", "") and numbers[at - 1] and numbers[at - 1] + 2 == numbers[at + 1]:
             numbers[at] = numbers[at - 1] + 1
-    return numbers, [text for _, text in found]
+    return numbers, [line for _, line in found]

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from tersewire.engines.blocks import Call, Kind
+from tersewire.engines.blocks import Call, Kind, Runs, ToolKind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify.origin import Origin, read_of
 from tersewire.engines.classify.programs import origin_of_command
 from tersewire.engines.markers import is_retrieve_tool
@@ -24,15 +24,23 @@ _LIST = {"glob", "ls", "dir", "directory", "tree"}
 _SHELL = {"bash", "shell", "terminal", "stdin", "powershell"}
 _PROSE = {"task", "agent", "webfetch", "websearch", "web_fetch", "web_search", "google_web_search", "think"}
 
+_MAX_PATH_CHARS = 1000
+_FILE_NAME = re.compile(
+    r"(?:[\w:~@. -]*+[/\\])*+"
+    r"(?:[\w.-]*\.(?!(?:com|org|net|io|dev|ai)$)[a-z][a-z\d]{0,5}|[A-Z][a-z]+file|README|LICENSE)"
+)
+
 _JS_TOOL = re.compile(r"\btools\.(\w+)\s*\(")
 _JS_COMMAND = re.compile(r"""\b(?:cmd|command)["']?\s*:\s*(?P<q>["'`])((?:(?!(?P=q))[^\\]|\\.)*+)(?P=q)""", re.DOTALL)
 
 
-def origin_of(call: Call | None) -> Origin:
+def origin_of(call: Call | None, tool_kinds: ToolKinds = no_tool_kinds) -> Origin:
     if call is None:
         return Origin(Kind.OTHER)
     if is_retrieve_tool(call.name):
         return Origin(Kind.RETRIEVED)
+    if stated := tool_kinds(call.name):
+        return _as_stated(stated, call.arguments)
     script = call.arguments.get("input")
     if isinstance(script, str) and call.name.endswith("exec"):
         return _of_javascript(script)
@@ -42,6 +50,22 @@ def origin_of(call: Call | None) -> Origin:
         inner = call.arguments.get("params") or call.arguments.get("arguments")
         return _of_name(proxied, inner if isinstance(inner, dict) else {})
     return _of_name(call.name, call.arguments)
+
+
+def _as_stated(kind: ToolKind, arguments: Mapping[str, Any]) -> Origin:
+    if isinstance(kind, Runs):
+        return origin_of_command(kind.command)
+    texts = [value for value in arguments.values() if isinstance(value, str)]
+    only = texts[0] if len(texts) == 1 else ""
+    if kind == "read":
+        return read_of([path] if (path := path_of(arguments) or only) else [])
+    command = _command(arguments) or only
+    return origin_of_command(command) if command else Origin(Kind.OUTPUT)
+
+
+def is_report(call: Call) -> bool:
+    """Whether the result is what a sub-agent wrote."""
+    return bool(_words(call.name) & {"agent", "task"})
 
 
 def is_edit(call: Call) -> bool:
@@ -88,7 +112,18 @@ def _of_name(name: str, arguments: Mapping[str, Any]) -> Origin:
         # The read tools of pi, Gemini CLI and MCP servers print a file as it is, leading numbers and all.
         adds_numbers = name in ("Read", "View") or "filePath" in arguments or arguments.get("command") == "view"
         return read_of([path] if path else [], adds_numbers)
-    return Origin(Kind.OTHER)
+    return read_of([file]) if (file := _file_named(arguments)) else Origin(Kind.OTHER)
+
+
+def _file_named(arguments: Mapping[str, Any]) -> str:
+    """A tool that we don't know may print whichever file its call names."""
+    for key, given in arguments.items():
+        value = given[0] if isinstance(given, list) and given else given
+        if not isinstance(value, str) or not 0 < len(value) < _MAX_PATH_CHARS or value.startswith(("http:", "https:")):
+            continue
+        if _words(key) & {"file", "files", "filename", "filepath"} or _FILE_NAME.fullmatch(value):
+            return value
+    return ""
 
 
 def _of_javascript(script: str) -> Origin:

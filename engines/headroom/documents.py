@@ -8,6 +8,7 @@ from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Skipped
 from tersewire.engines.headroom.values import Value, parse
 
+KINDS = (Kind.JSON, Kind.OUTPUT, Kind.OTHER)
 MAX_CHARS = 16 * 1024 * 1024
 _MIN_CHARS_AMONG_TEXT = 200  # a short document in a log is left as the program printed it
 
@@ -27,7 +28,7 @@ class _Run:
 
 
 def reason_to_skip(block: Block) -> Skipped | None:
-    if block.kind not in (Kind.JSON, Kind.OUTPUT, Kind.OTHER):
+    if block.kind not in KINDS:
         return Skipped("file_text" if block.kind in (Kind.FILE, Kind.LOG_FILE) else "not_json")
     if len(block.text) > MAX_CHARS:
         return Skipped("too_large")

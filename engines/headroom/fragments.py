@@ -2,11 +2,15 @@
 
 import re
 
+from tersewire.engines.checks import Decoder
+
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _SCALAR = rf"{_STRING}|-?\d[\d.eE+-]*+|true|false|null|\[\]|\{{\}}"
 _LINE = re.compile(rf"[ \t]*+(?:({_STRING}) ?: ?)?([\[{{]|(?:{_SCALAR}|[\]}}]),?)[ \t\r]*+")
 _FIRST_LINES = re.compile(r'^[\[{]\r?\n[ \t]+["{\[]', re.MULTILINE)
 _MIN_LINES = 8
+_SPACE_OUTSIDE_STRINGS = re.compile(rf'({_STRING}|"[^\n]*)|[ \t\r\n]+')
+_TOKENS = Decoder(str, lambda text: _SPACE_OUTSIDE_STRINGS.sub(r"\1", text))
 
 
 def minify(text: str) -> str:
@@ -22,4 +26,4 @@ def minify(text: str) -> str:
         joins = previous and short and (previous[-1] in ",[{" or short[0] in "]}")
         pieces.append((short or line) if previous is None or joins else "\n" + (short or line))
         previous = short
-    return "".join(pieces)
+    return _TOKENS.checked(text, "".join(pieces))

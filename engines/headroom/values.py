@@ -12,6 +12,7 @@ MAX_DEPTH = 100
 
 # Characters that a reader could not see, or that UTF-8 cannot carry, are written as escapes.
 _INVISIBLE = re.compile("[\x7f-\xa0\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ud800-\udfff]")
+_NOT_SPACE = re.compile(r"\S")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -35,6 +36,15 @@ def parse(text: str) -> Value:
     if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(value):
         raise ValueError("nested too deeply")
     return value
+
+
+def parse_all(text: str) -> list[Value]:
+    """The documents of a text that holds nothing else but white space."""
+    values, position = [], 0
+    while start := _NOT_SPACE.search(text, position):
+        value, position = DECODER.raw_decode(text, start.start())
+        values.append(value)
+    return values
 
 
 def minified(value: Value) -> str:

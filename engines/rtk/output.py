@@ -29,7 +29,7 @@ def job_for(block: Block, config: RtkConfig) -> Job:
 def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str | Skipped:
     if block.kind is Kind.FILE or (block.kind is Kind.LOG_FILE and not job.may_cut):
         return Skipped("file_text")
-    if block.kind in (Kind.PROSE, Kind.SNAPSHOT) or (block.kind is Kind.OTHER and block.call):
+    if block.kind in (Kind.PROSE, Kind.SNAPSHOT, Kind.PAGE) or (block.kind is Kind.OTHER and block.call):
         return Skipped("not_command_output")
     detection = detect(block)
     may_change_patch = job.may_cut or block.kind is not Kind.DIFF

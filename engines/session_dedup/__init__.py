@@ -1,7 +1,7 @@
-"""session-dedup: what the conversation has already shown becomes a marker that says where it is.
+"""session-dedup: what the conversation has already shown becomes a reference that says where it is.
 
-`index` remembers the lines that were sent, `runs` finds them in a new block, `shapes` narrows each run to what may go,
-and `references` words its marker.
+`index` finds the earlier results that a block may repeat, and `places` names them. `runs` and `strings` write the
+references, and `references` follows them again before the block is sent.
 """
 
 from collections import Counter
@@ -10,20 +10,20 @@ from dataclasses import replace
 from pydantic import Field
 
 from tersewire.engines.blocks import Block, Kind
-from tersewire.engines.classify import classify, gutters
+from tersewire.engines.checks import Decoder
+from tersewire.engines.classify import classify
 from tersewire.engines.classify.tools import is_edit
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
-from tersewire.engines.session_dedup import fuzzy, quotes, references
-from tersewire.engines.session_dedup.index import MARKER_START, Index
-from tersewire.engines.session_dedup.runs import repeated_runs
-from tersewire.engines.session_dedup.shapes import fitted, holds_patch
+from tersewire.engines.history import Shown
+from tersewire.engines.session_dedup import fuzzy, runs, strings
+from tersewire.engines.session_dedup.index import Index
+from tersewire.engines.session_dedup.references import MARKER_START, Lines, expand
 
 __all__ = ["ENGINE", "MARKER_START", "SessionDedupConfig"]
 
-# A marker is dense in tokens, and a text in many pieces is hard to read: a run must be this many times as long.
-_WORTH = 2.0
-# A short repeat in a person's message is emphasis; a long one is pasted material.
-_MIN_MESSAGE_RUN_CHARS = 1000
+_READS = (Kind.FILE, Kind.LOG_FILE)
+# Searching a source takes time in step with its size, which a small block does not repay.
+_ALWAYS_SEARCHED_CHARS, _MAX_SIZE_RATIO = 200_000, 50
 
 
 class SessionDedupConfig(Config):
@@ -32,75 +32,76 @@ class SessionDedupConfig(Config):
 
 
 def _compress(block: Block, config: SessionDedupConfig, context: Context) -> Outcome | Skipped:
-    if block.role not in ("tool", "user"):
+    if block.role != "tool" and not (block.role == "user" and config.fuzzy):
         return Skipped(f"{block.role}_text")
-    least = config.min_block_chars if block.role == "tool" else max(config.min_block_chars, _MIN_MESSAGE_RUN_CHARS)
-    if len(block.text) < least:
+    if len(block.text) < config.min_block_chars:
         return Skipped("below_min_chars")
-    index = context.history.index(Index)
-    index.catch_up(context.history.entries)
+    if MARKER_START in block.text:
+        return Skipped("holds_a_reference")
+    index = Index.of(context)
     if _asks_again(block, index):
         return Skipped("asked_again")
-
-    rules: Counter[str] = Counter()
-    lines = _without_repeated_runs(block, index, least, rules)
-    if block.kind is Kind.JSON or (block.role == "user" and block.text.startswith("<")):
-        lines = _without_repeated_strings(lines, index, least, rules)
-    text = "\n".join(lines)
+    outcome = Outcome(block.text) if block.kind is Kind.PROSE else _exactly(block, index, config.min_block_chars)
     if config.fuzzy and block.marker and block.kind not in (Kind.FILE, Kind.DIFF):
-        near = fuzzy.near_repeat(block, context.history, index)
-        if near and len(near) < len(text):
+        near = fuzzy.near_repeat(block, context.history)
+        if near and len(near) < len(outcome.text):
             return Outcome(near, {"near_repeat": 1})
-    return Outcome(text, rules)
+    return outcome
 
 
-def _without_repeated_runs(block: Block, index: Index, least: int, rules: Counter[str]) -> list[str]:
-    numbers, contents = gutters.split(block)
-    referrer = references.Referrer(index, numbers, contents, holds_patch(block), block.role == "user")
-    lines = block.text.split("\n")
-    kept: list[str] = []
-    position = 0
-    for found in fitted(repeated_runs(numbers, contents, index), block, lines):
-        if not (reference := referrer.refer(found)):
+def _exactly(block: Block, index: Index, least: int) -> Outcome:
+    own, now = Lines.of(block), index.order_of(block.call)
+    text, rules = block.text, Counter[str]()
+    if sources := _sources(block, own, index, now):
+        text, rules["repeated_lines"] = runs.without_repeats(block, own, sources, least)
+    if block.kind is Kind.JSON and text == block.text:
+        text, rules["repeated_string"] = strings.without_repeats(text, index, now, least)
+
+    def source(name: str) -> Block:
+        if not (place := index.places.named(name, now)) or place.entry < 0:
+            raise LookupError(name)
+        return index.block_at(place)
+
+    decoder = Decoder(lambda sent: expand(sent, source), lambda whole: Lines.of(replace(block, text=whole)))
+    return Outcome(text, +rules, decoder=decoder)
+
+
+def _sources(block: Block, own: Lines, index: Index, now: int) -> list[runs.Source]:
+    sources = []
+    for place in index.candidates(own.texts):
+        entry = index.entries[place.entry]
+        size = len(entry.sent) if isinstance(entry, Shown) else 0
+        if size > max(_ALWAYS_SEARCHED_CHARS, _MAX_SIZE_RATIO * len(block.text)):
             continue
-        run, marker = reference
-        # Indentation is nearly free, and a line break is not.
-        size = sum(min(len(line) + 1, len(line.strip()) + 3) for line in lines[run.start : run.end])
-        if size >= max(least, _WORTH * len(marker)):
-            kept += [*lines[position : run.start], marker]
-            position = run.end
-            rules["repeated_lines"] += 1
-    return kept + lines[position:]
+        earlier = index.block_at(place)
+        # Nobody looks for a file's lines in the report that quoted them.
+        if (block.kind not in _READS or earlier.kind in _READS) and (name := index.places.name(place, now)):
+            sources.append(runs.Source(Lines.of(earlier), name, _reads_in_parts(block) and _reads_in_parts(earlier)))
+    return sources
 
 
-def _without_repeated_strings(lines: list[str], index: Index, least: int, rules: Counter[str]) -> list[str]:
-    def refer(string: str) -> str:
-        source = index.strings.get(hash(string))
-        reference = references.to_string(string, source, index) if source else string
-        if len(string) < max(least, _WORTH * len(reference)):
-            return string
-        rules["repeated_string"] += 1
-        return reference
-
-    return [quotes.replaced(line, refer) for line in lines] if index.strings else lines
+def _reads_in_parts(block: Block) -> bool:
+    """A row means little without its table's heading, and a test's or a check's report is wanted in one piece."""
+    return block.kind in (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING) or (
+        block.kind is Kind.OUTPUT and not block.reports
+    )
 
 
 def _asks_again(block: Block, index: Index) -> bool:
-    """True if the agent has just been given a marker, and now reads the lines behind it."""
-    if block.role != "tool" or (block.call and is_edit(block.call)):
-        return False
+    """True if the agent has just been given a reference, and now reads the lines behind it."""
     # An edit that failed in between changes nothing: the agent still needs to see the text.
     patience = 2 if index.last_failure == index.turn - 1 else 1
-    for marked in index.marked:
-        if index.turn - marked.turn > patience or marked.shown.block.role != "tool":
-            continue
-        earlier, _ = classify(marked.shown.block)
+    recent = [index.entries[marked.entry] for marked in index.marked if index.turn - marked.turn <= patience]
+    if not recent or not block.call or is_edit(block.call):
+        return False
+    for shown in (entry for entry in recent if isinstance(entry, Shown)):
+        earlier, _ = classify(shown.block, index.tool_kinds)
         if earlier.call == block.call or (block.command and block.command == earlier.command):
             return True
         if block.path and block.path.rpartition("/")[2] == earlier.path.rpartition("/")[2]:
-            sent, _ = classify(replace(earlier, text=marked.shown.sent))
-            hidden = set(gutters.split(earlier)[1]) - set(gutters.split(sent)[1])
-            if any(len(line.strip()) > 8 for line in hidden.intersection(gutters.split(block)[1])):
+            sent, _ = classify(replace(earlier, text=shown.sent), index.tool_kinds)
+            hidden = set(Lines.of(earlier).texts) - set(Lines.of(replace(sent, numbered=earlier.numbered)).texts)
+            if any(len(line.strip()) > 8 for line in hidden.intersection(Lines.of(block).texts)):
                 return True
     return False
 

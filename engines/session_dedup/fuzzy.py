@@ -8,13 +8,13 @@ from zlib import crc32
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.classify import classify
 from tersewire.engines.history import History, Shown
-from tersewire.engines.session_dedup.index import Index, Source
 from tersewire.engines.session_dedup.references import marker
 
 _MIN_SIMILARITY = 0.85  # Jaccard, of word trigrams
 _MAX_CHARS = 1_000_000
 _SKETCH_SIZE = 8
 _CANDIDATES = 3
+_OPENING_CHARS = 40
 _DIFFERENCES_SHARE = 0.2
 
 
@@ -22,24 +22,25 @@ class _Sketches:
     """Each text's smallest trigram hashes. Two texts that are 85% alike almost surely share one."""
 
     def __init__(self) -> None:
-        self.latest: dict[int, Source] = {}
+        self.latest: dict[int, int] = {}  # to the entry that has it
         self.read = 0
 
 
-def near_repeat(block: Block, history: History, index: Index) -> str | None:
+def near_repeat(block: Block, history: History) -> str | None:
     sketches = history.index(_Sketches)
-    for source in index.sources[sketches.read :]:
-        trigrams = _trigrams(_text_sent(history.entries[source.entry]))
-        sketches.latest.update(dict.fromkeys(nsmallest(_SKETCH_SIZE, trigrams), source))
-    sketches.read = len(index.sources)
+    for at in range(sketches.read, len(history.entries)):
+        trigrams = _trigrams(_text_sent(history.entries[at]))
+        sketches.latest.update(dict.fromkeys(nsmallest(_SKETCH_SIZE, trigrams), at))
+    sketches.read = len(history.entries)
 
     ours = _trigrams(block.text)
     votes = Counter(sketches.latest[value] for value in nsmallest(_SKETCH_SIZE, ours) if value in sketches.latest)
-    for source, _ in votes.most_common(_CANDIDATES):
-        earlier = _text_sent(history.entries[source.entry])
+    for at, _ in votes.most_common(_CANDIDATES):
+        earlier = _text_sent(history.entries[at])
         theirs = _trigrams(earlier)
         if (similarity := len(ours & theirs) / len(ours | theirs)) >= _MIN_SIMILARITY:
-            return _replacement(block, earlier, f"{similarity:.0%} like {index.describe(source)}")
+            opening = earlier.strip().partition("\n")[0][:_OPENING_CHARS]
+            return _replacement(block, earlier, f"{similarity:.0%} like a text above that begins `{opening}…`")
     return None
 
 
@@ -59,7 +60,9 @@ def _replacement(block: Block, earlier: str, likeness: str) -> str:
 
 
 def _text_sent(entry: Shown | Call) -> str:
-    return classify(replace(entry.block, text=entry.sent))[0].text if isinstance(entry, Shown) else ""
+    if isinstance(entry, Call) or not entry.citable or entry.block.role not in ("tool", "user"):
+        return ""
+    return classify(replace(entry.block, text=entry.sent))[0].text
 
 
 def _trigrams(text: str) -> set[int]:

@@ -1,115 +1,129 @@
-"""An index of what a conversation has shown. It holds hashes, never text, and grows with the history."""
+"""Which earlier results a new one may repeat. It keeps a sample of hashes; the text is read from the history."""
 
-from array import array
-from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass, replace
+from zlib import crc32
 
-from tersewire.engines.blocks import Block, Call, Kind
-from tersewire.engines.classify import classify, gutters
+from tersewire.engines.blocks import Block, Call, Kind, ToolKinds, no_tool_kinds
+from tersewire.engines.classify import gutters
+from tersewire.engines.classify.tools import is_edit, is_report
+from tersewire.engines.contract import Context
 from tersewire.engines.history import Shown
-from tersewire.engines.session_dedup.quotes import long_strings
-from tersewire.engines.session_dedup.sources import name_of, written_in
+from tersewire.engines.session_dedup.places import Place, Places
+from tersewire.engines.session_dedup.references import MARKER_START, long_strings
 
-MARKER_START = "[dedup:ref "
-_LONG_LINE = 100  # distinctive enough to be looked up alone; a shorter line is looked up with the one before it
-_ANCHOR_SPACING = 80  # characters between indexed lines: a repeat that is worth a marker is longer
-_BOUNDARY = -1  # Python gives no string this hash, so no run crosses it
-
-
-@dataclass(frozen=True, slots=True)
-class Source:
-    name: str
-    ordinal: int  # among the sources of this name
-    entry: int  # its place in the history
-    by_number: bool = False  # a numbered read of one file, in which a line number is an address
+_MIN_SOURCE_CHARS = 80
+_MIN_SAMPLED_LINE = 20
+_SAMPLED_ONE_IN = 4
+_MAX_SAMPLES = 256  # of one text
+_PLACES_A_SAMPLE = 3
+_MAX_CANDIDATES = 6
+_MAX_WAITING = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Marked:
-    """A result that went out with a marker in it."""
+    """A result that went out with a reference in it."""
 
     turn: int
-    shown: Shown
-
-
-def key(hashes: list[int], at: int, length: int) -> int:
-    return (hashes[at] if length >= _LONG_LINE or not at else hashes[at] ^ (hashes[at - 1] >> 1)) & 0x3FFFFFFF
+    entry: int
 
 
 class Index:
     def __init__(self) -> None:
-        self.hashes = array("q", [_BOUNDARY])  # of every line without its gutter, text after text
-        self.numbers = array("i", [0])
-        self.anchors: dict[int, int] = {}  # `key` -> the latest line that has it
-        self.strings: dict[int, Source] = {}  # by the hash of a long JSON string
-        self.sources: list[Source] = []  # one for each text
+        self.places = Places()
         self.marked: list[Marked] = []  # of the last few turns
         self.turn = 0
         self.last_failure = -9  # the turn of the latest result that was an error
-        self._starts: list[int] = []
-        self._names: Counter[str] = Counter()
+        self.entries: list[Shown | Call] = []
+        self.tool_kinds: ToolKinds = no_tool_kinds
+        self._sampled: dict[int, Place | tuple[Place, ...]] = {}  # the latest that hold a line, or a long string
+        self._waiting: list[tuple[Call, list[Place]]] = []  # calls that no result has answered
+        self._answered: tuple[Call, list[Place]] | None = None
         self._read = 0
 
-    def catch_up(self, entries: list[Shown | Call]) -> None:
-        for at in range(self._read, len(entries)):
-            entry, before, self._read = entries[at], entries[at - 1] if at else None, at + 1
-            if isinstance(entry, Shown):
-                call = entry.block.call
-                self._add_shown(entry, at, isinstance(before, Shown) and call is not None and call is before.block.call)
-                continue
+    @classmethod
+    def of(cls, context: Context) -> "Index":
+        index = context.history.index(cls)
+        index.entries, index.tool_kinds = context.history.entries, context.tool_kinds
+        while index._read < len(index.entries):
+            index._read += 1
+            index._add(index._read - 1)
+        return index
+
+    def order_of(self, call: Call | None) -> int:
+        """Where the call that the block in hand answers stands among the others."""
+        at = self._waiting_at(call)
+        return len(self.entries) if at is None else self._waiting[at][1][0].order
+
+    def block_at(self, place: Place) -> Block:
+        return place.block(self.entries, self.tool_kinds)
+
+    def candidates(self, lines: list[str]) -> list[Place]:
+        """Those that share the most samples first, and of these the latest."""
+        votes = Counter(place for sample in _samples(lines) for place in self._holding(sample))
+        return sorted(votes, key=lambda place: (-votes[place], -place.order))[:_MAX_CANDIDATES]
+
+    def holding_string(self, string: str) -> tuple[Place, ...]:
+        return self._holding(_hash(string))
+
+    def _holding(self, sample: int) -> tuple[Place, ...]:
+        found = self._sampled.get(sample, ())
+        return tuple(place for place in (found if isinstance(found, tuple) else (found,)) if place.entry >= 0)
+
+    def _add(self, at: int) -> None:
+        entry, before = self.entries[at], self.entries[at - 1] if at else None
+        if isinstance(entry, Call):
             self.turn += isinstance(before, Shown)
-            for written in written_in(entry):
-                self._names[written.name] += 1
-                for text in written.texts:
-                    self._add(Source(written.name, self._names[written.name], at), Block("assistant", text))
+            self._waiting = [*self._waiting[-_MAX_WAITING:], (entry, self.places.add(entry, at, self.tool_kinds))]
+        elif call := entry.block.call:
+            if entry.block.is_error:
+                self.last_failure = self.turn
+            if MARKER_START in entry.sent and entry.sent != entry.block.text:
+                self.marked = [*(old for old in self.marked if old.turn >= self.turn - 2), Marked(self.turn, at)]
+            self._add_result(entry, call, at)
 
-    def text_at(self, line: int) -> tuple[Source, range]:
-        """The source of a line, and all the lines of its text."""
-        at = bisect_right(self._starts, line) - 1
-        end = self._starts[at + 1] if at + 1 < len(self._starts) else len(self.hashes)
-        return self.sources[at], range(self._starts[at], end - 1)
-
-    def describe(self, source: Source) -> str:
-        if self._names[source.name] == 1:
-            return f"the {source.name} above"
-        number = source.ordinal
-        suffix = "th" if 10 < number % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(number % 10, "th")
-        return f"the {number}{suffix} {source.name} above"
-
-    def _add_shown(self, shown: Shown, at: int, continues_a_result: bool) -> None:
-        if shown.block.role not in ("tool", "user"):
+    def _add_result(self, shown: Shown, call: Call, at: int) -> None:
+        if (waiting := self._waiting_at(call)) is not None:
+            self._answered = self._waiting.pop(waiting)
+        elif self._answered and self._answered[0] is call:
+            self._answered[1][0].entry = -1  # a result in several parts has no one text
             return
-        if shown.block.is_error:
-            self.last_failure = self.turn
-        if MARKER_START in shown.sent and shown.sent != shown.block.text:
-            self.marked = [*(old for old in self.marked if old.turn >= self.turn - 2), Marked(self.turn, shown)]
-        block, _ = classify(replace(shown.block, text=shown.sent))
-        name = name_of(block)
-        self._names[name] += not continues_a_result
-        if shown.citable and block.kind is not Kind.RETRIEVED:
-            self._add(Source(name, self._names[name], at, block.numbered and bool(block.path)), block)
-
-    def _add(self, source: Source, block: Block) -> None:
-        if len(block.text) < _ANCHOR_SPACING:
+        else:
+            self._answered = call, self.places.add(call, at, self.tool_kinds)
+        if not shown.citable:  # a provider that drops a result may drop its call's arguments too
             return
-        numbers, lines = gutters.split(block)
-        start, hashes = len(self.hashes), list(map(hash, lines))
-        if MARKER_START in block.text or "[CCR retrieve " in block.text:
-            # A reference to a marker would have to be followed twice.
-            hashes = [_BOUNDARY if _has_marker(line) else value for line, value in zip(lines, hashes, strict=True)]
-        since_anchor = 0
-        for at, length in enumerate(map(len, lines)):
-            since_anchor += length
-            if since_anchor >= _ANCHOR_SPACING and (length > 12 or since_anchor >= 2 * _ANCHOR_SPACING):
-                self.anchors[key(hashes, at, length)] = start + at
-                since_anchor = 0
-        self.strings.update((hash(string), source) for line in lines for string in long_strings(line))
-        self.hashes.extend([*hashes, _BOUNDARY])
-        self.numbers.extend([*numbers, 0])
-        self._starts.append(start)
-        self.sources.append(source)
+        result, *written = self._answered[1]
+        for place in written:
+            self._sample(place, place.order)
+        if len(shown.sent) >= _MIN_SOURCE_CHARS and not (is_edit(call) or is_report(call)):
+            self._sample(result, at)
+
+    def _sample(self, place: Place, entry: int) -> None:
+        if place.is_written and not isinstance(self.entries[entry], Call):
+            return
+        block = self.block_at(replace(place, entry=entry))
+        if block.kind in (Kind.PROSE, Kind.RETRIEVED):
+            return
+        numbers, lines = gutters.split(block.text, block.numbered and block.kind is not Kind.SEARCH)
+        place.entry, place.first_line = entry, next(filter(None, numbers), 0) if place.is_path else 0
+        strings = long_strings(block.text) if block.kind is Kind.JSON or '"' in block.text[:2000] else []
+        for sample in {*_samples(lines), *map(_hash, strings[:_MAX_SAMPLES])}:
+            earlier = self._holding(sample)[: _PLACES_A_SAMPLE - 1]
+            self._sampled[sample] = (place, *earlier) if earlier else place
+
+    def _waiting_at(self, call: Call | None) -> int | None:
+        latest_first = range(len(self._waiting) - 1, -1, -1)
+        same = next((at for at in latest_first if self._waiting[at][0] is call), None)
+        return same if same is not None else next((at for at in latest_first if self._waiting[at][0] == call), None)
 
 
-def _has_marker(line: str) -> bool:
-    return MARKER_START in line or "[CCR retrieve " in line
+def _samples(lines: list[str]) -> list[int]:
+    """The same lines are chosen wherever they stand. The first is among them, so that no short text has none."""
+    hashes = [_hash(line) for line in lines if len(line) >= _MIN_SAMPLED_LINE] or [_hash("\n".join(lines[:20]))]
+    return [hashes[0], *sorted({value for value in hashes if not value % _SAMPLED_ONE_IN})[:_MAX_SAMPLES]]
+
+
+def _hash(text: str) -> int:
+    """Unlike `hash`, it is the same in every process, and so are the choices made by it."""
+    return crc32(text.encode("utf-8", "surrogatepass"))

@@ -1,86 +1,131 @@
-"""Words a back-reference so that a model can follow it with no instruction."""
+"""How a reference is worded, and how it is followed. `expand` is the proof that one loses nothing.
 
+lines 1-26 same as the output of `cat a.py` above             all of that text
+lines 8-26 same as in the Read of a.py above                  the lines with those numbers
+19 lines same as lines 8-26 in the Read of a.py above
+19 lines same as the start of the output of `cat a.py` above
+19 lines continue as in the output of `cat a.py` above        after the line before it, which occurs there once
+19 lines from `def main…` same as in the output of …          from the one line that starts so
+same string as `Dear all…` in the output of …                 a long string in JSON
+"""
+
+import json
 import re
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
+from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.classify import gutters
 from tersewire.engines.markers import content_hash
-from tersewire.engines.session_dedup.index import MARKER_START, Index, Source
-from tersewire.engines.session_dedup.runs import Run
-from tersewire.engines.session_dedup.shapes import starts_file
-from tersewire.engines.session_dedup.sources import opening, short_path
 
-_MAX_KEPT_LINE = 160
-_MAX_LINES_TO_A_LANDMARK = 8
-_MAX_NAMED_FILES = 12
+MARKER_START = "[dedup:ref "
+THIS_RESULT = "this result"
+MIN_STRING_CHARS = 240
+
+STRING = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?')
+_SPAN = r"lines (\d+)-(\d+)"
+_TO_LINES = re.compile(
+    rf"\[dedup:ref sha=\w+ (?:{_SPAN}|(\d+) lines?) (?:same as (?:(?P<numbers>in)|{_SPAN} in|(?P<start>the start of))"
+    r"|(?P<continues>continue as in)|from `(?P<opening>.*?)…?` same as in|same as) (?P<name>the .* above)\]"
+)
+_TO_STRING = re.compile(r"\[dedup:ref sha=\w+ same string as `(.*?)…` in (the .* above|this result)\]", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Lines:
+    """A text by lines. A read's numbers are kept apart from them; a search's are part of them."""
+
+    numbers: list[int]
+    texts: list[str]
+
+    @classmethod
+    def of(cls, block: Block) -> Self:
+        return cls(*gutters.split(block.text, block.numbered and block.kind is not Kind.SEARCH))
+
+    @cached_property
+    def length(self) -> int:
+        """A final line break starts no line."""
+        return len(self.texts) - (self.texts[-1] == "")
+
+    @cached_property
+    def unique(self) -> dict[str, int]:
+        """Where each line is that occurs once."""
+        return _once(self.texts)
+
+    @cached_property
+    def by_number(self) -> dict[int, int]:
+        """A number that occurs twice, as in the reads of two files, is no address."""
+        return {number: at for number, at in _once(self.numbers).items() if number}
+
+    def starting(self, opening: str) -> list[int]:
+        return [at for at, line in enumerate(self.texts) if line.lstrip().startswith(opening)]
+
+
+def _once[T](items: list[T]) -> dict[T, int]:
+    counts = Counter(items)
+    return {item: at for at, item in enumerate(items) if counts[item] == 1}
 
 
 def marker(omitted: str, words: str) -> str:
     return f"{MARKER_START}sha={content_hash(omitted)[:8]} {words}]"
 
 
-def to_string(string: str, source: Source, index: Index) -> str:
-    """A JSON string that stands for another. It stays valid JSON."""
-    start = re.sub(r"\\(?:u\w{0,4}|.)?", " ", string[1:200])
-    place = re.sub(r'["\\\x00-\x1f|]', "'", f"{opening(start)} in {index.describe(source)}")
-    return f'"{marker(string, f"same string as {place}")}"'
+def long_strings(text: str) -> list[str]:
+    """As JSON spells them, with their quotes."""
+    lines = (line for line in text.split("\n") if len(line) >= MIN_STRING_CHARS)
+    return [s for line in lines for s in STRING.findall(line) if len(s) >= MIN_STRING_CHARS and s.endswith('"')]
 
 
-@dataclass(slots=True)
-class Referrer:
-    """Writes the references of one block."""
+def string_opening(string: str, chars: int) -> str:
+    """The start of a JSON string, with a space for each escape."""
+    return re.sub(r"\\(?:u\w{0,4}|.)?", " ", string[1 : 6 * chars + 1])[:chars]
 
-    index: Index
-    numbers: list[int]
-    contents: list[str]
-    is_patch: bool
-    is_message: bool
-    _line_counts: dict[range, Counter[int]] = field(default_factory=dict)
 
-    def refer(self, run: Run) -> tuple[Run, str] | None:
-        """The part of the run that a marker stands for, and that marker."""
-        while run and not self.is_patch and not self.contents[run.end - 1].strip():
-            run = replace(run, end=run.end - 1)
-        if not run:
-            return None
-        source, text = self.index.text_at(run.start + run.shift)
-        there = _span(self.index.numbers[run.start + run.shift : run.end + run.shift].tolist())
-        if self.is_patch and starts_file(self.contents, run.start):
-            relation = f"(the diff of {self._patched_files(run)}) same as in"
-        elif source.by_number and there:
-            relation = "same as in" if there == self._here(run) else f"same as {there} in"
-        elif run.start + run.shift == text.start and not self.is_message:
-            relation = "same as" if len(run) >= len(text) - 1 else "same as the start of"
+def strings_opening(strings: list[str], opening: str) -> set[str]:
+    initial = opening.partition(" ")[0]
+    return {s for s in strings if s.startswith(initial, 1) and string_opening(s, len(opening)) == opening}
+
+
+def expand(text: str, source: Callable[[str], Block]) -> str:
+    """Follows each reference as a reader would. Raises LookupError or ValueError if one fits no place, or several."""
+    lines: list[str] = []
+    sources: dict[str, Lines] = {}
+    strings: dict[str, list[str]] = {}
+
+    def string(found: re.Match[str]) -> str:
+        if not found[0].startswith(MARKER_START, 1) or not (words := _TO_STRING.fullmatch(json.loads(found[0]))):
+            return found[0]
+        opening, name = words.groups()
+        if name not in strings:
+            strings[name] = long_strings(text if name == THIS_RESULT else source(name).text)
+        (only,) = strings_opening(strings[name], opening)
+        return only
+
+    for line in text.split("\n"):
+        if words := _TO_LINES.fullmatch(line):
+            if words["name"] not in sources:
+                sources[words["name"]] = Lines.of(source(words["name"]))
+            lines += _followed(words, sources[words["name"]], lines[-1] if lines else "")
         else:
-            # Nobody can count to a line of a text without numbers, so a line that occurs there once shows the place.
-            landmark = self._landmark(run, text)
-            if len(self.contents[landmark]) > _MAX_KEPT_LINE:
-                run, relation = replace(run, start=landmark), f"from {opening(self.contents[landmark])} same as in"
-            else:
-                run, relation = replace(run, start=landmark + 1), "continue as in"
-        if not run:
-            return None
-        words = f"{self._here(run)} {relation} {self.index.describe(source)}"
-        return run, marker("\n".join(self.contents[run.start : run.end]), words)
-
-    def _here(self, run: Run) -> str:
-        return _span(self.numbers[run.start : run.end]) or f"{len(run)} line{'s' * (len(run) > 1)}"
-
-    def _landmark(self, run: Run, text: range) -> int:
-        if text not in self._line_counts:
-            self._line_counts[text] = Counter(self.index.hashes[text.start : text.stop])
-        counts, lines = self._line_counts[text], range(run.start, run.end)[:_MAX_LINES_TO_A_LANDMARK]
-        return min(lines, key=lambda at: (len(self.contents[at].strip()) <= 8, counts[hash(self.contents[at])]))
-
-    def _patched_files(self, run: Run) -> str:
-        headers = [self.contents[at] for at in range(run.start, run.end) if starts_file(self.contents, at)]
-        names = [
-            short_path(header.removeprefix("--- a/").rpartition(" b/")[2]) for header in headers[:_MAX_NAMED_FILES]
-        ]
-        return ", ".join(names) + (f" and {len(headers) - len(names)} more" if len(headers) > len(names) else "")
+            lines.append(STRING.sub(string, line) if MARKER_START in line else line)
+    return "\n".join(lines)
 
 
-def _span(numbers: list[int]) -> str:
-    if not numbers[0] or numbers != list(range(numbers[0], numbers[0] + len(numbers))):
-        return ""
-    return f"lines {numbers[0]}-{numbers[-1]}" if len(numbers) > 1 else f"line {numbers[0]}"
+def _followed(words: re.Match[str], source: Lines, line_before: str) -> list[str]:
+    first = int(words[1] or 0)
+    count = int(words[2]) - first + 1 if first else int(words[3])
+    if words["numbers"] or words[5]:
+        start = source.by_number[int(words[5] or first)]
+    elif words["continues"]:
+        start = source.unique[gutters.split(line_before, bool(first))[1][0]] + 1
+    elif words["opening"]:
+        (start,) = source.starting(words["opening"])
+    elif words["start"] or count == source.length:
+        start = 0
+    else:
+        raise ValueError("the texts differ in length")
+    found = source.texts[start : start + count]
+    return [f"{number}\t{line}" for number, line in enumerate(found, first)] if first else found

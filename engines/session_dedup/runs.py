@@ -1,60 +1,189 @@
-"""Finds the runs of a block's lines that the index has seen, in one pass."""
+"""Finds the runs of lines that a block shares with earlier texts, and puts a reference in place of each."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-from tersewire.engines.session_dedup.index import Index, key
+from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.session_dedup.references import Lines, marker
 
-_MAX_SWALLOWED = 32
+# A reference is dense in tokens, and a text in many pieces is hard to read: a run must be this many times as long.
+WORTH = 2.0
+_MAX_RUNS = 200
+_MIN_LANDMARK, _MAX_KEPT_LANDMARK = 9, 160
+_OPENING_CHARS = (32, 64)
+_HUNK = re.compile(r"^@@+ -\d|^diff --git ", re.MULTILINE)
+# Two equal notices may stand for different text.
+_NOTICE = re.compile(r"omitted|truncated|not shown|CCR retrieve|\[ionizer:")
 
 
 @dataclass(frozen=True, slots=True)
-class Run:
+class Source:
+    lines: Lines
+    name: str
+    in_part: bool  # whether a reference may point at less than all of it
+
+
+@dataclass(frozen=True, slots=True)
+class _Run:
     start: int
     end: int
-    shift: int  # line `n` of the block is line `n + shift` of the index
-
-    def __len__(self) -> int:
-        return max(0, self.end - self.start)
+    shift: int  # line `n` of the block is line `n + shift` of the source
+    source: Source
 
 
-def repeated_runs(numbers: list[int], lines: list[str], index: Index) -> Iterator[Run]:
-    """Runs in order, none overlapping. A marker can state the line numbers of each in full."""
-    hashes = list(map(hash, lines))
-    pending: Run | None = None
+def without_repeats(block: Block, own: Lines, sources: list[Source], least: int) -> tuple[str, int]:
+    """The text, and how many references it got."""
+    lines = block.text.split("\n")
+    barred = {at for at, line in enumerate(lines) if _is_notice(line)} if _NOTICE.search(block.text) else set()
+    is_patch = block.kind is Kind.DIFF or ("@@ -" in block.text and _HUNK.search(block.text) is not None)
+    found = [run for source in sources for run in _shared(own, source, barred)]
+    taken = bytearray(len(lines))
+    references: dict[int, tuple[int, str]] = {}
+    for whole in sorted(found, key=lambda run: run.start - run.end)[:_MAX_RUNS]:
+        for free in _not_taken(whole, taken):
+            for fitted in _whole_files(free, own) if is_patch else [_fitted(free, block.kind, own)]:
+                run, words = _worded(fitted, own, is_patch)
+                if not words:
+                    continue
+                reference = marker("\n".join(own.texts[run.start : run.end]), words)
+                # Indentation is nearly free, and a line break is not.
+                size = sum(min(len(line) + 1, len(line.strip()) + 3) for line in lines[run.start : run.end])
+                if size >= max(least, WORTH * len(reference)):
+                    references[run.start] = run.end, reference
+                    taken[fitted.start : run.end] = b"\1" * (run.end - fitted.start)
+    for start, (end, reference) in sorted(references.items(), reverse=True):
+        lines[start:end] = [reference]
+    return "\n".join(lines), len(references)
+
+
+def _is_notice(line: str) -> bool:
+    return ("[" in line or "…" in line) and _NOTICE.search(line) is not None
+
+
+def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
+    theirs = source.lines
+    if (
+        own.texts[: own.length] == theirs.texts[: theirs.length]
+        and not barred
+        and _counts_on(own.numbers[: own.length])
+    ):
+        yield _Run(0, own.length, 0, source)
+        return
+    if not source.in_part:
+        return
+
+    def goes_on(at: int, step: int, shift: int) -> bool:
+        """Whether the run that holds the line before, in the direction of `step`, holds this one too."""
+        number = own.numbers[at - step]
+        return (
+            0 <= at + shift < theirs.length
+            and own.texts[at] == theirs.texts[at + shift]
+            and own.numbers[at] == (number and number + step)
+            and at not in barred
+        )
+
     at = floor = 0
-    while at < len(lines):
-        seen = index.anchors.get(key(hashes, at, len(lines[at])))
-        if seen is None or index.hashes[seen] != hashes[at]:
+    while at < own.length:
+        # Between two numbered texts only the same numbers count: a reader can't follow a range that has moved.
+        number = own.numbers[at]
+        there = theirs.by_number.get(number) if number and theirs.by_number else theirs.unique.get(own.texts[at])
+        if there is None or own.texts[at] != theirs.texts[there] or at in barred:
             at += 1
             continue
-        if pending:  # a longer match may swallow a short run; trying that on long ones would not be linear
-            floor = pending.start if len(pending) <= _MAX_SWALLOWED else pending.end
-        run = _grow(at, seen - at, floor, hashes, numbers, index)
-        if pending and run.start > pending.start:
-            yield pending
-            run = Run(max(run.start, pending.end), run.end, run.shift)
-        pending, at = run, run.end
-    if pending:
-        yield pending
-
-
-def _grow(at: int, shift: int, floor: int, hashes: list[int], numbers: list[int], index: Index) -> Run:
-    seen_hashes, seen_numbers = index.hashes, index.numbers
-
-    def alike(line: int, step: int) -> bool:
-        return numbers[line] == seen_numbers[line + shift]
-
-    def counts_on(line: int, step: int) -> bool:
-        here, there = numbers[line - step], seen_numbers[line - step + shift]
-        return numbers[line] == (here and here + step) and seen_numbers[line + shift] == (there and there + step)
-
-    def reach(fits: Callable[[int, int], bool]) -> Run:
-        start, end = at, at + 1
-        while end < len(hashes) and hashes[end] == seen_hashes[end + shift] and fits(end, 1):
+        start, end, shift = at, at + 1, there - at
+        while end < own.length and goes_on(end, 1, shift):
             end += 1
-        while start > floor and hashes[start - 1] == seen_hashes[start - 1 + shift] and fits(start - 1, -1):
+        while start > floor and goes_on(start - 1, -1, shift):
             start -= 1
-        return Run(start, end, shift)
+        yield _Run(start, end, shift, source)
+        at = floor = end
 
-    return reach(alike if alike(at, 0) else counts_on)
+
+def _not_taken(run: _Run, taken: bytearray) -> list[_Run]:
+    stretches = re.finditer(b"\0+", taken[run.start : run.end])
+    return [replace(run, start=run.start + free.start(), end=run.start + free.end()) for free in stretches]
+
+
+def _fitted(run: _Run, kind: Kind, own: Lines) -> _Run:
+    """Narrows a run so that what stays after its reference still reads truly."""
+    end, lines = run.end, own.texts
+    if _is_whole(run):
+        return run
+    if kind in (Kind.SEARCH, Kind.LISTING) and end < own.length and lines[end]:
+        # Hits or names that follow must not seem to belong to a heading before the run.
+        end = next((at for at in range(end - 1, run.start - 1, -1) if _is_heading(lines[at])), end)
+    while end > run.start and not lines[end - 1].strip():
+        end -= 1
+    return replace(run, end=end)
+
+
+def _is_heading(line: str) -> bool:
+    return line.endswith(("/", ":")) or (":" not in line and line not in ("", "--") and not line[0].isspace())
+
+
+def _whole_files(run: _Run, own: Lines) -> list[_Run]:
+    """A patch still applies if all of one file's part is gone, but not with a reference among its hunks."""
+    if _is_whole(run):
+        return [run]
+    edges = [at for at in range(run.start, run.end + 1) if at == own.length or _starts_file(own.texts, at)]
+    return [replace(run, start=start, end=end) for start, end in pairwise(edges)]
+
+
+def _starts_file(lines: list[str], at: int) -> bool:
+    """RTK drops the `diff --git` line of a plain change, which then starts at its `---`."""
+    if not lines[at].startswith("--- a/"):
+        return lines[at].startswith("diff --git ")
+    following = [*lines[at + 1 : at + 3], "", ""]
+    is_header = following[0] == f"+++ b/{lines[at][6:]}" and following[1].startswith("@@ -")
+    return is_header and not (at and lines[at - 1].startswith(("index ", "diff ")))
+
+
+def _is_whole(run: _Run) -> bool:
+    return run.start + run.shift == 0 and run.end - run.start == run.source.lines.length
+
+
+def _worded(run: _Run, own: Lines, is_patch: bool) -> tuple[_Run, str]:
+    """The part of the run that a reference stands for, and its words. They are "" if none fit just one place."""
+    if run.end <= run.start:
+        return run, ""
+    theirs = run.source.lines
+    here, there = own.numbers[run.start : run.end], theirs.numbers[run.start + run.shift : run.end + run.shift]
+    if here[0] and any(there) and here != there:
+        return run, ""
+    if there[0] in theirs.by_number and _counts_on(there):
+        relation = "same as in" if here[0] else f"same as lines {there[0]}-{there[-1]} in"
+    elif _is_whole(run):
+        relation = "same as"
+    elif is_patch:
+        header = own.texts[run.start]
+        relation = f"from `{header}` same as in" if len(theirs.starting(header)) == 1 else ""
+    elif run.start + run.shift == 0:
+        relation = "same as the start of"
+    else:
+        run, relation = _from_landmark(run, own)
+    if not relation or run.end <= run.start:
+        return run, ""
+    first, count = own.numbers[run.start], run.end - run.start
+    extent = f"lines {first}-{first + count - 1}" if first else f"{count} line{'s' * (count > 1)}"
+    return run, f"{extent} {relation} {run.source.name}"
+
+
+def _from_landmark(run: _Run, own: Lines) -> tuple[_Run, str]:
+    """Nobody can count to a line of a text without numbers, so a line that occurs there once shows the place."""
+    theirs = run.source.lines
+    for at in range(run.start, run.end):
+        line = own.texts[at]
+        if len(line.strip()) < _MIN_LANDMARK or line not in theirs.unique:
+            continue
+        for chars in _OPENING_CHARS if len(line) > _MAX_KEPT_LANDMARK else ():
+            if len(theirs.starting(opening := line.lstrip()[:chars])) == 1:
+                return replace(run, start=at), f"from `{opening}…` same as in"
+        return replace(run, start=at + 1), "continue as in"
+    return run, ""
+
+
+def _counts_on(numbers: list[int]) -> bool:
+    """All lines are numbered in a row, or none is."""
+    return numbers == list(range(numbers[0], numbers[0] + len(numbers))) if numbers[0] else not any(numbers)

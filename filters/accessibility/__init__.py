@@ -1,14 +1,15 @@
 """Shrinks browser snapshots: Playwright's (`[ref=e5]`) and Chrome DevTools' (`uid=1_5`).
 
 `parse` reads the trees, `tidy` drops what they say twice, `runs` finds like siblings, and `render` writes them in the
-`notation`. None of these loses a fact. The cuts are in `collapse`, `spans` and here.
+`notation`. `decoder` reads that back, to check it. The cuts are in `collapse`, `spans` and here.
 """
 
 from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 
-from tersewire.filters.accessibility import notation
+from tersewire.engines.checks import NotReversible
+from tersewire.filters.accessibility import decoder, notation
 from tersewire.filters.accessibility.collapse import Collapse
 from tersewire.filters.accessibility.parse import TooDeep, parse
 from tersewire.filters.accessibility.render import Line, Renderer
@@ -30,7 +31,7 @@ class Cuts:
 
 
 def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
-    """Returns the text, which for a tiny tree may be longer, and the rules that fired. Raises TooDeep."""
+    """Returns the text, longer for a tiny tree, and the rules that fired. Raises TooDeep or NotReversible."""
     parts = parse(text)
     trees = [part for part in parts if isinstance(part, Tree)]
     if not trees:
@@ -54,7 +55,10 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
             continue
         if part is trees[0]:
             legend_at = len(renderer.lines)
+        start = len(renderer.lines)
         renderer.siblings(part.roots, " " * (part.indent // 2))
+        if not (rules["collapse"] or rules["join_spans"]):
+            _check(part, renderer.lines[start:])
 
     preface = [notation.legend(example, tidier.relative_addresses > 0)]
     if cuts and (rules["omit_address"] or rules["join_spans"] or (rules["collapse"] and cuts.marker)):
@@ -65,6 +69,15 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
         lines = _truncate(lines, cuts)
         rules["truncate"] = 1
     return "\n".join(line.text for line in lines), +rules
+
+
+def _check(tree: Tree, lines: list[Line]) -> None:
+    try:
+        read = decoder.decode([line.text for line in lines])
+    except ValueError:
+        raise NotReversible from None
+    if list(decoder.facts(read)) != list(decoder.facts(tree.roots)):
+        raise NotReversible
 
 
 def _omit_addresses(nodes: list[Node]) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from tersewire.filters.accessibility.runs import are_options
 from tersewire.filters.accessibility.tree import TEXT, Node
 
-_BARE_ADDRESS = re.compile(r'(?=[^/.#?:]*+[/.#?:])[^\s"(),]++')
+_BARE_ADDRESS = re.compile(r'(?=[^/.#?:]*+[/.#?:])[^\s"(),\[][^\s"(),]*+(?<!:)')
 
 
 def legend(example: Node, relative_addresses: bool) -> str:
@@ -31,22 +31,26 @@ def alone(node: Node) -> str:
 
 def head(node: Node) -> str:
     """A node among others, without its children."""
-    return _join(["" if node.role == TEXT or (node.role == "generic" and node.ref) else node.role, atom(node)])
+    is_implied = node.role == TEXT or (node.role == "generic" and node.ref and not node.has_uid)
+    return atom(node, held=True) if is_implied else _join([node.role, atom(node)])
 
 
 def inline(node: Node) -> str:
     if not node.children:
         return head(node)
     if are_options(node.children):
-        inside = "options: " + ", ".join(atom(option) or '""' for option in node.children)
+        inside = "options: " + ", ".join(atom(option, held=True) for option in node.children)
     else:
         inside = ", ".join(map(inline, node.children))
     return f"{head(node)}{' ' if node.url else ''}({inside})"
 
 
-def atom(node: Node, said: Collection[str] = ()) -> str:
-    """All of a node but its role and children. The states that are `said` already are left out."""
-    label = "=".join(filter(None, (node.ref, f'"{node.name}"' if node.name else "")))
+def atom(node: Node, said: Collection[str] = (), held: bool = False) -> str:
+    """All of a node but its role, its children and the states that are `said` already.
+
+    Where no role stands before it, its place is `held` by "", so that its states can't pass for its neighbour's.
+    """
+    label = "=".join(filter(None, (node.ref, f'"{node.name}"' if node.name else ""))) or '""' * held
     words = _join([label, *(state for state in node.states if state not in said), _address(node)])
     return f'{words}("{node.value}")' if node.value else _join([words, _joined_refs(node)])
 
@@ -69,13 +73,7 @@ def template(nodes: list[Node], states: Iterator[list[str]]) -> str:
 
 
 def row(nodes: list[Node], states: list[list[str]]) -> str:
-    # A place with nothing in it is held, unless the template says all there is: it has children or states.
-    return _join(
-        [
-            atom(node, said) or ("" if node.children or said else '""')
-            for node, said in zip(walk(nodes), states, strict=True)
-        ]
-    )
+    return " ".join(atom(node, said, held=True) for node, said in zip(walk(nodes), states, strict=True))
 
 
 def walk(nodes: list[Node]) -> Iterator[Node]:

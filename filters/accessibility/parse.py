@@ -119,7 +119,8 @@ def _devtools_node(uid: re.Match[str], lines: list[str], index: int) -> tuple[No
             found, count = longer, 1 + len(more)
     if not found:
         return Node("", ref=uid[2], verbatim=uid.string.lstrip()), 1
-    node = Node(TEXT if uid[3] in (None, "StaticText") else uid[3], found[1] or "", uid[2])
+    name = encode_basestring(found[1] or "")[1:-1]
+    node = Node(TEXT if uid[3] in (None, "StaticText") else uid[3], name, uid[2])
     for attribute in _ATTRIBUTE.findall(found[2]):
         if attribute.startswith('url="') and node.url is None:
             node.url = attribute[5:-1]

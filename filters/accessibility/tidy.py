@@ -4,7 +4,7 @@ import re
 
 from tersewire.filters.accessibility.tree import FORM_FIELDS, POINTER, TEXT, Node
 
-_SAYS_NOTHING_WHEN_EMPTY = frozenset({TEXT, "generic", "listitem", "list", "paragraph", "group", "none"})
+_SAYS_NOTHING_WHEN_EMPTY = frozenset({TEXT, "generic", "group", "none"})
 _NAMED_BY_CONTENT = frozenset({"row", "cell", "gridcell", "columnheader", "rowheader"})
 _ORIGIN = re.compile(r"https?://[^/?#]+")
 _MAX_ECHO_CHARS = 2000
@@ -15,7 +15,7 @@ class Tidier:
         self.empty_nodes = 0
         self.relative_addresses = 0
 
-    def tidy(self, nodes: list[Node], page: str = "") -> list[Node]:
+    def tidy(self, nodes: list[Node], page: str = "", is_top: bool = True) -> list[Node]:
         """`page` is the address of the document that the nodes are in, if the snapshot gives it."""
         for node in nodes:
             is_document = node.role == "RootWebArea"
@@ -23,7 +23,9 @@ class Tidier:
                 self._shorten_address(node, page)
             if node.children:
                 _drop_echoes(node)
-                node.children = self.tidy(node.children, (node.url or "").partition("#")[0] if is_document else page)
+                # In a frame an address stays whole, or it would be taken for one of the outer page's.
+                own = (node.url or "").partition("#")[0] if is_top else ""
+                node.children = self.tidy(node.children, own if is_document else page, is_top=False)
             implied = (f'description="{node.name}"', POINTER if node.role in ("link", "button") else "")
             node.states = [state for state in node.states if state not in implied]
         _drop_labels(nodes)

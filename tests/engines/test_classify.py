@@ -64,7 +64,9 @@ def test_the_command_decides_the_kind(kind, command):
         (Call("Task"), Kind.PROSE),
         (Call("mcp__tersewire__omniroute_ccr_retrieve"), Kind.RETRIEVED),
         (Call("exec", {"input": "tools.exec_command({cmd: `cat ${name}`})"}), Kind.FILE),
-        (Call("weather"), Kind.OTHER),
+        (Call("weather", {"site": "example.com", "url": "https://example.com/a.json"}), Kind.OTHER),
+        (Call("lookup", {"key": "ci/last-run.txt"}), Kind.FILE),
+        (Call("lookup", {"inputFile": "notes"}), Kind.FILE),
     ],
 )
 def test_the_tool_decides_the_kind(call, kind):
@@ -74,7 +76,8 @@ def test_the_tool_decides_the_kind(call, kind):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ('[{"a": 1}]', Kind.JSON),
+        (json.dumps([{"a": 1}] * 8), Kind.JSON),
+        (json.dumps({"name": "shop", "scripts": {"test": "jest"}}, indent=2), Kind.FILE),
         ("diff --git a/a b/a\n@@ -1 +1 @@\n-a\n+b", Kind.DIFF),
         ('- button "Go" [ref=e1]\n- link "Up" [ref=e2]', Kind.SNAPSHOT),
         ("import os\ndef main():\n    return 1", Kind.FILE),

@@ -44,7 +44,7 @@ def test_a_file_stays_exact(text, call, mode):
 def test_a_numbered_file_keeps_each_line_under_its_number(text, call, mode):
     shown = sent(numbered(text), call, mode).split("\n")
     for number, (line, got) in enumerate(zip(text.split("\n"), shown, strict=True), 1):
-        assert got == f"{number}\t{line}" or got == line == ""
+        assert got in (f"{number}\t{line}", numbered(line, number)) or got == line == ""
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,14 @@
+import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.pipelines import Conversation, numbered, only
+from support.pipelines import Conversation, numbered, only, steps_of
 from support.talk import source_file
-from tersewire.engines.blocks import Call
+from tersewire.engines.blocks import Block, Call
+from tersewire.engines.pipeline import compress
 
 SOURCE = source_file().rstrip("\n")
 MARKER = r"\[dedup:ref sha=[0-9a-f]{8} (.*)\]"
@@ -22,12 +25,104 @@ def words(text):
 def test_a_second_read_points_at_the_first_around_what_changed():
     talk = Conversation()
     talk.result(read(), numbered(SOURCE))
-    again = talk.result(read(), numbered(SOURCE.replace("* 6\n", "* 6\n    total += 1\n")))
-    assert re.sub(MARKER, r"\1", again).split("\n") == [
-        "lines 1-26 same as in the Read of shop.py above",
-        "27\t    total += 1",
-        "lines 28-48 same as lines 27-47 in the Read of shop.py above",
+    again = talk.result(read(), numbered(SOURCE.replace("* 6\n", "* 66\n")))
+    assert words(again) == [f"lines {span} same as in the Read of shop.py above" for span in ("1-25", "27-47")]
+    assert again.split("\n")[1].endswith("* 66")
+
+
+def test_lines_that_have_moved_are_shown_again():
+    talk = Conversation()
+    talk.result(read(), numbered(SOURCE))
+    assert not words(talk.result(read(), numbered("import os\n" + SOURCE)))
+
+
+def after(*results, call="cat shop.py", text=SOURCE):
+    """The words of the references in `text`, after those results and one that is unrelated."""
+    talk = Conversation(only("session-dedup"))
+    for earlier in [*results, ("date", "Monday")]:
+        talk.result(*earlier)
+    return words(talk.result(call, text))
+
+
+def test_an_empty_output_counts_among_its_commands():
+    cat = "cat shop.py"
+    assert after((cat, ""), (cat, SOURCE)) == ["47 lines same as the previous output of `cat shop.py` above"]
+    assert after((cat, SOURCE), (cat, "")) == ["47 lines same as the first output of `cat shop.py` above"]
+
+
+def test_a_place_that_would_take_counting_is_no_source():
+    assert not after(("cat shop.py", ""), ("cat shop.py", SOURCE), ("cat shop.py", ""))
+
+
+def test_a_name_is_long_enough_to_fit_one_call():
+    assert after((read("a/shop.py"), SOURCE), (read("b/shop.py"), "other")) == [
+        "47 lines same as the Read of a/shop.py above"
     ]
+    long = "git show origin/a-branch-whose-name-goes-on-and-on-and-on"
+    assert after((f"{long}-1:shop.py", SOURCE), (f"{long}-2:shop.py", "other")) == [
+        f"47 lines same as the output of `{long}-1:shop.py` above"
+    ]
+
+
+def test_a_part_of_a_file_is_named_by_its_first_line():
+    parts = [(read(offset=n), numbered(source_file(f"part{n}"), n)) for n in (1, 101, 201)]
+    (said,) = after(*parts, call=read(), text=parts[1][1])
+    assert said.endswith("same as in the Read of shop.py from line 101 above")
+
+
+def test_a_file_that_lost_its_last_line_is_not_called_the_same():
+    shorter = SOURCE.rpartition("\n")[0]
+    assert after(("cat shop.py", SOURCE), text=shorter) == [
+        "46 lines same as the start of the output of `cat shop.py` above"
+    ]
+
+
+def test_the_line_that_shows_the_place_occurs_there_once():
+    talk, chorus = Conversation(), "the same long line again and again\n"
+    talk.result("cat a.txt", f"{chorus}first verse\n{chorus}{SOURCE}")
+    *shown, reference = talk.result("cat b.txt", chorus + SOURCE).split("\n")
+    assert "continue as in" in reference and shown[-1] in SOURCE and f"{SOURCE}\n".count(shown[-1] + "\n") == 1
+
+
+@pytest.mark.parametrize(
+    "earlier",
+    [
+        (Call("Task", {"prompt": "look"}), SOURCE),
+        ("ruff check", SOURCE),
+        (Call("Edit", {"file_path": "shop.py", "old_string": "a", "new_string": SOURCE}), "ok"),
+    ],
+    ids=["a sub-agent's report", "lint output", "an edit's arguments"],
+)
+def test_nobody_is_sent_to_look_for_a_file_in(earlier):
+    assert not after(earlier)
+
+
+def test_a_report_is_replaced_whole_or_not_at_all():
+    report = "".join(f"shop.py:{n}: error: the name total_{n} is not defined\n" for n in range(30))
+    assert after(("mypy", report), call="mypy", text=report) == ["30 lines same as the output of `mypy` above"]
+    assert not after(("mypy", report), call="mypy", text=report + "a.py:1: error: new\n")
+
+
+def test_equal_notices_of_cuts_are_not_called_the_same():
+    text = f"{SOURCE}\n[40 lines omitted]\n{source_file('tax')}"
+    talk = Conversation(only("session-dedup"))
+    talk.result("cat a.py", text)
+    assert "\n[40 lines omitted]\n" in talk.result("cat b.py", text)
+
+
+def test_a_long_string_of_json_points_at_the_one_that_opens_so():
+    bodies = [f"The same forty characters open each one, then {n}: " + "more words. " * 60 for n in range(2)]
+    talk = Conversation()
+    talk.result(Call("list_issues"), json.dumps([{"body": body} for body in bodies]))
+    shown = json.loads(talk.result(Call("show_issue"), json.dumps({"a": bodies[1], "b": "x" * 500, "c": "x" * 500})))
+    assert re.search(r"then 1: .*…` in the list_issues result above", shown["a"])
+    assert shown["b"] == "x" * 500 and shown["c"].endswith("…` in this result]")
+
+
+def test_a_persons_message_stays_though_it_repeats_a_result():
+    talk = Conversation()
+    talk.result("cat shop.py", SOURCE)
+    assert compress(Block("user", SOURCE), steps_of("stacked"), talk.context).text == SOURCE
 
 
 def test_another_tool_may_have_shown_the_lines():
@@ -91,7 +186,7 @@ def test_a_patch_loses_only_whole_files():
     talk = Conversation()
     talk.result("git diff", patch("cart", "a") + patch("tax", "a"))
     marker, rest = talk.result("git diff HEAD", patch("cart", "a") + patch("tax", "b")).split("\n", 1)
-    assert "(the diff of cart) same as in the output of `git diff` above" in marker
+    assert re.search(r"lines from `.* ?a/cart.*` same as in the output of `git diff` above", marker)
     assert rest == patch("tax", "b").split("\n", 2)[2]
 
 
@@ -111,9 +206,27 @@ def test_following_the_markers_gives_the_file(changes):
     followed = []
     for line in talk.result(read(), numbered("\n".join(after))).split("\n"):
         if said := words(line):
-            spans = [(int(first), int(last)) for first, last in re.findall(r"lines (\d+)-(\d+)", said[0])]
-            assert spans[0][0] == len(followed) + 1
-            followed += before[spans[-1][0] - 1 : spans[-1][1]]
+            first, last = map(int, re.fullmatch(r"lines (\d+)-(\d+) same as in the Read .*", said[0]).groups())
+            assert first == len(followed) + 1
+            followed += before[first - 1 : last]
         else:
             followed.append(line.removeprefix(f"{len(followed) + 1}\t"))
     assert followed == after
+
+
+reads = st.sampled_from(["cat shop.py", "cat -n shop.py", "sed -n 1,99p shop.py", "read", "write"])
+
+
+@given(st.lists(st.tuples(reads, edits), min_size=2, max_size=5))
+def test_every_reference_passes_its_own_decoding(versions):
+    """`Conversation` fails on any step that the pipeline had to drop."""
+    talk, lines = Conversation(), SOURCE.split("\n")
+    for how, changes in versions:
+        for at, count, new in changes[:2]:
+            lines[at : at + count] = new
+        text = "\n".join(lines)
+        if how == "write":
+            talk.result(Call("Write", {"file_path": "shop.py", "content": text}), "ok")
+        else:
+            text = numbered(text) if how in ("read", "cat -n shop.py") else text
+            assert len(talk.result(read() if how == "read" else how, text)) <= len(text)

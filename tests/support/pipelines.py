@@ -50,5 +50,6 @@ class Conversation:
         call = bash(call) if isinstance(call, str) else call
         self.context.history.entries.append(call)
         shown = sent(text, call, self.steps, context=self.context)
-        self.context.history.entries.append(Shown(Block("tool", text, call, is_error), shown, citable))
+        if text:
+            self.context.history.entries.append(Shown(Block("tool", text, call, is_error), shown, citable))
         return shown

@@ -1,0 +1,108 @@
+"""lite: removes colour codes, progress that was drawn over, and what a client adds around a result to no purpose.
+
+All other text keeps its spaces, blank lines and line ends, since it may be a file.
+"""
+
+import re
+import shlex
+from collections import Counter
+from dataclasses import replace
+
+from pydantic import Field
+
+from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.checks import MIN_TOKENS_SAVED, Decoder
+from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
+from tersewire.engines.lite import terminal
+
+_PADDED_GUTTER = re.compile(r"^(?: {1,8}([0-9]+)[\t→]|([0-9]+)→)", re.MULTILINE)
+_BARE_EMPTY_LINE = re.compile(r"^(([0-9]{1,9})\t.*\n)(?=\n([0-9]{1,9})\t)", re.MULTILINE)
+_EMPTY_LINE_BETWEEN = re.compile(r"^(([0-9]{1,9})\t.*\n)([0-9]{1,9})\t(?=\n([0-9]{1,9})\t.)", re.MULTILINE)
+_COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
+# In these, only the colour tells the old words from the new.
+_COLOUR_IS_THE_FACT = re.compile(r"color-words|word-diff[= ]colou?r|color-moved|\b(?:difft|dwdiff|icdiff|delta)\b")
+_CODEX_CHUNK = re.compile(r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?=Wall time)", re.DOTALL)
+_CODEX_TOKEN_COUNT = re.compile(r"^Original token count: \d+\n(?=Output:\n\Z)", re.MULTILINE)
+
+
+class LiteConfig(Config):
+    compress_tool_results: bool = Field(True, description="Clean tool results. A person's words are never changed.")
+
+
+def _compress(block: Block, config: LiteConfig, _context: Context) -> Outcome | Skipped:
+    if block.role != "tool":
+        return Skipped(f"{block.role}_text")
+    if not config.compress_tool_results:
+        return Skipped("tool_results_disabled")
+    outcome = _cleaned(block)
+    if (head := _without_bookkeeping(block)) == block.head:
+        return outcome
+    if isinstance(outcome, Skipped):
+        outcome = Outcome(block.text)
+    return replace(outcome, head=head, rules={**outcome.rules, "client_bookkeeping": 1})
+
+
+def _cleaned(block: Block) -> Outcome | Skipped:
+    text = block.text
+    rules: Counter[str] = Counter()
+    if block.kind in (Kind.FILE, Kind.LOG_FILE):
+        if not block.numbered:
+            return Skipped("file_text")
+        text, rules["gutter_padding"] = _PADDED_GUTTER.subn(r"\1\2\t", text)
+        if "\t\n" in text:
+            text = _EMPTY_LINE_BETWEEN.sub(_without_number, before := text)
+            rules["empty_line_number"] = text.count("\n\n") - before.count("\n\n")
+        return Outcome(text, +rules, decoder=GUTTERS)
+    if block.kind is Kind.PROSE or _COLOUR_IS_THE_FACT.search(block.command):
+        return Outcome(text)
+    if block.kind in (Kind.SEARCH, Kind.DIFF):
+        # An escape may be the file's own, unless the command is known to have added colour.
+        if "\x1b" in text and ("color" in block.command or _COLOURED_DIFF.search(text)):
+            text, rules["colour"] = terminal.without_colour(text)
+    else:
+        text, rules["colour"] = terminal.without_colour(text)
+        text, rules["redraw"] = terminal.without_redraws(text)
+    return Outcome(text, +rules) if text.strip() else Outcome(block.text)
+
+
+def _without_number(lines: re.Match[str]) -> str:
+    """The numbers on both sides of it say where an empty line is."""
+    return lines[1] if int(lines[2]) + 1 == int(lines[3]) == int(lines[4]) - 1 else lines[0]
+
+
+def _with_numbers(text: str) -> str:
+    def number(lines: re.Match[str]) -> str:
+        return f"{lines[1]}{int(lines[2]) + 1}\t" if int(lines[2]) + 2 == int(lines[3]) else lines[0]
+
+    return _BARE_EMPTY_LINE.sub(number, text)
+
+
+# Each line's number and text come back. How the number was padded does not.
+GUTTERS = Decoder(_with_numbers, lambda text: _PADDED_GUTTER.sub(r"\1\2\t", text))
+
+
+def _without_bookkeeping(block: Block) -> str:
+    """Codex heads a result with an id that no tool takes, the command again, and a count that only a cut needs."""
+    if not (chunk := _CODEX_CHUNK.match(block.head)):
+        return block.head
+    if chunk[1] and not _echoes(chunk[1], block.command):
+        return block.head
+    head = block.head[chunk.end() :]
+    return head if "truncated" in block.text else _CODEX_TOKEN_COUNT.sub("", head)
+
+
+def _echoes(launch: str, command: str) -> bool:
+    try:
+        return shlex.split(launch)[2:] == [command]
+    except ValueError:
+        return False
+
+
+ENGINE = Engine(
+    id="lite",
+    stack_priority=5,
+    config_type=LiteConfig,
+    compress=_compress,
+    description="Removes colour codes, progress that was drawn over, and the padding of line numbers.",
+    min_tokens_saved=MIN_TOKENS_SAVED,
+)
