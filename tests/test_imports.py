@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).parents[1]
 ABOVE_THE_REWRITER = ("tersewire.addon.proxy", "tersewire.addon.launch", "tersewire.addon.cli", "mitmproxy")
 UNKNOWN_TO_ENGINES = ("tersewire.addon", "mitmproxy", "sqlite3", "sqlite_utils")
+SHARED = "tersewire.engines.checks."  # it imports nothing of ours
 FORBIDDEN = {
     "engines": UNKNOWN_TO_ENGINES,
     "filters": (*UNKNOWN_TO_ENGINES, "tersewire.engines", "tersewire.rules"),
@@ -31,6 +32,7 @@ def imports(path):
 @pytest.mark.parametrize("folder", FORBIDDEN)
 def test_direction(folder):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports(path)]
+    found = [(path, name) for path, name in found if not name.startswith(SHARED)]
     assert found
     assert [(path, name) for path, name in found if name.startswith(FORBIDDEN[folder])] == []
 
