@@ -42,6 +42,8 @@ def test_every_command_and_flag_in_the_manual_exists():
         while words and isinstance(command, click.Group) and not words[0].startswith("-"):
             command = command.get_command(None, words.pop(0))
             assert command, line
+        if command.name == "mitmdump":  # its flags are mitmproxy's
+            continue
         known = {"--help", *(flag for param in command.params for flag in (*param.opts, *param.secondary_opts))}
         assert {word for word in words if re.match(r"--?[a-z]", word)} <= known, line
 

@@ -23,6 +23,7 @@ VERBS = {
     "cert": "Locate, install and make the certificate authority.",
     "recipes": "Print the set-up steps for a client.",
     "env": "Print the exports that send a shell through a running proxy.",
+    "mitmdump": "Run plain mitmdump with the addon loaded.",
     "script": "Print the script that plain mitmproxy loads.",
     "purge": "Delete stored conversations and records.",
 }

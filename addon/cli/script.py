@@ -9,6 +9,6 @@ import click
 def script() -> None:
     """Print the script that plain mitmproxy loads.
 
-    tersewire script > addon && mitmdump -s addon
+    tersewire script > tersewire_addon.py && mitmweb -s tersewire_addon.py
     """
     click.echo(files("tersewire.addon").joinpath("script.py").read_text(encoding="utf-8"), nl=False)

@@ -13,11 +13,12 @@ from mitmproxy.addons.proxyauth import Htpasswd, Validator
 
 from tersewire.addon.store.keys import REVOCATION_SECONDS, USE_PROXY, Key, hash_of
 
-KEY_HEADER = "x-tersewire-key"
+KEY_HEADER, PROJECT_HEADER = "x-tersewire-key", "x-tersewire-project"
 _KEY = re.compile(r"tw_[\w-]{43}", re.ASCII)
 _KEY_IN_PATH = re.compile(rf"/({_KEY.pattern})(?=[/?]|$)/?", re.ASCII)
 # Where an SDK puts the provider's key. With a model that needs none, ours can go there.
 _PROVIDERS_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
+_NAMES = {name.encode(): name for name in (KEY_HEADER, PROJECT_HEADER, "proxy-authorization", *_PROVIDERS_KEY_HEADERS)}
 _POLL_SECONDS = REVOCATION_SECONDS / 3
 _LONGEST_WAIT_SECONDS = 3
 
@@ -29,25 +30,36 @@ class Credential:
     is_key: bool
 
 
-def take_credential(request: http.Request, is_reverse: bool, has_passwords: bool) -> Credential | None:
+def our_headers(request: http.Request) -> dict[str, str]:
+    """Those that may be meant for us, in one pass: each look-up in mitmproxy's headers takes one of its own."""
+    fields = request.data.headers.fields
+    return {name: value.decode(errors="replace") for raw, value in fields if (name := _NAMES.get(raw.lower()))}
+
+
+def take_credential(
+    request: http.Request, shown: Mapping[str, str], is_reverse: bool, has_passwords: bool
+) -> Credential | None:
     """Takes everything that is meant for us off the request, and gives the first of it."""
-    headers, found = request.headers, []
-    if value := headers.pop(KEY_HEADER, "").strip():
-        user, colon, password = value.partition(":")
+    found = []
+    if KEY_HEADER in shown:
+        del request.headers[KEY_HEADER]
+        user, colon, password = (value := shown[KEY_HEADER].strip()).partition(":")
         found.append(Credential(user, password, False) if colon and has_passwords else Credential("", value, True))
-    if value := headers.pop("proxy-authorization", ""):
-        found.append(_parse(value))
-    if is_reverse:
-        if in_path := _KEY_IN_PATH.match(request.path):
-            request.path = "/" + request.path[in_path.end() :]
-            found.append(Credential("", in_path[1], True))
-        for name in _PROVIDERS_KEY_HEADERS:
-            if value := headers.get(name):
-                credential = _parse(value)
-                # This is where mitmproxy looks for a password. If one came another way, the header is the provider's.
-                if credential.is_key or (credential.user and has_passwords and not found):
-                    del headers[name]
-                    found.append(credential)
+    if "proxy-authorization" in shown:
+        del request.headers["proxy-authorization"]
+        found.append(_parse(shown["proxy-authorization"]))
+    if not is_reverse:
+        return found[0] if found else None
+    if in_path := _KEY_IN_PATH.match(request.path):
+        request.path = "/" + request.path[in_path.end() :]
+        found.append(Credential("", in_path[1], True))
+    for name in _PROVIDERS_KEY_HEADERS:
+        if name in shown:
+            credential = _parse(shown[name])
+            # This is where mitmproxy looks for a password. If one came another way, the header is the provider's.
+            if credential.is_key or (credential.user and has_passwords and not found):
+                del request.headers[name]
+                found.append(credential)
     return found[0] if found else None
 
 

@@ -19,14 +19,21 @@ from mitmproxy.proxy.mode_specs import ReverseMode
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
 from tersewire.addon.proxy import peers
-from tersewire.addon.proxy.credentials import KEY_HEADER, Credential, KeyTable, Passwords, take_credential
+from tersewire.addon.proxy.credentials import (
+    KEY_HEADER,
+    PROJECT_HEADER,
+    Credential,
+    KeyTable,
+    Passwords,
+    our_headers,
+    take_credential,
+)
 from tersewire.addon.proxy.hosts import is_built_in
 from tersewire.addon.proxy.interception import SERVER_INFO_PATH
 from tersewire.addon.store.keys import OWNER, REVOCATION_SECONDS, Key
 from tersewire.addon.wire import json_text
 
 PRINCIPAL, PROJECT = "tersewire_principal", "tersewire_project"  # in a flow's metadata
-PROJECT_HEADER = "x-tersewire-project"
 _LONGEST_PROJECT = 100
 _REDIRECTING_MODES = ("transparent", "local", "tun")
 
@@ -164,19 +171,26 @@ class Gate:
         if (visit := self._visits.get(client.id)) is None:  # it connected before mitmproxy loaded us
             self._take_over_passwords()
             visit = self._visits[client.id] = await self._visit(client)
+        shown = our_headers(request)
         if visit.tunnelled or not self._can_authenticate(client):
-            request.headers.pop(KEY_HEADER, None)
+            if KEY_HEADER in shown:
+                del request.headers[KEY_HEADER]
             principal = await self._identify(visit, visit.credential)
         else:
-            credential = take_credential(request, isinstance(client.proxy_mode, ReverseMode), bool(self._passwords))
+            credential = take_credential(
+                request, shown, isinstance(client.proxy_mode, ReverseMode), bool(self._passwords)
+            )
             self._require_tls(visit, request, credential)
             principal = await self._identify(visit, credential)
             await self._require_outside_target(visit, request)
         visit.admitted = True
-        is_signed = PROJECT_HEADER in request.headers.get("authorization", "")
-        named = (request.headers.get if is_signed else request.headers.pop)(PROJECT_HEADER, "")
+        project = ""
+        if PROJECT_HEADER in shown:
+            project = _project_name(unquote(shown[PROJECT_HEADER]))
+            if PROJECT_HEADER not in shown.get("authorization", ""):  # one that is signed must stay
+                del request.headers[PROJECT_HEADER]
         flow.metadata[PRINCIPAL] = principal
-        flow.metadata[PROJECT] = _project_name(unquote(named)) or visit.project or self._project
+        flow.metadata[PROJECT] = project or visit.project or self._project
 
     async def _identify(self, visit: _Visit, credential: Credential | None) -> str:
         person = visit.unasked

@@ -6,17 +6,18 @@ from pathlib import Path
 
 import pytest
 
-from support.proxy import MITMDUMP, environment, eventually, free_port, tersewire
+from support.proxy import MITMDUMP, TERSEWIRE, environment, eventually, free_port, tersewire
 from support.talk import CURL, URL, Talk, json_output
 
 SCRIPT = Path(__file__).parents[2] / "addon" / "script.py"
 
 
-@pytest.mark.parametrize("from_checkout", [True, False])
-def test_plain_mitmdump_loads_the_script(tmp_path, provider, from_checkout):
+@pytest.mark.parametrize("way", ["clone", "script", "verb"])
+def test_plain_mitmdump_loads_the_script(tmp_path, provider, way):
     script = SCRIPT
-    if not from_checkout:
+    if way == "script":
         (script := tmp_path / "addon").write_text(tersewire("script").stdout)
+    start = [TERSEWIRE, "mitmdump"] if way == "verb" else [MITMDUMP, "-s", script]
     port, log = free_port(), tmp_path / "log"
     options = {
         "confdir": tmp_path / "mitmproxy",
@@ -26,7 +27,7 @@ def test_plain_mitmdump_loads_the_script(tmp_path, provider, from_checkout):
         "tersewire_mode": "headroom",
         "tersewire_control_port": 0,
     }
-    command = [MITMDUMP, "-s", script, "-p", str(port), *(f"--set={name}={value}" for name, value in options.items())]
+    command = [*start, "-p", str(port), *(f"--set={name}={value}" for name, value in options.items())]
     variables = environment(PYTHONUNBUFFERED=1, HOME=tmp_path / "home")
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output, env=variables) as process:
         try:
