@@ -1,56 +1,86 @@
-"""What the dashboard shows of one call: each newly decided block, before and after, and what each engine did."""
+"""The text that is kept of one call: each block that we changed or that is new, before and after, and why it missed.
 
-from typing import Any
+It is stored as compressed JSON, with credentials masked.
+"""
 
-from tersewire.addon.analytics.entries import Entry, Size
-from tersewire.addon.analytics.records import Decided
+import json
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from tersewire.addon.analytics.records import Change, Decided, Piece
+from tersewire.engines.rtk.secrets import redact
+
+if TYPE_CHECKING:
+    from tersewire.addon.analytics.measures import Size
+
+type Json = dict[str, Any]
 
 MAX_BLOCKS = 200
-MAX_CHARS_CHANGED = 100_000
+MAX_CHARS_CHANGED = 500_000
 MAX_CHARS_UNCHANGED = 2_000
-MAX_CHARS_PER_CALL = 1_000_000
+MAX_CHARS_PER_CALL = 2_000_000
 _MAX_LABEL_CHARS = 500
+_MAX_DIFFERENCE_CHARS = 2000
+_TEXTS = ("subject", "original", "sent")
 
 
-def describe(entry: Entry) -> list[dict[str, Any]]:
-    """The newest blocks get the room. Token counts are left as `Size`s, to be read when they have been counted."""
-    blocks, room = [], MAX_CHARS_PER_CALL
-    for decided, size in reversed(list(zip(entry.call.decided, entry.decided, strict=True))[-MAX_BLOCKS:]):
-        block = _describe(decided, size, min(room // 2, MAX_CHARS_CHANGED if size.engines else MAX_CHARS_UNCHANGED))
+def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]) -> list[Json]:
+    """The newest blocks get the room."""
+    blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
+        _of_decided(*each) for each in decided[-MAX_BLOCKS:]
+    ]
+    room = MAX_CHARS_PER_CALL
+    for block in reversed(blocks := blocks[-MAX_BLOCKS:]):
+        limit = min(room // 2, MAX_CHARS_UNCHANGED if block["sent"] is None else MAX_CHARS_CHANGED)
+        block["clipped"] = max(block["originalChars"], block["sentChars"]) > limit
+        block["original"], block["sent"] = block["original"][:limit], block["sent"] and block["sent"][:limit]
         room -= chars_in(block)
-        blocks.append(block)
-    return blocks[::-1]
+    return blocks
 
 
-def chars_in(block: dict[str, Any]) -> int:
+def chars_in(block: Json) -> int:
     return len(block["original"]) + len(block["sent"] or "")
 
 
-def counted(blocks: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The blocks as plain JSON, once their sizes are known."""
+def pack(blocks: list[Json], difference: str, notable: Sequence[Piece]) -> bytes | None:
+    subjects = {key_of(piece): redact(piece.subject[:_MAX_LABEL_CHARS]) for piece in notable if piece.subject}
+    if not (blocks or difference or subjects):
+        return None
+    masked = [block | {key: redact(block[key]) for key in _TEXTS if block[key]} for block in blocks]
+    kept = {"blocks": masked, "difference": redact(difference)[:_MAX_DIFFERENCE_CHARS], "subjects": subjects}
+    return zlib.compress(json.dumps(kept, default=str).encode(), 1)
 
-    def tokens(size: Size) -> dict[str, Any]:
-        return {"before": size.before, "after": size.after, "byEngine": dict(size.savings())}
 
-    return [block | {"tokens": tokens(block["tokens"])} for block in blocks]
+def unpack(packed: bytes) -> Json:
+    kept = json.loads(zlib.decompress(packed))
+    if isinstance(kept, list):  # format 4
+        return {"blocks": [{"cause": "engines"} | block for block in kept], "difference": "", "subjects": {}}
+    return dict(kept)
 
 
-def _describe(decided: Decided, size: Size, limit: int) -> dict[str, Any]:
+def key_of(piece: Piece) -> str:
+    return piece.key[:8].hex()
+
+
+def _of_change(change: Change, size: "Size") -> Json:
+    cause = size.savings[0][0] if size.savings else ""
+    cause = cause if cause in ("aging", "added", "hidden_tools") else "repeated"
+    labels = {"cause": cause, "role": "", "kind": "", "tool": "", "subject": "", "images": 0, "steps": []}
+    return labels | _texts(change.original, change.sent, size)
+
+
+def _of_decided(decided: Decided, size: "Size") -> Json:
     block, result = decided.block, decided.result
     arguments = block.call.arguments.values() if block.call else ()
     subject = block.command or block.path or next((value for value in arguments if isinstance(value, str)), "")
     return {
+        "cause": "engines",
         "role": block.role,
         "kind": result.kind.value,
         "tool": block.call.name[:_MAX_LABEL_CHARS] if block.call else "",
         "subject": subject[:_MAX_LABEL_CHARS],
-        "original": block.text[:limit],
-        "sent": result.text[:limit] if size.engines else None,
-        "originalChars": len(block.text),
-        "sentChars": len(result.text),
-        "clipped": len(block.text) > limit,
         "images": len(result.images),
-        "tokens": size,
         "steps": [
             {
                 "engine": step.engine,
@@ -61,4 +91,15 @@ def _describe(decided: Decided, size: Size, limit: int) -> dict[str, Any]:
             }
             for step in result.steps
         ],
+        **_texts(block.text, result.text, size),
+    }
+
+
+def _texts(original: str, sent: str, size: "Size") -> Json:
+    return {
+        "original": original,
+        "sent": sent if size.savings else None,
+        "originalChars": len(original),
+        "sentChars": len(sent),
+        "tokens": {"before": size.before, "after": size.after, "byEngine": dict(size.savings)},
     }

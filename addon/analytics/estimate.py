@@ -1,206 +1,246 @@
-"""Works out what a call would have cost without us. docs/analytics.md gives the method in words.
+"""Works out what a call cost, and what it would have cost without us. docs/analytics.md gives the method in words.
 
-What was paid is known from the provider's usage. The call that was not made is that same usage with the removed tokens
-put back where they would have stood: in the cache if the text around them was read from it, else at the fresh price.
+What was paid is known from the provider's usage. The call that was not made starts from the usage that the client's own
+cache marks would have had. The removed tokens are put back into that where they would have stood: in the cache if the
+text around them was read from it, else at the fresh price.
 """
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from statistics import median
 
-from tersewire.addon.analytics.calibration import Calibration
-from tersewire.addon.analytics.entries import CHARS_PER_TOKEN, Entry, Size
-from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.prices import FREE, Tariff, bill, price_at, prompt_bill
+from tersewire.addon.analytics.figures import SPEND, Figures
+from tersewire.addon.analytics.measures import Measure, Trail
+from tersewire.addon.analytics.prices import FREE, Price, Tariff, price_at, prompt_bill
 from tersewire.addon.analytics.records import CallRecord
-from tersewire.addon.analytics.usages import resized, shaped
+from tersewire.addon.analytics.spend import Shares, shares_of, spend_of, total_of
+from tersewire.addon.analytics.tokens import CHARS_PER_TOKEN
 from tersewire.addon.wire.usage import Usage
 
-_FRAMING_TOKENS = 4  # around each block
+_FRAMING_TOKENS = 8  # around a turn's blocks
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
-_MAX_PREVIOUS = 500
+_MONEY = ("input_bill_before", "bill_before", "saved", "retrieval_cost", "rebase_cost", *(f"spend_{n}" for n in SPEND))
+
+# For learning how many of a model's own tokens one o200k token is worth.
+_MIN_TOKENS = 400  # below this, the framing of messages drowns the text
+_MAX_UNSURE_SHARE = 0.25
+_PLAUSIBLE = 0.7, 1.8  # outside it, something else changed: an image came, or the tools did
+_SAMPLES_NEEDED, _SAMPLES_KEPT = 3, 15
+_MAX_MODELS = 64
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
     figures: Figures
-    engines: Mapping[str, Figures] = field(default_factory=dict)  # each one's part, before retrievals and rebases
-
-
-@dataclass(frozen=True, slots=True)
-class _Previous:
-    """What the next call of a conversation needs to know of this one."""
-
-    usage: Usage
-    chars: int
-    prompt_before: float
-    cache_seconds: int  # 0 if the conversation has not used the cache
-    at: float
-    removed: Mapping[str, int]  # o200k tokens, by engine
-    retrieved: int  # o200k tokens that are in the history only because they were fetched back
-
-    def is_cached_at(self, moment: float) -> bool:
-        return moment - self.at < self.cache_seconds
+    price: Price = FREE[0][1]  # of nothing, unless the call is money
+    engines: Mapping[str, tuple[int, float]] = field(default_factory=dict)  # tokens and dollars that each one saved
+    shares: Shares | None = None
 
 
 class Estimator:
     """Give it each conversation's calls in order. Not thread-safe."""
 
     def __init__(self) -> None:
-        self._previous: dict[bytes, _Previous] = {}
-        self._calibration = Calibration()
+        self._samples: dict[str, deque[float]] = {}
+        self._ratios: dict[str, float] = {}
 
-    def estimate(self, entry: Entry, tariff: Tariff) -> Estimate:
-        call = entry.call
-        counts = Figures(calls=1, compressed=int(bool(entry.old or entry.fresh)), added_ms=call.added_ms)
-        rounds = [usage for usage in call.usages if usage.prompt]
-        if not rounds and not 200 <= call.status < 300:
-            return Estimate(counts)  # a failed call is not billed
-        previous = self._previous.get(call.previous_tip)
-        if rounds:
-            counts += _reported(rounds)
-            self._calibrate(entry, rounds[0], previous)
-        old = previous.removed if call.is_delta and previous else removed_by_engine(entry.old)
-        fresh = removed_by_engine(entry.fresh)
-        rounds = rounds or [_assumed_usage(entry, previous)]
-        priced = bool(tariff) and not call.subscription
+    def estimate(self, measure: Measure, tariff_of: Callable[[Usage], Tariff]) -> Estimate:
+        call = measure.call
+        rounds = [_with_lifetime(call, usage) for usage in call.usages if usage.prompt or usage.besides]
+        previous = measure.previous if measure.previous and measure.previous.usage else None
+        if not rounds and (call.own or not 200 <= call.status < 300):
+            return Estimate(_counts(measure, Figures()))  # a failed call is not billed
+        measured, rounds = bool(rounds), rounds or [_assumed_usage(measure, previous)]
+        tariff, missed = tariff_of(rounds[0]), call.cache.miss.tokens if call.cache.miss else 0
 
-        comparison = _Comparison(entry, rounds, previous, self._calibration.ratio(call.model), old, fresh)
-        figures = counts + comparison.figures(tariff if priced else FREE)
-        figures.priced, figures.unpriced_tokens_saved = int(priced), 0 if priced else figures.tokens_saved
-        self._remember(call, comparison)
-        return Estimate(figures, comparison.by_engine(figures, tariff if priced else FREE))
+        def billed(usage: Usage) -> Tariff:
+            return (tariff if usage is rounds[0] else tariff_of(usage) or tariff) if tariff else FREE
 
-    def _calibrate(self, entry: Entry, usage: Usage, previous: _Previous | None) -> None:
-        call = entry.call
-        if previous and not call.rebased:
-            counted = sum(size.after + _FRAMING_TOKENS for size in entry.decided)
-            new_chars = call.chars - (0 if call.is_delta else previous.chars)
-            other_chars = new_chars - sum(size.stages[0].chars for size in entry.decided)
-            unsure = max(previous.usage.output, other_chars / CHARS_PER_TOKEN + _FRAMING_TOKENS)
-            self._calibration.observe(call.model, usage.prompt - previous.usage.prompt, counted, unsure)
+        if measured and previous and not call.rebased:
+            self._calibrate(measure, rounds[0], previous)
+        figures = spend_of(rounds[0], billed, missed)
+        for usage in rounds[1:]:
+            figures = _with_round(figures, spend_of(usage, billed))
+        if not measured:
+            figures.input = figures.cache_read = figures.cache_write = 0
+        engines: dict[str, tuple[int, float]] = {}
+        if call.own:
+            paid = total_of(figures)
+            figures = replace(_without_money(figures), spend_own=paid, saved=-paid)
+        else:
+            comparison = _Comparison(measure, rounds, previous, self.ratio(call.model), tariff or FREE)
+            engines = comparison.complete(figures)
+            figures.measured, figures.misses, figures.miss_tokens = int(measured), int(bool(missed)), missed
 
-    def _remember(self, call: CallRecord, comparison: "_Comparison") -> None:
-        if call.tip:
-            self._previous.pop(call.tip, None)
-            self._previous[call.tip] = comparison.as_previous()
-        if len(self._previous) > _MAX_PREVIOUS:
-            del self._previous[next(iter(self._previous))]
+        if tariff and not call.subscription:
+            figures.priced, price = 1, price_at(tariff, rounds[0].prompt)
+        else:
+            figures = replace(_without_money(figures), flat_before=figures.bill_before, flat_saved=figures.saved)
+            figures.unpriced_tokens_saved, price = figures.tokens_saved, FREE[0][1]
+            engines = {engine: (count, 0) for engine, (count, _) in engines.items()}
+        shares = None if call.own else shares_of(measure.trail.filling, rounds[0], price)
+        return Estimate(_counts(measure, figures), price, engines, shares)
+
+    def ratio(self, model: str) -> float:
+        """The model's tokens for one of o200k. Until it is known, 1 errs on the low side."""
+        return self._ratios.get(model, 1.0)
+
+    def _calibrate(self, measure: Measure, usage: Usage, previous: Trail) -> None:
+        """The prompt grew by the new blocks, which we counted, and by the model's last turn, of which we are unsure."""
+        assert previous.usage
+        call, growth, counted = measure.call, usage.prompt - previous.usage.prompt, measure.new.after
+        if measure.recorded:
+            growth, counted = measure.recorded.prompt - previous.prompt_before, measure.new.before
+        other_chars = call.chars - (0 if call.is_delta else previous.chars) - measure.new_chars
+        unsure = max(previous.usage.output, other_chars / CHARS_PER_TOKEN)
+        if counted < _MIN_TOKENS or unsure > counted * _MAX_UNSURE_SHARE:
+            return
+        ratio = (growth - unsure - _FRAMING_TOKENS) / counted
+        if _PLAUSIBLE[0] < ratio < _PLAUSIBLE[1] and (call.model in self._samples or len(self._samples) < _MAX_MODELS):
+            samples = self._samples.setdefault(call.model, deque(maxlen=_SAMPLES_KEPT))
+            samples.append(ratio)
+            if len(samples) >= _SAMPLES_NEEDED:
+                self._ratios[call.model] = median(samples)
 
 
 @dataclass(slots=True)
 class _Comparison:
     """One call as it was sent, against the same call as the client wrote it."""
 
-    entry: Entry
+    measure: Measure
     rounds: list[Usage]
-    previous: _Previous | None
+    previous: Trail | None
     ratio: float  # the provider's tokens for one of o200k
-    old: Mapping[str, int]  # o200k tokens removed from what the call before held too, by engine
-    fresh: Mapping[str, int]
+    tariff: Tariff
 
-    def figures(self, tariff: Tariff) -> Figures:
-        call, sent, answer = self.entry.call, self.rounds[0], self.rounds[-1]
-        paid = sum(bill(tariff, usage) for usage in self.rounds)
+    def complete(self, figures: Figures) -> dict[str, tuple[int, float]]:
+        """Adds the saving to `figures`, which hold the spend, and gives each engine's part in it."""
+        measure, previous, sent = self.measure, self.previous, self.rounds[0]
+        call, trail = measure.call, measure.trail
+        plain = call.cache.without_levers or sent
         # Staying under a long prompt's surcharge earns us nothing: without us, the client might have compacted.
-        tariff = tuple(tier for tier in tariff if tier[0] < sent.prompt)
-        restored = self._put_back(sum(self.old.values()), sum(self.fresh.values()))
-        unretrieved = self._without_retrieved()
-        before = self._with_cache_kept(unretrieved) if call.rebased else unretrieved
-        if self.previous and self.entry.only_retrieved:
+        tariff = tuple(tier for tier in self.tariff if tier[0] < max(sent.prompt, 1))
+        if previous and previous.usage and not call.rebased:
+            old_end = min(previous.usage.prompt, plain.prompt) * 1.0
+        else:
+            old_end = plain.prompt - self.ratio * measure.new.after if measure.old else 0
+        old_read, fresh_read = shares_read(measure, plain, old_end, self.ratio)
+
+        def put_back(old: int, fresh: int) -> Usage:
+            read = plain.cache_read + self.ratio * (old * old_read + fresh * fresh_read)
+            return shaped(plain, plain.prompt + self.ratio * (old + fresh), read)
+
+        old, fresh, fetched = sum(measure.old.values()), sum(measure.fresh.values()), sum(measure.retrieved)
+        restored = put_back(old, fresh)
+        unretrieved = put_back(old - (trail.retrieved - fetched), fresh - fetched) if trail.retrieved else restored
+        trail.usage, trail.cache_seconds = sent, call.cache.lifetime_seconds
+        trail.prompt_before = (measure.recorded or unretrieved).prompt
+        trail.client_cache_seconds = _cache_seconds(call, plain, previous)
+        before = self._with_cache_kept(plain, unretrieved) if call.rebased else unretrieved
+        if previous and measure.only_retrieved:
             unretrieved = before = Usage()
+        if measure.recorded:
+            restored = unretrieved = before = measure.recorded
 
-        output_bill = price_at(tariff, restored.prompt).of_output(answer)
-        hidden_rounds = paid - bill(tariff, replace(sent, output=answer.output))
-        return Figures(
-            tokens_before=before.prompt,
-            tokens_after=sum(usage.prompt for usage in self.rounds),
-            input_bill_before=prompt_bill(tariff, before),
-            bill_before=prompt_bill(tariff, before) + output_bill,
-            saved=prompt_bill(tariff, before) + output_bill - paid,
-            retrievals=call.retrievals or (len(self.entry.retrieved) if self.previous else 0),
-            retrieval_cost=hidden_rounds + prompt_bill(tariff, restored) - prompt_bill(tariff, unretrieved),
-            rebases=int(call.rebased),
-            rebase_cost=prompt_bill(tariff, unretrieved) - prompt_bill(tariff, before),
-        )
+        price = price_at(self.tariff, sent.prompt)
+        paid = total_of(figures) + figures.spend_own
+        same_without_us = total_of(figures) - price.of_prompt(sent)  # the answer, searches, a compaction
+        figures.tokens_before, figures.tokens_after = before.prompt, sum(usage.prompt for usage in self.rounds)
+        figures.input_bill_before = prompt_bill(tariff, before)
+        figures.bill_before = figures.input_bill_before + same_without_us
+        figures.saved = figures.bill_before - paid
+        figures.retrievals = call.retrievals or (len(measure.retrieved) if previous else 0)
+        figures.retrieval_cost = figures.spend_own + prompt_bill(tariff, restored) - prompt_bill(tariff, unretrieved)
+        figures.rebases = int(call.rebased)
+        figures.rebase_cost = prompt_bill(tariff, unretrieved) - figures.input_bill_before
 
-    def by_engine(self, whole: Figures, tariff: Tariff) -> dict[str, Figures]:
-        sent = self.rounds[0]
-        price = price_at(tariff, sent.prompt)
+        read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(shaped(plain, 10**6, 0)) / 10**6
+        old_rate, fresh_rate = (read * read_rate + (1 - read) * unread_rate for read in (old_read, fresh_read))
         parts = {}
-        for engine in {*self.old, *self.fresh}:
-            restored = self._put_back(self.old.get(engine, 0), self.fresh.get(engine, 0))
-            parts[engine] = Figures(
-                calls=1,
-                priced=whole.priced,
-                tokens_before=whole.tokens_before,
-                tokens_after=whole.tokens_before - (restored.prompt - sent.prompt),
-                input_bill_before=whole.input_bill_before,
-                bill_before=whole.bill_before,
-                saved=price.of_prompt(restored) - price.of_prompt(sent),
-            )
+        for engine in trail.removed:
+            of_old, of_fresh = self.ratio * measure.old.get(engine, 0), self.ratio * measure.fresh.get(engine, 0)
+            parts[engine] = round(of_old + of_fresh), of_old * old_rate + of_fresh * fresh_rate
         return parts
 
-    def as_previous(self) -> _Previous:
-        call, sent = self.entry.call, self.rounds[0]
-        seconds = self.previous.cache_seconds if self.previous else 0
-        if sent.cache_write_1h or (call.wire != "anthropic" and call.wire != "converse"):
-            seconds = _LONG_CACHE_SECONDS  # the other providers cache unasked, for a time that they don't promise
-        elif sent.cache_write or sent.cache_read:
-            seconds = seconds or _SHORT_CACHE_SECONDS
-        removed = {engine: self.old.get(engine, 0) + self.fresh.get(engine, 0) for engine in {*self.old, *self.fresh}}
-        prompt_before = self._without_retrieved().prompt
-        return _Previous(sent, call.chars, prompt_before, seconds, call.at, removed, sum(self._retrieved()))
-
-    def _retrieved(self) -> tuple[int, int]:
-        return self.previous.retrieved if self.previous else 0, sum(size.after for size in self.entry.retrieved)
-
-    def _without_retrieved(self) -> Usage:
-        old, fresh = self._retrieved()
-        return self._put_back(sum(self.old.values()) - old, sum(self.fresh.values()) - fresh)
-
-    def _put_back(self, old: int, fresh: int) -> Usage:
-        sent = self.rounds[0]
-        if self.previous:
-            old_part = min(self.previous.usage.prompt, sent.prompt) * 1.0
-        else:
-            old_part = sent.prompt - self.ratio * sum(size.after for size in self.entry.fresh) if self.old else 0
-        return resized(sent, old_part, self.ratio * old, self.ratio * fresh)
-
-    def _with_cache_kept(self, usage: Usage) -> Usage:
+    def _with_cache_kept(self, plain: Usage, usage: Usage) -> Usage:
         """After a rebase the miss is ours, unless the cache had lapsed anyway."""
-        if self.previous is None:
-            kept = usage.prompt - self.ratio * sum(size.before for size in self.entry.fresh)
+        call, previous = self.measure.call, self.previous
+        if previous:
+            kept = previous.prompt_before * (call.at - previous.at < previous.client_cache_seconds) * 1.0
         else:
-            kept = self.previous.prompt_before if self.previous.is_cached_at(self.entry.call.at) else 0
-        return shaped(self.rounds[0], usage.prompt, max(usage.cache_read, kept))
+            is_warm = call.cache.pause_seconds < _cache_seconds(call, plain, None)
+            kept = (usage.prompt - self.ratio * self.measure.new.before) * is_warm
+        return shaped(plain, usage.prompt, max(usage.cache_read, kept))
 
 
-def removed_by_engine(sizes: Iterable[Size]) -> dict[str, int]:
-    removed: dict[str, int] = defaultdict(int)
-    for size in sizes:
-        for engine, tokens in size.savings():
-            removed[engine] += tokens
-    return removed
+def shares_read(measure: Measure, usage: Usage, old_end: float, ratio: float) -> tuple[float, float]:
+    """How much of the old history, which ends at `old_end`, and of the new was read from the cache.
+
+    The cache holds a prefix, and the tools and the system prompt come before any history.
+    """
+    history = sum(measure.trail.filling.history.values()) * ratio / CHARS_PER_TOKEN
+    start = min(max(usage.prompt - history, 0), old_end, usage.cache_read) if history else 0
+    old_read = _share(usage.cache_read - start, old_end - start) if old_end > start else float(usage.cache_read > 0)
+    return old_read, _share(usage.cache_read - old_end, usage.prompt - old_end)
 
 
-def _reported(rounds: list[Usage]) -> Figures:
-    return Figures(
-        measured=1,
-        input=sum(usage.input for usage in rounds),
-        cache_read=sum(usage.cache_read for usage in rounds),
-        cache_write=sum(usage.cache_write + usage.cache_write_1h for usage in rounds),
-        output=sum(usage.output for usage in rounds),
+def shaped(known: Usage, prompt: float, read: float) -> Usage:
+    """A prompt of this size whose uncached tokens are of the same kinds as those of the known one."""
+    prompt = max(round(prompt), 0)
+    read = min(max(round(read), 0), prompt)
+    uncached, uncached_known = prompt - read, known.prompt - known.cache_read
+    write = round(uncached * _share(known.cache_write, uncached_known))
+    write_1h = min(round(uncached * _share(known.cache_write_1h, uncached_known)), uncached - write)
+    return Usage(uncached - write - write_1h, read, write, write_1h)
+
+
+def _counts(measure: Measure, figures: Figures) -> Figures:
+    call = measure.call
+    figures.calls, figures.own_calls = int(not call.own), int(call.own)
+    if not call.own:
+        figures.compressed, figures.added_ms = int(bool(measure.trail.changes)), call.added_ms
+    return figures
+
+
+def _with_round(so_far: Figures, further: Figures) -> Figures:
+    """A retrieval's round is a call of ours. The client would have paid for one prompt and for the last answer."""
+    ours = total_of(further) - further.spend_output + so_far.spend_output
+    return replace(
+        so_far + _without_money(further), spend_output=further.spend_output, spend_own=so_far.spend_own + ours
     )
 
 
-def _assumed_usage(entry: Entry, previous: _Previous | None) -> Usage:
+def _without_money(figures: Figures) -> Figures:
+    return replace(figures, **dict.fromkeys(_MONEY, 0))
+
+
+def _with_lifetime(call: CallRecord, usage: Usage) -> Usage:
+    """Some gateways don't say for how long they wrote, but the request's marks do."""
+    if usage.lifetime_unsaid and call.cache.lifetime_seconds >= _LONG_CACHE_SECONDS and "claude" in call.model.lower():
+        return replace(usage, cache_write=0, cache_write_1h=usage.cache_write + usage.cache_write_1h)
+    return usage
+
+
+def _cache_seconds(call: CallRecord, usage: Usage, previous: Trail | None) -> float:
+    if usage.cache_write_1h or (call.wire not in ("anthropic", "converse") and "claude" not in call.model.lower()):
+        return _LONG_CACHE_SECONDS  # the other providers cache unasked, for a time that they don't promise
+    if usage.cache_write:
+        return _SHORT_CACHE_SECONDS
+    return (previous.client_cache_seconds if previous else 0) or _SHORT_CACHE_SECONDS * bool(usage.cache_read)
+
+
+def _assumed_usage(measure: Measure, previous: Trail | None) -> Usage:
     """For a reply without usage. It assumes a working cache, under which a saving is worth least."""
-    call, sizes = entry.call, entry.old + entry.fresh
-    unchanged_chars = max(call.chars - sum(size.stages[0].chars for size in sizes), 0)
-    prompt = max(round(unchanged_chars / CHARS_PER_TOKEN) + sum(size.after for size in sizes), 1)
-    if previous and call.is_delta:
-        prompt += previous.usage.prompt
-    is_cached = previous is not None and previous.is_cached_at(call.at) and not call.rebased
-    read = min(previous.usage.prompt, prompt) if previous and is_cached else 0
+    call, before = measure.call, previous.usage.prompt if previous and previous.usage else 0
+    removed = measure.fresh if call.is_delta else measure.trail.removed
+    chars_unmeasured = max(call.chars - measure.new_chars, 0)
+    new = measure.new.before if measure.new_chars else 0
+    prompt = max(round(chars_unmeasured / CHARS_PER_TOKEN) + new - sum(removed.values()), 1) + before * call.is_delta
+    is_cached = previous and call.at - previous.at < previous.client_cache_seconds and not call.rebased
+    read = min(before, prompt) if is_cached else 0
     return Usage(cache_read=read, cache_write=prompt - read)
+
+
+def _share(part: float, whole: float) -> float:
+    return min(max(part / whole, 0.0), 1.0) if whole > 0 else 0.0

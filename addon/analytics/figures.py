@@ -4,6 +4,9 @@ from dataclasses import dataclass, fields
 from operator import add, attrgetter
 from typing import Self
 
+HOUR, DAY = 3600, 86_400
+SPEND = ("reads", "writes", "misses", "uncached", "output", "own")
+
 
 @dataclass(slots=True)
 class Figures:
@@ -28,6 +31,17 @@ class Figures:
     rebases: int = 0
     rebase_cost: float = 0.0
     added_ms: float = 0.0
+    spend_reads: float = 0.0  # these six add up to `bill_after`
+    spend_writes: float = 0.0
+    spend_misses: float = 0.0
+    spend_uncached: float = 0.0
+    spend_output: float = 0.0
+    spend_own: float = 0.0
+    misses: int = 0
+    miss_tokens: int = 0
+    own_calls: int = 0  # they are not among `calls`
+    flat_before: float = 0.0  # a subscription's calls at API prices, which is no money
+    flat_saved: float = 0.0
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*map(add, values_of(self), values_of(other)))
@@ -52,6 +66,20 @@ class Figures:
     def bill_saved_percent(self) -> float:
         return percent(self.saved, self.bill_before)
 
+
+@dataclass(slots=True)
+class Tally:
+    """How often one thing happened, such as a fault or a miss of one cause, and what it came to."""
+
+    count: int = 0
+    tokens: int = 0
+    cost: float = 0.0
+    last_at: float = 0.0
+    detail: str = ""  # of the latest
+
+
+type Tallies = dict[str, dict[str, Tally]]  # by kind, then by name
+type Note = tuple[str, str, int, float]  # adds one to a tally: its kind and name, the tokens and the cost
 
 NAMES = tuple(field.name for field in fields(Figures))
 values_of = attrgetter(*NAMES)

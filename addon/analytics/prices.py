@@ -1,15 +1,33 @@
-"""What a model's tokens cost: the user's own price if one is set, else the one that genai-prices ships."""
+"""What a model's tokens cost: the user's own price if one is set, else its list price.
 
+A list price is looked up once a day, by a child process that then ends, and is remembered in the data folder.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, fields
-from datetime import UTC, datetime
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from tersewire.addon.settings import LiveSettings
-    from tersewire.addon.wire.usage import Usage
+import msgspec
 
+from tersewire.addon.analytics.price_table import DAY, Query, Rates, Schedule, look_up
+from tersewire.addon.child_process import ChildProcess
+from tersewire.addon.settings.patterns import matches_model, specificity
+from tersewire.addon.wire.usage import Terms, Usage
+
+if TYPE_CHECKING:
+    from tersewire.addon.analytics.records import CallRecord
+    from tersewire.addon.settings import LiveSettings
+
+FILE_NAME = "list-prices.json"
 _MAX_REMEMBERED = 256
+_KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+# The price table lacks these two, as multiples of the usual prices.
+_TWELVE_HOUR_WRITE = 2.5
+_US_ONLY, _US_ONLY_SURCHARGE = ("inference_geo", "us"), 1.1
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +39,19 @@ class Price:
     cache_read: float
     cache_write: float
     cache_write_1h: float
+    extras: Mapping[str, float] = field(default_factory=dict)  # for a million of each, on top of the above
 
-    def of_prompt(self, usage: "Usage") -> float:
-        plain = usage.input * self.input + usage.cache_read * self.cache_read
-        return (plain + usage.cache_write * self.cache_write + usage.cache_write_1h * self.cache_write_1h) / 1e6
+    def of_writes(self, usage: Usage) -> float:
+        return (usage.cache_write * self.cache_write + usage.cache_write_1h * self.cache_write_1h) / 1e6
 
-    def of_output(self, usage: "Usage") -> float:
+    def of_prompt(self, usage: Usage) -> float:
+        return (usage.input * self.input + usage.cache_read * self.cache_read) / 1e6 + self.of_writes(usage)
+
+    def of_output(self, usage: Usage) -> float:
         return usage.output * self.output / 1e6
+
+    def of_extras(self, usage: Usage, prefix: str) -> float:
+        return sum(n * self.extras.get(unit, 0) for unit, n in usage.extras if unit.startswith(prefix)) / 1e6
 
 
 # Prices by the size of prompt above which they hold, rising from 0. Empty for a model that we can't price.
@@ -35,83 +59,128 @@ type Tariff = tuple[tuple[int, Price], ...]
 
 FREE: Tariff = ((0, Price(0, 0, 0, 0, 0)),)
 
-# The list prices looked up so far, by provider and model.
-listed: dict[tuple[str, str], Tariff] = {}
+_listed: dict[Query, list[tuple[int, Tariff]]] = {}
+_schedules: dict[Query, Schedule] = {}  # the same, as they are saved
+_latest: dict[tuple[str, str], Tariff] = {}  # by provider and model
+_learning = threading.Lock()
 
 
 def price_at(tariff: Tariff, prompt_tokens: float) -> Price:
-    return next((price for above, price in reversed(tariff) if prompt_tokens > above), tariff[0][1])
+    for above, price in reversed(tariff):
+        if prompt_tokens > above:
+            return price
+    return tariff[0][1]
 
 
-def bill(tariff: Tariff, usage: "Usage") -> float:
-    price = price_at(tariff, usage.prompt)
-    return price.of_prompt(usage) + price.of_output(usage)
-
-
-def prompt_bill(tariff: Tariff, usage: "Usage") -> float:
+def prompt_bill(tariff: Tariff, usage: Usage) -> float:
     return price_at(tariff, usage.prompt).of_prompt(usage)
 
 
-def tariff_of(settings: "LiveSettings", provider: str, model: str) -> Tariff:
-    """Loads nothing, so it knows a list price only once that was given to `remember`."""
-    from tersewire.addon.settings.patterns import matches_model, specificity  # which the counter has no use for
-
-    own_prices = settings.current().prices
-    for pattern, own in sorted(own_prices.items(), key=lambda item: specificity(item[0]), reverse=True):
-        if matches_model(pattern, provider, model):
-            return ((0, _completed(own, model)),)
-    return listed.get((provider, model), ())
+def tariff_of(settings: "LiveSettings", provider: str, model: str, at: float, terms: Terms = ()) -> Tariff:
+    """Loads nothing, so it knows a list price only after `learn`."""
+    if own := _own_tariff(settings, provider, model):
+        return own
+    if schedule := _listed.get((provider, model, terms, int(at // DAY))):
+        return next(tariff for start, tariff in reversed(schedule) if start <= at % DAY)
+    return _latest.get((provider, model), ())
 
 
-def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tuple[float, float]:
-    """What a read from the cache and a write to it cost, as multiples of the input price."""
-    tariff = tariff_of(settings, provider, model)
+def multiples(settings: "LiveSettings", provider: str, model: str, wait: bool = False) -> Price:
+    """A model's prices as multiples of its input price; the usual ones for a model that is not known.
+
+    With `wait`, a model that was never seen is looked up first, which blocks for a second.
+    """
+    if wait and (provider, model) not in _latest:
+        with suppress(OSError):
+            learn([(provider, model, (), int(time.time() // DAY))])
+    tariff = _own_tariff(settings, provider, model) or _latest.get((provider, model))
     price = tariff[0][1] if tariff and tariff[0][1].input else _usual_multiples(model)
-    return price.cache_read / price.input, price.cache_write / price.input
+    return Price(*(getattr(price, kind) / price.input for kind in _KINDS))
 
 
-def remember(provider_and_model: tuple[str, str], tariff: Tariff) -> None:
-    if len(listed) >= _MAX_REMEMBERED:
-        del listed[next(iter(listed))]
-    listed[provider_and_model] = tariff
+def cache_multiples(settings: "LiveSettings", provider: str, model: str, wait: bool = False) -> tuple[float, float]:
+    """Of a read from the cache, and of a write to it."""
+    price = multiples(settings, provider, model, wait)
+    return price.cache_read, price.cache_write
 
 
-def look_up(provider_and_model: tuple[str, str]) -> Tariff:
-    """Today's list price, from the library's bundled table. That takes 25 MB, so the proxy leaves it to a child."""
-    from genai_prices.data_snapshot import get_snapshot
-
-    provider, model = provider_and_model
-    # A host that the library does not know is most often a gateway, which passes on the maker's price.
-    attempts = (model, provider, None), (model, None, f"https://{provider}/"), (model.rpartition("/")[2], None, None)
-    for name, provider_id, url in attempts:
-        with suppress(LookupError):
-            _, found = get_snapshot().find_provider_model(name, None, provider_id, url)
-            return _tariff_from(vars(found.get_prices(datetime.now(UTC))))
-    return ()
+def queries_for(call: "CallRecord") -> set[Query]:
+    steps = (step for usage in call.usages or [Usage()] for step in (usage, *usage.besides))
+    return {(call.provider, step.model or call.model, step.terms, int(call.at // DAY)) for step in steps}
 
 
-def _tariff_from(rates: dict[str, Any]) -> Tariff:
-    if rates.get("input_mtok") is None:
-        return ()
+def learn(queries: Iterable[Query], ask: Callable[[Any, Sequence[Query]], Iterable[Schedule]] | None = None) -> bool:
+    """Says whether any was new. `ask` is like `map`; by default a child process answers. Raises OSError."""
+    if not (new := [query for query in queries if query not in _listed]):
+        return False
+    child = ChildProcess()
+    try:
+        answers = list((ask or child.map)(look_up, new))
+    finally:
+        child.stop()
+    for query, schedule in zip(new, answers, strict=True):
+        _remember(query, schedule)
+    return True
 
-    def rate(kind: str, start: int) -> float:
-        found = rates.get(f"{kind}_mtok")
-        if found is None:
-            return 0.0 if kind == "output" else rate("cache_write" if kind == "cache_write_1h" else "input", start)
-        if not hasattr(found, "tiers"):
-            return float(found)
-        return float(next((tier.price for tier in reversed(found.tiers) if tier.start <= start), found.base))
 
-    starts = sorted({0, *(tier.start for found in rates.values() for tier in getattr(found, "tiers", ()))})
-    return tuple((start, Price(*(rate(kind.name, start) for kind in fields(Price)))) for start in starts)
+def save(data_dir: Path) -> None:
+    with _learning:
+        saved = msgspec.json.encode(list(_schedules.items()))
+    with suppress(OSError):
+        (data_dir / FILE_NAME).write_bytes(saved)
+
+
+def load(data_dir: Path) -> None:
+    """What a newer table would price is asked again, and so is a file that can't be read."""
+    with suppress(OSError, ValueError):
+        saved = msgspec.json.decode((data_dir / FILE_NAME).read_bytes(), type=list[tuple[Query, Schedule]])
+        for query, schedule in saved:
+            if schedule:
+                _remember(query, schedule)
+
+
+def _remember(query: Query, schedule: Schedule) -> None:
+    provider, model, terms, _ = query
+    scale = _US_ONLY_SURCHARGE if _US_ONLY in terms else 1
+    tariffs = [
+        (start, tuple((above, _list_price(rates, model, scale)) for above, rates in tiers)) for start, tiers in schedule
+    ]
+    with _learning:
+        _listed[query] = tariffs
+        if (provider + model).isprintable():
+            _schedules[query] = schedule
+        if not terms or (provider, model) not in _latest:
+            _latest[provider, model] = tariffs[0][1] if tariffs else ()
+        memories: tuple[dict[Any, Any], ...] = _listed, _schedules, _latest
+        for memory in memories:
+            if len(memory) > _MAX_REMEMBERED:
+                del memory[next(iter(memory))]
+
+
+def _list_price(rates: Rates, model: str, scale: float) -> Price:
+    plain, output = rates["input"], rates.get("output", 0.0)
+    write = rates.get("cache_write", plain)
+    long_write = _usual_multiples(model).cache_write_1h * plain if write > plain else write
+    included = {"input_audio": plain, "output_audio": output, "output_image": output, "web_searches": 0}
+    return Price(
+        plain * scale,
+        output * scale,
+        rates.get("cache_read", plain) * scale,
+        write * scale,
+        rates.get("cache_write_1h", long_write) * scale,
+        {unit: rates[unit] - base for unit, base in included.items() if unit in rates},
+    )
 
 
 def _usual_multiples(model: str) -> Price:
-    return Price(1, 0, 0.1, 1.25, 2) if "claude" in model.lower() else Price(1, 0, 0.1, 1, 1)
+    return Price(1, 5, 0.1, 1.25, 2) if "claude" in model.lower() else Price(1, 5, 0.1, 1, _TWELVE_HOUR_WRITE)
 
 
-def _completed(own: Any, model: str) -> Price:
+def _own_tariff(settings: "LiveSettings", provider: str, model: str) -> Tariff:
     """A user may leave out the cache's prices."""
-    usual = _usual_multiples(model)
-    given = ((getattr(own, kind.name), getattr(usual, kind.name)) for kind in fields(Price))
-    return Price(*(multiple * own.input if rate is None else rate for rate, multiple in given))
+    own_prices = settings.current().prices
+    if not (patterns := [pattern for pattern in own_prices if matches_model(pattern, provider, model)]):
+        return ()
+    own, usual = own_prices[max(patterns, key=specificity)], _usual_multiples(model)
+    given = ((getattr(own, kind), getattr(usual, kind)) for kind in _KINDS)
+    return ((0, Price(*(multiple * own.input if rate is None else rate for rate, multiple in given))),)

@@ -1,70 +1,78 @@
-"""The totals in Prometheus's text format. They come from the store, so they cover every proxy of one data folder."""
+"""The totals as Prometheus's metrics. They come from the store, so they cover every proxy that shares it."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import accumulate
 
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
 from tersewire.addon.analytics import queries
-from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.tables import LATENCY_BOUNDS_MS
+from tersewire.addon.analytics.batch import LATENCY_BOUNDS_MS
+from tersewire.addon.analytics.figures import SPEND, Figures, Tallies, Tally
 from tersewire.addon.store import Store
+from tersewire.addon.store.figures import EVERYONE
 
-type Sample = tuple[Mapping[str, str], float]
-
-# The name, the type, the field of `Figures`, and the help. A saving can fall, so it is a gauge.
-_BY_MODEL = (
-    ("calls_total", "counter", "calls", "Calls to a provider."),
-    ("input_tokens_total", "counter", "input", "Input tokens at the plain price."),
-    ("cache_read_tokens_total", "counter", "cache_read", "Input tokens read from the provider's cache."),
-    ("cache_write_tokens_total", "counter", "cache_write", "Input tokens written to the provider's cache."),
-    ("output_tokens_total", "counter", "output", "Output tokens."),
-    ("retrievals_total", "counter", "retrievals", "Times that a model fetched back what was cut."),
-    ("bill_without_dollars_total", "counter", "bill_before", "The estimated bill without Tersewire."),
-    ("saved_dollars", "gauge", "saved", "The estimated saving, net of cache effects and retrievals."),
-    ("saved_tokens", "gauge", "tokens_saved", "Input tokens saved."),
+# The name, the dimension, the field of `Figures`, and the help. A saving can fall, so its name has no `_total`.
+_OF_FIGURES = (
+    ("calls_total", "model", "calls", "Calls to a provider."),
+    ("input_tokens_total", "model", "input", "Input tokens at the plain price."),
+    ("cache_read_tokens_total", "model", "cache_read", "Input tokens read from the provider's cache."),
+    ("cache_write_tokens_total", "model", "cache_write", "Input tokens written to the provider's cache."),
+    ("output_tokens_total", "model", "output", "Output tokens."),
+    ("retrievals_total", "model", "retrievals", "Times that a model fetched back what was cut."),
+    ("bill_without_dollars_total", "model", "bill_before", "The estimated bill without Tersewire."),
+    ("saved_dollars", "model", "saved", "The estimated saving, net of cache effects and retrievals."),
+    ("saved_tokens", "model", "tokens_saved", "Input tokens saved."),
+    ("engine_saved_tokens", "engine", "tokens_saved", "Input tokens saved."),
+    ("person_spend_dollars_total", "principal", "bill_after", "The bill of each person."),
+    ("project_spend_dollars_total", "project", "bill_after", "The bill of each project."),
+)
+# The name, the kind of tally, its label, the field of `Tally`, and the help.
+_OF_TALLIES = (
+    ("skipped_calls_total", "call_skipped", "reason", "count", "Calls sent as they came."),
+    ("faults_total", "fault", "kind", "count", "Tersewire's own faults."),
+    ("cache_misses_total", "miss", "cause", "count", "Calls that paid again for text that had been cached."),
+    ("cache_miss_dollars_total", "miss", "cause", "cost", "What that text cost."),
+    ("lever_saved_dollars", "lever", "lever", "cost", "What each of the cache's levers saved."),
 )
 
 
-def exposition(store: Store) -> str:
+def exposition(store: Store, principal: str = EVERYONE) -> str:
     """Raises StoreError."""
-    return "".join(f"{line}\n" for line in _lines(queries.totals(store), queries.events(store)))
+    return generate_latest(_Totals(store.figures.totals(principal, 0), store.figures.tallies(principal, 0))).decode()
 
 
-def _lines(by: dict[str, dict[str, Figures]], seen: dict[str, dict[str, queries.Event]]) -> Iterator[str]:
-    def parts(dimension: str, figure: str) -> list[Sample]:
-        return [({dimension: name}, getattr(figures, figure)) for name, figures in by[dimension].items()]
+@dataclass(eq=False)
+class _Totals(Collector):
+    by: dict[str, dict[str, Figures]]
+    seen: Tallies
 
-    def counts(kind: str, label: str) -> list[Sample]:
-        return [({label: name}, event.count) for name, event in seen[kind].items()]
+    def collect(self) -> Iterator[Metric]:
+        for name, dimension, figure, text in _OF_FIGURES:
+            samples = (([part], getattr(figures, figure)) for part, figures in self.by[dimension].items())
+            yield _metric(name, text, ["person" if dimension == "principal" else dimension], samples)
+        for name, kind, label, figure, text in _OF_TALLIES:
+            yield _metric(name, text, [label], (([part], getattr(t, figure)) for part, t in self.seen[kind].items()))
+        whole, latency = self.by["all"][""], self.seen["latency"]
+        spend = (([kind], getattr(whole, f"spend_{kind}")) for kind in SPEND)
+        yield _metric("spend_dollars_total", "The bill, by what it was for.", ["kind"], spend)
+        labels = ["engine", "status", "reason"]
+        steps = (([step[label] for label in labels], step["count"]) for step in queries.steps(self.seen))
+        yield _metric("steps_total", "What engines did with blocks.", labels, steps)
 
-    for name, kind, figure, text in _BY_MODEL:
-        yield from _metric(name, kind, text, parts("model", figure))
-    yield from _metric("engine_saved_tokens", "gauge", "Input tokens saved.", parts("engine", "tokens_saved"))
-    yield from _metric("skipped_calls_total", "counter", "Calls sent as they came.", counts("call_skipped", "reason"))
-    yield from _metric("faults_total", "counter", "Tersewire's own faults.", counts("fault", "kind"))
-    steps = [
-        ({"engine": step["engine"], "status": step["status"], "reason": step["reason"]}, step["count"])
-        for step in queries.steps(seen)
-    ]
-    yield from _metric("steps_total", "counter", "What engines did with blocks.", steps)
-
-    whole, latency = by["all"][""], seen["latency"]
-    yield from _metric("added_seconds", "histogram", "The time added to a call.", ())
-    within = accumulate(latency[str(bound)].count if str(bound) in latency else 0 for bound in LATENCY_BOUNDS_MS)
-    for bound, count in zip(LATENCY_BOUNDS_MS, within, strict=True):
-        yield _sample("added_seconds_bucket", {"le": str(bound / 1000)}, count)
-    total = sum(event.count for event in latency.values())
-    yield _sample("added_seconds_bucket", {"le": "+Inf"}, total)
-    yield _sample("added_seconds_sum", {}, whole.added_ms / 1000)
-    yield _sample("added_seconds_count", {}, total)
+        bounds = {**{str(bound): str(bound / 1000) for bound in LATENCY_BOUNDS_MS}, "inf": "+Inf"}
+        within = accumulate(latency.get(bound, Tally()).count for bound in bounds)
+        buckets = list(zip(bounds.values(), within, strict=True))
+        yield HistogramMetricFamily(
+            "tersewire_added_seconds", "The time added to a call.", buckets, whole.added_ms / 1e3
+        )
 
 
-def _metric(name: str, kind: str, text: str, samples: Iterable[Sample]) -> Iterator[str]:
-    yield f"# HELP tersewire_{name} {text}"
-    yield f"# TYPE tersewire_{name} {kind}"
-    yield from (_sample(name, *sample) for sample in samples)
-
-
-def _sample(name: str, labels: Mapping[str, str], value: float) -> str:
-    escapes = str.maketrans({"\\": r"\\", '"': r"\"", "\n": r"\n"})
-    pairs = ",".join(f'{label}="{text.translate(escapes)}"' for label, text in labels.items())
-    return f"tersewire_{name}{f'{{{pairs}}}' if pairs else ''} {value}"
+def _metric(name: str, text: str, labels: list[str], samples: Iterable[tuple[Sequence[str], float]]) -> Metric:
+    family = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
+    metric = family(f"tersewire_{name}", text, labels=labels)
+    for values, value in samples:
+        metric.add_metric(values, value)
+    return metric

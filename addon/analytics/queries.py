@@ -1,93 +1,74 @@
-"""Reads the analytics back, in the shapes that the routes, the MCP tools and `stats` give. All raise StoreError."""
+"""Reads the analytics back, in the shapes that the routes, the MCP tools, `stats` and `replay` give.
 
-import json
+All raise StoreError, and ValueError for a wrong `since`. A `principal` sees only its own figures; "" sees everyone's.
+"""
+
 import re
 import time
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import asdict
 from datetime import UTC, datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from pydantic.alias_generators import to_camel
-
-from tersewire.addon.analytics import packing
-from tersewire.addon.analytics.figures import NAMES, Figures, percent
-from tersewire.addon.analytics.retention import DAY
-from tersewire.addon.analytics.tables import HOUR
+from tersewire.addon.analytics import advice
+from tersewire.addon.analytics.budgets import standings
+from tersewire.addon.analytics.figures import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
+from tersewire.addon.analytics.wording import context_label
 from tersewire.addon.store import Store
+from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Selection, Stretch
+
+if TYPE_CHECKING:
+    from tersewire.addon.settings.model import Budgets
 
 type Json = dict[str, Any]
 
-_SUMS = ", ".join(f"sum({name})" for name in NAMES)
 _SPAN = re.compile(r"([0-9]{1,5}) *([hdw])")
 _SECONDS = {"h": HOUR, "d": DAY, "w": 7 * DAY}
-_CALL_LABELS = ("id", "at", "conversation", "provider", "model", "wire", "mode", "source", "combo_id", "skip_reason")
+_LATEST_CONVERSATIONS = 20
+_MOST_CONTEXT_PARTS = 50
+_OF_A_POINT = ("count", "cost", "spend", "bill", "tokensBefore", "tokensAfter", "tokensSaved")
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
-    count: int
-    last_at: float
-    detail: str
-
-
-def start_of(since: str) -> int:
-    """The Unix time at which a period begins, rounded down to the hour. Raises ValueError."""
+def moment_of(since: str) -> float:
     text = since.strip().lower()
     if text == "all":
         return 0
     if span := _SPAN.fullmatch(text):
-        moment = time.time() - int(span[1]) * _SECONDS[span[2]]
-    else:
-        try:
-            moment = datetime.fromisoformat(text.upper()).timestamp()
-        except (ValueError, OverflowError):
-            raise ValueError(f"{since!r} is not a period: give one like 24h, 7d, 2026-01-31 or all") from None
-    return max(int(moment // HOUR * HOUR), 0)
+        return max(time.time() - int(span[1]) * _SECONDS[span[2]], 0)
+    try:
+        return max(datetime.fromisoformat(text.upper()).timestamp(), 0)
+    except (ValueError, OverflowError):
+        raise ValueError(f"{since!r} is not a period: give one like 24h, 7d, 2026-01-31 or all") from None
 
 
-def totals(store: Store, start: int = 0) -> dict[str, dict[str, Figures]]:
-    """By dimension (all, mode, combo_id, provider, model, engine), then by name. The one name of `all` is ""."""
-    found: dict[str, dict[str, Figures]] = defaultdict(dict, all={"": Figures()})
-    sql = f"""SELECT dimension, name, {_SUMS} FROM usage_totals WHERE start >= ? GROUP BY dimension, name
-        ORDER BY sum(saved) DESC, sum(tokens_before - tokens_after) DESC"""
-    with store.read() as db:
-        for dimension, name, *sums in db.execute(sql, (start,)):
-            found[dimension][name] = Figures(*sums)
-    return found
-
-
-def events(store: Store, start: int = 0) -> dict[str, dict[str, Event]]:
-    """By kind (fault, call_skipped, step_ran, step_skipped, step_failed, latency), then by name, commonest first."""
-    found: dict[str, dict[str, Event]] = defaultdict(dict)
-    # SQLite takes `detail` from the row that holds the maximum.
-    sql = """SELECT kind, name, sum(count), max(last_at), detail FROM event_totals WHERE start >= ?
-        GROUP BY kind, name ORDER BY 3 DESC"""
-    with store.read() as db:
-        for kind, name, *rest in db.execute(sql, (start,)):
-            found[kind][name] = Event(*rest)
-    return found
+def start_of(since: str) -> int:
+    """The Unix time at which a period begins, rounded down to the hour or, where hours are no longer kept, the day."""
+    moment = moment_of(since)
+    span = HOUR if moment > time.time() - HOURS_KEPT_SECONDS + HOUR else DAY
+    return int(moment // span * span)
 
 
 def faults(store: Store, since: str = "7d") -> list[Json]:
     """Our faults and the engines' failed steps, as {kind, count, lastAt, detail}, latest first."""
-    return _faults(events(store, start_of(since)))
+    return _faults(store.figures.tallies(EVERYONE, start_of(since)))
 
 
-def analytics(store: Store, since: str = "24h", principal: str = "") -> Json:
-    """OmniRoute's `context/analytics`, and our own figures beside its. Raises ValueError for a wrong `since`.
-
-    The totals are everyone's, but a `principal` sees only its own conversations.
-    """
+def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budgets: "Budgets | None" = None) -> Json:
+    """OmniRoute's `context/analytics`, and our own figures beside its."""
     start = start_of(since)
-    by, seen = totals(store, start), events(store, start)
+    by, seen = store.figures.totals(principal, start), store.figures.tallies(principal, start)
     whole = by["all"][""]
-    skips = {reason: event.count for reason, event in seen["call_skipped"].items()}
+    skips = {reason: tally.count for reason, tally in seen["call_skipped"].items()}
     descriptions = by["engine"].get("descriptions", Figures())
-    step = HOUR if time.time() - start <= 8 * DAY else DAY
+    step = HOUR if time.time() - start <= 31 * DAY else DAY
+    series = store.figures.series(principal, start, step)
+    latest = store.figures.latest_conversations(principal, start, _LATEST_CONVERSATIONS)
 
     def named(dimension: str) -> Json:
         return {name: describe(figures) for name, figures in by[dimension].items()}
+
+    def dearest_first(dimension: str) -> Json:
+        ordered = sorted(by[dimension].items(), key=lambda item: (-item[1].bill_after, -item[1].tokens_after))
+        return {name: describe(figures) for name, figures in ordered}
 
     return {
         "totalRequests": whole.calls,
@@ -98,10 +79,10 @@ def analytics(store: Store, since: str = "24h", principal: str = "") -> Json:
         "byEngine": named("engine"),
         "byCompressionCombo": named("combo_id"),
         "byProvider": named("provider"),
-        "last24h": _last_24_hours(store),
+        "last24h": _last_24_hours(store, principal),
         "totalSkipped": sum(skips.values()),
         "bySkipReason": skips,
-        "validationFallbacks": sum(event.count for event in seen["step_failed"].values()),
+        "validationFallbacks": sum(tally.count for tally in seen["step_failed"].values()),
         "realUsage": {
             "requestsWithReceipts": whole.measured,
             "promptTokens": whole.input + whole.cache_read + whole.cache_write,
@@ -117,21 +98,47 @@ def analytics(store: Store, since: str = "24h", principal: str = "") -> Json:
         },
         "from": _iso(start) if start else None,
         "total": describe(whole),
+        **explanation(whole, seen),
         "byModel": named("model"),
-        "byConversation": _conversations(store, start, principal),
-        "series": {
-            "stepSeconds": step,
-            "points": [{"start": at, **describe(figures)} for at, figures in _series(store, start, step).items()],
-        },
+        "byPerson": dearest_first("principal"),
+        "byProject": dearest_first("project"),
+        "budgets": [
+            asdict(each)
+            for each in (standings(store.figures, budgets, time.time()) if budgets else ())
+            if not principal or (each.kind, each.name) == ("person", principal.casefold())
+        ],
+        "byConversation": {stretch.conversation: describe_conversation(stretch) for stretch in latest},
+        "series": {"stepSeconds": step, "points": [_point(*each) for each in series.items()]},
         "steps": steps(seen),
         "latencyMs": {"p50": _quantile(seen["latency"], 0.5), "p99": _quantile(seen["latency"], 0.99)},
         "faults": _faults(seen),
     }
 
 
-def status(store: Store, since: str = "all") -> Json:
+def explanation(whole: Figures, seen: Tallies) -> Json:
+    """Why the bill is what it is."""
+
+    def dearest(kind: str) -> list[tuple[str, Tally]]:
+        return sorted(seen[kind].items(), key=lambda item: (-item[1].cost, -item[1].tokens))
+
+    def sums(tally: Tally, money: str) -> Json:
+        return {"count": tally.count, "tokens": tally.tokens, money: round(tally.cost, 6)}
+
+    return {
+        "spend": _spend(whole),
+        "cacheMisses": {cause: sums(tally, "cost") for cause, tally in dearest("miss")},
+        "levers": {lever: sums(tally, "saved") for lever, tally in dearest("lever")},
+        "context": [
+            {"name": name, "kind": name.partition(":")[0], "label": context_label(name), **sums(tally, "cost")}
+            for name, tally in dearest("context")[:_MOST_CONTEXT_PARTS]
+        ],
+        "advice": advice.advise(seen, whole.bill_after, whole.tokens_after),
+    }
+
+
+def status(store: Store, since: str = "all", principal: str = EVERYONE) -> Json:
     """The `analytics` and `cacheStats` of the MCP tool `compression_status`. The cache is the provider's."""
-    report = analytics(store, since)
+    report = analytics(store, since, principal)
     whole = report["total"]
     shared = ("totalRequests", "byMode", "byEngine", "byCompressionCombo", "validationFallbacks", "realUsage")
     misses = whole["inputTokens"] + whole["cacheWriteTokens"]
@@ -152,7 +159,7 @@ def status(store: Store, since: str = "all") -> Json:
     }
 
 
-def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: str = "") -> Json:
+def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: str = EVERYONE) -> Json:
     """The answer of the MCP tool `compression_combo_stats`."""
     report = analytics(store, since, principal)
     if not combo_id:
@@ -162,41 +169,14 @@ def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: 
     return {"comboId": combo_id, "summary": summary, "combo": combo}
 
 
-def calls(
-    store: Store, limit: int = 50, before: int | None = None, conversation: str = "", principal: str = ""
-) -> list[Json]:
-    """The latest first. `before` is an id; a `principal` sees only its own calls."""
-    wanted = {"id < ?": before, "conversation = ?": conversation or None, "principal = ?": principal or None}
-    given = {condition: value for condition, value in wanted.items() if value is not None}
-    sql = f"SELECT * FROM calls WHERE {' AND '.join(given) or 1} ORDER BY id DESC LIMIT ?"
-    with store.read() as db:
-        return [_describe_call(row) for row in db.query(sql, [*given.values(), limit])]
+def refused_conversations(store: Store, start: int, limit: int) -> list[Stretch]:
+    """Those in which a call was left alone since the provider refused a rewrite, latest first."""
+    return store.figures.conversations(Selection(start=start, equal={"skip_reason": "refused"}, limit=limit))[0]
 
 
-def call(store: Store, call_id: int, principal: str = "") -> Json | None:
-    """With its `blocks`, which are null if their text is not kept."""
-    sql = """SELECT calls.*, blocks FROM calls LEFT JOIN call_texts ON call_id = id
-        WHERE id = ? AND ? IN ('', principal)"""
-    with store.read() as db:
-        rows = list(db.query(sql, [call_id, principal]))
-    if not rows:
-        return None
-    return {**_describe_call(rows[0]), "blocks": packing.unpack(rows[0]["blocks"]) if rows[0]["blocks"] else None}
-
-
-def refused_conversations(store: Store, start: int, limit: int) -> list[tuple[str, str, float]]:
-    """Those left alone since the provider refused a rewrite, each with its model and last use, latest first."""
-    sql = """SELECT conversation, model, max(at) FROM calls WHERE skip_reason = 'refused' AND at >= ?
-        GROUP BY conversation ORDER BY 3 DESC LIMIT ?"""
-    with store.read() as db:
-        return list(db.execute(sql, (start, limit)))
-
-
-def kept_texts(store: Store) -> Json:
+def kept_texts(store: Store, principal: str = EVERYONE) -> Json:
     """How much is held for the view of a call."""
-    with store.read() as db:
-        count, size = db.execute("SELECT count(*), coalesce(sum(bytes), 0) FROM call_texts").fetchone()
-    return {"calls": count, "bytes": size}
+    return dict(zip(("calls", "bytes"), store.figures.kept_texts(principal), strict=True))
 
 
 def describe(figures: Figures) -> Json:
@@ -211,6 +191,12 @@ def describe(figures: Figures) -> Json:
         "retrievalCost": round(figures.retrieval_cost, 6),
         "rebaseCost": round(figures.rebase_cost, 6),
         "estimate": True,
+    }
+    at_api_prices = {
+        "before": round(figures.flat_before, 6),
+        "after": round(figures.flat_before - figures.flat_saved, 6),
+        "saved": round(figures.flat_saved, 6),
+        "savedPct": percent(figures.flat_saved, figures.flat_before),
     }
     return {
         "count": figures.calls,
@@ -229,66 +215,66 @@ def describe(figures: Figures) -> Json:
         "outputTokens": figures.output,
         "retrievals": figures.retrievals,
         "rebases": figures.rebases,
+        "missCount": figures.misses,
+        "missTokens": figures.miss_tokens,
+        "ownCalls": figures.own_calls,
+        "cost": bill["after"] if figures.priced else None,
+        "spend": _spend(figures),
         "bill": bill if figures.priced else None,
+        "atApiPrices": at_api_prices if figures.flat_before else None,
     }
 
 
-def _describe_call(row: Json) -> Json:
+def describe_conversation(stretch: Stretch) -> Json:
     return {
-        **{to_camel(name): row[name] for name in _CALL_LABELS},
-        "status": row["status"],
-        "subscription": bool(row["subscription"]),
-        "engines": json.loads(row["engines"]),
-        **describe(_figures_in(row)),
+        "id": stretch.conversation,
+        "person": stretch.principal,
+        "project": stretch.project,
+        "model": stretch.model,
+        "firstAt": stretch.first_at,
+        "lastAt": stretch.last_at,
+        **describe(stretch.figures),
     }
 
 
-def _figures_in(row: Json) -> Figures:
-    return Figures(*(row[name] for name in NAMES))
+def steps(seen: Tallies) -> list[Json]:
+    return [
+        {"engine": name.partition(":")[0], "status": outcome, "reason": name.partition(":")[2], "count": tally.count}
+        for outcome in ("ran", "skipped", "failed")
+        for name, tally in seen[f"step_{outcome}"].items()
+    ]
 
 
-def _conversations(store: Store, start: int, principal: str) -> Json:
-    """The 20 last used, each with its totals since it began."""
-    sql = "SELECT * FROM conversation_totals WHERE last_at >= ? AND ? IN ('', principal) ORDER BY last_at DESC LIMIT 20"
-    with store.read() as db:
-        return {
-            row["conversation"]: {"model": row["model"], "lastAt": row["last_at"], **describe(_figures_in(row))}
-            for row in db.query(sql, [start, principal])
-        }
+def _point(start: int, figures: Figures) -> Json:
+    sums = describe(figures)
+    return {"start": start, **{key: sums[key] for key in _OF_A_POINT}}
 
 
-def _series(store: Store, start: int, step: int) -> dict[int, Figures]:
-    sql = f"""SELECT start - start % ?, {_SUMS} FROM usage_totals WHERE start >= ? AND dimension = 'all'
-        GROUP BY 1 ORDER BY 1"""
-    with store.read() as db:
-        return {at: Figures(*sums) for at, *sums in db.execute(sql, (step, start))}
+def _spend(figures: Figures) -> Json:
+    """The largest part takes up the rounding, so that the parts add up to the bill as it is shown."""
+    spend = {kind: round(getattr(figures, f"spend_{kind}"), 6) for kind in SPEND}
+    if spend[largest := max(spend, key=spend.__getitem__)]:
+        spend[largest] = round(spend[largest] + round(figures.bill_after, 6) - sum(spend.values()), 6)
+    return spend
 
 
-def _last_24_hours(store: Store) -> list[Json]:
+def _last_24_hours(store: Store, principal: str) -> list[Json]:
     first = start_of("23h")
-    series = _series(store, first, HOUR)
+    series = store.figures.series(principal, first, HOUR)
     hours = ((at, series.get(at, Figures())) for at in range(first, first + DAY, HOUR))
     return [{"hour": _iso(at), "count": figures.calls, "tokensSaved": figures.tokens_saved} for at, figures in hours]
 
 
-def steps(seen: dict[str, dict[str, Event]]) -> list[Json]:
-    return [
-        {"engine": name.partition(":")[0], "status": outcome, "reason": name.partition(":")[2], "count": event.count}
-        for outcome in ("ran", "skipped", "failed")
-        for name, event in seen[f"step_{outcome}"].items()
-    ]
-
-
-def _faults(seen: dict[str, dict[str, Event]]) -> list[Json]:
-    found = [(kind, event, event.detail) for kind, event in seen["fault"].items()]
-    found += [("engine_failed", event, name.replace(":", ": ", 1)) for name, event in seen["step_failed"].items()]
+def _faults(seen: Tallies) -> list[Json]:
+    found = [(kind, tally, tally.detail) for kind, tally in seen["fault"].items()]
+    found += [("engine_failed", tally, name.replace(":", ": ", 1)) for name, tally in seen["step_failed"].items()]
     found.sort(key=lambda fault: -fault[1].last_at)
-    return [{"kind": kind, "count": e.count, "lastAt": e.last_at, "detail": detail} for kind, e, detail in found]
+    return [{"kind": kind, "count": t.count, "lastAt": t.last_at, "detail": detail} for kind, t, detail in found]
 
 
-def _quantile(buckets: dict[str, Event], share: float) -> float | None:
+def _quantile(buckets: dict[str, Tally], share: float) -> float | None:
     """The upper bound of the bucket that holds it; null if there is none."""
-    left = share * sum(event.count for event in buckets.values())
+    left = share * sum(tally.count for tally in buckets.values())
     for bound in sorted(buckets, key=float):
         if (left := left - buckets[bound].count) <= 0:
             return None if bound == "inf" else float(bound)

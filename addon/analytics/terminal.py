@@ -9,9 +9,9 @@ from rich.table import Table
 
 from tersewire.addon.analytics.figures import percent
 from tersewire.addon.analytics.queries import Json
-from tersewire.addon.analytics.wording import counted, dollars, printable
+from tersewire.addon.analytics.wording import CAUSES, SPEND, counted, dollars, lever, printable
 
-_ROWS = 12
+_ROWS, _MOST_SPENDERS = 12, 50
 
 
 def console(stderr: bool = False) -> Console:
@@ -37,6 +37,14 @@ def print_report(report: Json) -> None:
         out.print("\n".join(_details(report)), soft_wrap=True)
     else:
         out.print(f"No calls recorded{period}. Start an agent with: tersewire run -- claude", soft_wrap=True)
+    print_explanation(out, report)
+    for title, key in ("Person", "byPerson"), ("Project", "byProject"):
+        if report[key].keys() - {"", "local"}:
+            rows = (_spender(name or "(none)", part) for name, part in list(report[key].items())[:_MOST_SPENDERS])
+            out.print("", table((title, "Calls", "Input tokens", "Cost", "Saved"), rows))
+    if report["budgets"]:
+        rows = ((f"{b['kind']} {b['name']}", dollars(b["spent"]), dollars(b["limit"])) for b in report["budgets"])
+        out.print("", table(("Budget", "Spent this month", "Limit"), rows))
     for title, key in (
         ("Engine", "byEngine"),
         ("Mode", "byMode"),
@@ -45,8 +53,8 @@ def print_report(report: Json) -> None:
     ):
         if report[key]:
             parts = list(report[key].items())[:_ROWS]
-            rows = (_row(name, part, report["total"] if key == "byEngine" else part) for name, part in parts)
-            out.print("", table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), rows))
+            sums = (_row(name, part, report["total"] if key == "byEngine" else part) for name, part in parts)
+            out.print("", table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
     if report["bySkipReason"]:
         skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
         out.print(f"\nSent as they came: {', '.join(skips)}", soft_wrap=True)
@@ -55,6 +63,31 @@ def print_report(report: Json) -> None:
     for fault in report["faults"]:
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
         out.print(printable(f"  {fault['kind']}, {times}: {fault['detail']}"), soft_wrap=True)
+
+
+def print_explanation(out: Console, report: Json) -> None:
+    """Why the bill is what it is: the part that `stats` and `replay` share."""
+    bill = sum(report["spend"].values())
+
+    def money(amount: float) -> tuple[str, str]:
+        return (dollars(amount), f"{percent(amount, bill)}%") if bill else ("-", "-")
+
+    if bill:
+        rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
+        out.print("", table(("Where the money went", "Cost", "Of the bill"), rows))
+    if misses := [
+        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *money(miss["cost"]))
+        for cause, miss in report["cacheMisses"].items()
+    ]:
+        out.print("", table(("Why the cache missed", "Calls", "Tokens", "Cost", "Of the bill"), misses))
+    if parts := [(part["label"], f"{part['tokens']:,}", *money(part["cost"])) for part in report["context"][:_ROWS]]:
+        out.print("", table(("What filled the prompts", "Tokens", "Cost", "Of the bill"), parts))
+    if report["advice"]:
+        out.print("\nAdvice", style="bold")
+    for number, item in enumerate(report["advice"], 1):
+        amount = dollars(item["cost"]) if item["cost"] else f"{item['tokens']:,} tokens"
+        out.print(printable(f"{number}. {item['title']}: {amount}."), soft_wrap=True)
+        out.print(printable(f"   {item['step']}"), soft_wrap=True)
 
 
 def _headline(total: Json, period: str) -> str:
@@ -78,6 +111,10 @@ def _details(report: Json) -> Iterable[str]:
     if bill and total["unpricedTokensSaved"]:
         yield f"No price      {total['unpricedTokensSaved']:,} of the tokens saved (subscriptions, unknown models)"
     yield f"Cache         {usage['cacheReadTokens']:,} tokens read, {usage['cacheWriteTokens']:,} written"
+    if flat := total["atApiPrices"]:
+        yield f"Subscription  at API prices, {dollars(flat['before'])} without and {dollars(flat['after'])} with"
+    if accounts := [lever(name, each["tokens"], each["saved"]) for name, each in report["levers"].items()]:
+        yield f"Cache levers  {', '.join(accounts)}"
     for label, count, cost in (("Retrievals", "retrievals", "retrievalCost"), ("Rebases", "rebases", "rebaseCost")):
         if total[count]:
             yield f"{label:14}{total[count]:,}" + (f", which cost {dollars(bill[cost])}" if bill else "")
@@ -90,6 +127,11 @@ def _row(name: str, part: Json, whole: Json) -> tuple[str, ...]:
     if bill := part["bill"]:
         money = dollars(bill["saved"]), f"{percent(bill['saved'], whole['bill']['inputBefore'])}%"
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
+
+
+def _spender(name: str, part: Json) -> tuple[str, ...]:
+    money = (dollars(part["cost"]), dollars(part["bill"]["saved"])) if part["bill"] else ("-", "-")
+    return name, f"{part['count']:,}", f"{part['tokensAfter']:,}", *money
 
 
 def _local(moment: float) -> str:

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.analytics import retention as analytics
 from tersewire.addon.analytics.wording import counted
 from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.control.discovery import running_port
@@ -64,9 +63,9 @@ def _purge(part: str, store: Store) -> str:
         case "ccr":
             return counted(store.cuts.sweep(unexpired_too=True), "stored block")
         case "captures":
-            return f"the text of {counted(analytics.purge_texts(store), 'call')}"
+            return f"the text of {counted(store.figures.purge_texts(), 'call')}"
         case "analytics":
-            return f"the figures of {counted(analytics.purge(store), 'call')}"
+            return f"the figures of {counted(store.figures.purge(), 'call')}"
     from tersewire.engines.rtk.library import purge_raw_output
 
     return counted(purge_raw_output(store.data_dir), "raw output")

@@ -47,7 +47,7 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
 
     report = comparison.report()
     if not report["calls"]:
-        hint = "In a folder, files named *.jsonl, *.har, *.mitm, *.flow, *.flows and *.dump are read."
+        hint = "In a folder, files named *.jsonl, *.jsonl.zst, *.har, *.mitm, *.flow, *.flows and *.dump are read."
         raise click.ClickException("\n".join(["No calls were found.", *(terminal.unread(report) or [hint])]))
     if as_json:
         click.echo(json.dumps(report, indent=2))

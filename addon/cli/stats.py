@@ -3,7 +3,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.analytics import queries
+from tersewire.addon.analytics import export, queries
 from tersewire.addon.cli.options import data_dir_option
 from tersewire.addon.store import open_store
 
@@ -11,13 +11,22 @@ from tersewire.addon.store import open_store
 @click.command()
 @click.option("--since", default="all", metavar="PERIOD", help="24h, 7d, 4w, a date, or all.  [default: all]")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer of /api/context/analytics.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print the spend by day, person and project, for a spreadsheet.")
+@click.option("--person", default="", metavar="NAME", help="Only this person's calls.")
 @data_dir_option
-def stats(since: str, as_json: bool, data_dir: Path) -> None:
-    """Show the saving so far: by engine, mode and model, with the skips and faults."""
+def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path) -> None:
+    """Show where the money went, what was saved, and what else you could save."""
+    if as_json and as_csv:
+        raise click.UsageError("Give --json or --csv, not both.")
     try:
-        report = queries.analytics(open_store(data_dir), since)
+        queries.start_of(since)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--since") from error
+    store = open_store(data_dir)
+    if as_csv:
+        click.echo(export.spend_csv(store, since, person.strip()).encode(), nl=False)
+        return
+    report = queries.analytics(store, since, person.strip())
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return

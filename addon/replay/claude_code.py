@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from dataclasses import field as default
 
 from tersewire.addon.replay.exchanges import Exchange, Json, Recording
-from tersewire.addon.replay.lines import field, objects, time_of, tokens
+from tersewire.addon.replay.lines import field, objects, time_of
 from tersewire.addon.wire.endpoints import ANTHROPIC, Endpoint
 from tersewire.addon.wire.json_text import dumps
-from tersewire.addon.wire.usage import Usage
+from tersewire.addon.wire.usage import Usage, anthropic_usage
 
 ENDPOINT = Endpoint(ANTHROPIC, "api.anthropic.com")
 LACKS = (
@@ -45,8 +45,11 @@ def read(records: Iterable[Json]) -> Recording:
     tools = [{"name": name, "input_schema": {"type": "object"}} for name in sorted(tree.tool_names)]
 
     def exchanges() -> Iterator[Exchange]:
+        mark = {"type": "ephemeral"}
         for id_, reply in replies.items():
-            body = {"model": reply.model, "max_tokens": 1, "messages": _history(reply.parent)}
+            if reply.usage and (reply.usage.cache_write or reply.usage.cache_write_1h):  # it tells the mark's lifetime
+                mark = {"type": "ephemeral"} | ({"ttl": "1h"} if reply.usage.cache_write_1h else {})
+            body = {"model": reply.model, "max_tokens": 1, "messages": _history(reply.parent, mark)}
             yield Exchange(reply.at, ENDPOINT, dumps(body | {"tools": tools} if tools else body), reply.usage, id_)
 
     return Recording(len(replies), exchanges(), (LACKS,))
@@ -81,7 +84,8 @@ class _Tree:
         begun = _Message("assistant", tip, at=time_of(record), model=field(message, "model", str))
         reply = self.replies.setdefault(field(message, "id", str) or record["uuid"], begun)
         reply.blocks += blocks
-        reply.usage = _usage(field(message, "usage", dict)) or reply.usage
+        if (usage := anthropic_usage({"usage": field(message, "usage", dict)})) and usage.prompt:
+            reply.usage = usage
         for block in blocks:
             if block.get("type") == "tool_use":
                 self._by_call[field(block, "id", str)] = reply
@@ -96,7 +100,7 @@ class _Tree:
         return _Message("user", tip, own) if own else tip
 
 
-def _history(tip: _Message | None) -> list[Json]:
+def _history(tip: _Message | None, mark: Json) -> list[Json]:
     parts: list[tuple[str, list[Json]]] = []
     while tip:
         parts += ("user", tip.results), (tip.role, tip.blocks)
@@ -109,13 +113,5 @@ def _history(tip: _Message | None) -> list[Json]:
             messages.append({"role": role, "content": list(blocks)})
     if messages:
         last = messages[-1]["content"]
-        last[-1] = last[-1] | {"cache_control": {"type": "ephemeral"}}
+        last[-1] = last[-1] | {"cache_control": mark}
     return messages
-
-
-def _usage(recorded: Json) -> Usage | None:
-    written = tokens(recorded, "cache_creation_input_tokens")
-    for_an_hour = min(tokens(field(recorded, "cache_creation", dict), "ephemeral_1h_input_tokens"), written)
-    plain, read = tokens(recorded, "input_tokens"), tokens(recorded, "cache_read_input_tokens")
-    usage = Usage(plain, read, written - for_an_hour, for_an_hour, tokens(recorded, "output_tokens"))
-    return usage if usage.prompt else None

@@ -77,6 +77,8 @@ class _Session:
                 summary = {"type": "message", "role": "user", "content": field(payload, "message", str)}
                 self._history = objects(field(payload, "replacement_history", list)) or [summary]
                 self._answering = False
+            case "event_msg" if payload.get("type") == "thread_rolled_back":
+                self._roll_back(tokens(payload, "num_turns"))
             case "event_msg" if payload.get("type") == "token_count":
                 self._add_usage(field(payload, "info", dict))
 
@@ -91,6 +93,14 @@ class _Session:
             self.tool_names.add(name)
         self._answering = from_model
         self._history.append(item)
+
+    def _roll_back(self, turns: int) -> None:
+        """The undone calls were paid for, but later ones don't send them. A turn begins with what the user said."""
+        roles = [item.get("role") for item in self._history]
+        starts = [at for at, role in enumerate(roles) if role == "user" and (at == 0 or roles[at - 1] != "user")]
+        if turns and starts:
+            self._history = self._history[: starts[-min(turns, len(starts))]]
+        self._answering = False
 
     def _add_usage(self, info: Json) -> None:
         """The event is repeated, unchanged, whenever the rate limits move."""

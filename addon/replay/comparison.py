@@ -5,7 +5,6 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from tersewire.addon.analytics.queries import describe
 from tersewire.addon.replay import sources
 from tersewire.addon.replay.billing import Billing
 from tersewire.addon.replay.exchanges import Exchange, Json, UnreadableError
@@ -51,7 +50,7 @@ class Comparison:
         return None
 
     def report(self) -> Json:
-        modes = {name: describe(bill.total) | {"cuts": self._plans[name].cuts} for name, bill in self._bills.items()}
+        modes = {name: bill.report() | {"cuts": self._plans[name].cuts} for name, bill in self._bills.items()}
         first = next(iter(self._bills.values())).total
         notes = list(self._lacks)
         if guessed := first.calls - first.measured:
@@ -74,6 +73,6 @@ class Comparison:
             if exchange.reply:
                 with suppress(*MALFORMED):
                     rehearsal.note_reply(rewrite, exchange.reply)
-            self._bills[name].add(rewrite.record, exchange.usage)
+            self._bills[name].add(self._bills[name].measure(rewrite.record, exchange.usage, 300, 300))
             reasons.add(rewrite.record.skip_reason)
         self._skipped.update(reasons - {"", "off"})

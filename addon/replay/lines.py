@@ -1,12 +1,18 @@
 """Reads a transcript's JSON lines, and fields of them that may be missing or of another type."""
 
 import json
+import sys
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from tersewire.addon.replay.exchanges import Json
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 class Lines:
@@ -18,18 +24,23 @@ class Lines:
 
     def __iter__(self) -> Iterator[Json]:
         self.unreadable = 0
-        with self.path.open(encoding="utf-8-sig", errors="replace") as file:
-            for line in file:
-                if line.isspace():
-                    continue
-                try:
-                    record = json.loads(line)
-                except (ValueError, RecursionError):
-                    record = None
-                if isinstance(record, dict):
-                    yield record
-                else:
-                    self.unreadable += 1
+        for line in self._lines():
+            try:
+                record = json.loads(line)
+            except (ValueError, RecursionError):
+                record = None
+            if isinstance(record, dict):
+                yield record
+            elif not line.isspace():
+                self.unreadable += 1
+
+    def _lines(self) -> Iterator[str]:
+        opener = zstd.open if self.path.suffix.lower() == ".zst" else open  # Codex compresses its older rollouts
+        with opener(self.path, "rt", encoding="utf-8-sig", errors="replace") as file:
+            try:
+                yield from file
+            except (zstd.ZstdError, EOFError):
+                self.unreadable += 1
 
 
 def field[T](record: Json, name: str, kind: type[T]) -> T:

@@ -8,7 +8,7 @@ from tersewire.addon.replay import captures, claude_code, codex
 from tersewire.addon.replay.exchanges import Recording, UnreadableError
 from tersewire.addon.replay.lines import Lines
 
-_SUFFIXES = (".jsonl", ".har", ".mitm", ".flow", ".flows", ".dump")  # looked for in a folder
+_SUFFIXES = (".jsonl", ".jsonl.zst", ".har", ".mitm", ".flow", ".flows", ".dump")  # looked for in a folder
 _HEAD_BYTES = 4096
 _FLOW_FILE = re.compile(r"[0-9]+:[0-9]+:")
 _HAR = re.compile(r'\s*\{\s*"log"\s*:')
@@ -18,7 +18,7 @@ _DAMAGED = "A transcript has lines that are not JSON; its other lines were used.
 def files_under(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
-    return sorted(file for file in path.rglob("*") if file.suffix.lower() in _SUFFIXES and file.is_file())
+    return sorted(file for file in path.rglob("*") if file.name.lower().endswith(_SUFFIXES) and file.is_file())
 
 
 def read(path: Path) -> Recording:

@@ -67,6 +67,14 @@ class Capture(Config):
     max_megabytes: float = Field(default=50, gt=0, le=100_000, description="Past this size, the oldest goes.")
 
 
+class Budgets(Config):
+    """US dollars for a calendar month, in UTC. The name `*` stands for each one that is not listed."""
+
+    people: dict[Pattern, Dollars] = Field(default={}, max_length=10_000, description="Dollars a month, by person.")
+    projects: dict[Pattern, Dollars] = Field(default={}, max_length=10_000, description="Dollars a month, by project.")
+    refuse: bool = Field(default=False, description="Refuse calls past a budget. Otherwise they only get a warning.")
+
+
 class Retention(Config):
     calls_days: int = Field(default=30, ge=1, le=3650, description="How long single calls are listed. Totals stay.")
 
@@ -148,6 +156,7 @@ class Settings(Config):
     prices: dict[Pattern, OwnPrice] = Field(
         default={}, max_length=1000, description="Your own prices, by pattern of model or provider/model."
     )
+    budgets: Budgets = Field(default_factory=Budgets)
     capture: Capture = Field(default_factory=Capture)
     retention: Retention = Field(default_factory=Retention)
 

@@ -8,6 +8,7 @@ from typing import Any
 from tersewire.addon.faults import Faults
 from tersewire.addon.store.cuts import CutStore, SqlCuts
 from tersewire.addon.store.database import Database, StaleError, StoreError
+from tersewire.addon.store.figures import FigureStore
 from tersewire.addon.store.folders import default_data_dir
 from tersewire.addon.store.keys import KeyStore, SqlKeys
 from tersewire.addon.store.ledger import LedgerStore, SqlLedger
@@ -28,6 +29,7 @@ class Store:
         self.cuts: CutStore = SqlCuts(database)
         self.settings: SettingsStore = SqlSettings(database)
         self.keys: KeyStore = SqlKeys(database, data_dir)
+        self.figures = FigureStore(database)
         self.upkeep = Upkeep(database, self.cuts)
 
     def close(self) -> None:

@@ -78,7 +78,68 @@ _SETTINGS_5 = (
     _OnSqlite("UPDATE compression_combo_assignments SET place = rowid"),
 )
 
-_FIGURES_5: tuple[str, ...] = ()
+_ADDED_FIGURES = (
+    *(f"spend_{kind} REAL" for kind in ("reads", "writes", "misses", "uncached", "output", "own")),
+    *("misses INTEGER", "miss_tokens INTEGER", "own_calls INTEGER", "flat_before REAL", "flat_saved REAL"),
+)
+_ADDED_LABELS = ("project TEXT", "miss_cause TEXT", "context TEXT", "details TEXT")
+_ALL_FIGURES = ", ".join([_FIGURES_4, *(f"{column} NOT NULL DEFAULT 0" for column in _ADDED_FIGURES)])
+_NAMES_4 = ", ".join(column.split()[0] for column in _FIGURES_4.split(","))
+_SUMS_4 = ", ".join(f"sum({name})" for name in _NAMES_4.split(", "))
+_BUCKET = "principal TEXT, span INTEGER, start INTEGER, kind TEXT, name TEXT"
+_BUCKET_KEY = "PRIMARY KEY (principal, span, start, kind, name)"
+# Format 4 knew only what input and output cost. The input's part is shared out at the usual prices.
+_WEIGHT = "(input + 0.1 * cache_read + 1.25 * cache_write)"
+_SPEND_4 = f"""spend_output = bill_before - input_bill_before,
+    spend_reads = coalesce((input_bill_before - saved) * 0.1 * cache_read / nullif({_WEIGHT}, 0), 0),
+    spend_writes = coalesce((input_bill_before - saved) * 1.25 * cache_write / nullif({_WEIGHT}, 0), 0),
+    spend_uncached = (input_bill_before - saved) * coalesce(input / nullif({_WEIGHT}, 0), 1)"""
+
+
+def _totals_from_4(span: int) -> list[str]:
+    """Format 4 kept totals for everyone alone, so each person's are made from the calls that are still listed."""
+    into, start = f"INSERT INTO totals (principal, span, start, kind, name, {_NAMES_4})", f"/ {span} * {span}"
+    of_calls = [("principal", "all", "''"), ("principal", "project", "''"), ("''", "principal", "principal")]
+    of_calls += (("principal", label, label) for label in ("principal", "mode", "combo_id", "provider", "model"))
+    return [
+        f"{into} SELECT '', {span}, start {start}, dimension, name, {_SUMS_4} FROM usage_totals GROUP BY 3, 4, 5",
+        f"""{into} SELECT '', {span}, start {start}, 'project', '', {_SUMS_4} FROM usage_totals
+            WHERE dimension = 'all' GROUP BY 3""",
+        *(
+            f"""{into} SELECT {whose}, {span}, CAST(at AS INTEGER) {start}, '{kind}', {name}, {_SUMS_4} FROM calls
+            WHERE principal != '' AND ({name} != '' OR '{kind}' IN ('all', 'project')) GROUP BY 1, 3, 5"""
+            for whose, kind, name in of_calls
+        ),
+        f"""INSERT INTO tallies SELECT '', {span}, start {start}, kind, name, sum(count), 0, 0, max(last_at), detail
+            FROM event_totals GROUP BY 3, 4, 5""",
+    ]
+
+
+_FIGURES_5 = (
+    *(f"ALTER TABLE calls ADD COLUMN {column} NOT NULL DEFAULT ''" for column in _ADDED_LABELS),
+    *(f"ALTER TABLE calls ADD COLUMN {column} NOT NULL DEFAULT 0" for column in _ADDED_FIGURES),
+    "CREATE INDEX idx_calls_at ON calls (at)",
+    "CREATE INDEX idx_calls_principal_at ON calls (principal, at)",
+    "CREATE TABLE call_ids (id INTEGER PRIMARY KEY, last INTEGER NOT NULL)",
+    "INSERT INTO call_ids SELECT 1, coalesce(max(id), 0) FROM calls",
+    f"CREATE TABLE totals ({_BUCKET}, {_ALL_FIGURES}, {_BUCKET_KEY})",
+    f"""CREATE TABLE tallies ({_BUCKET}, count INTEGER, tokens INTEGER, cost REAL, last_at REAL, detail TEXT,
+        {_BUCKET_KEY})""",
+    # A conversation's calls in one hour.
+    f"""CREATE TABLE stretches (conversation TEXT, start INTEGER, principal TEXT, project TEXT, model TEXT,
+        first_at REAL, last_at REAL, {_ALL_FIGURES}, PRIMARY KEY (conversation, start))""",
+    "CREATE INDEX idx_stretches_last_at ON stretches (last_at)",
+    *map(_OnSqlite, (*_totals_from_4(3600), *_totals_from_4(86_400))),
+    _OnSqlite(
+        f"""INSERT INTO stretches (conversation, start, principal, project, model, first_at, last_at, {_NAMES_4})
+        SELECT conversation, CAST(last_at AS INTEGER) / 3600 * 3600, principal, '', model,
+            coalesce((SELECT min(at) FROM calls WHERE calls.conversation = old.conversation), last_at), last_at,
+            {_NAMES_4} FROM conversation_totals AS old"""
+    ),
+    *(_OnSqlite(f"UPDATE {table} SET {_SPEND_4}") for table in ("calls", "stretches")),
+    _OnSqlite(f"UPDATE totals SET {_SPEND_4} WHERE kind != 'engine'"),
+    *(f"DROP TABLE {table}" for table in ("usage_totals", "event_totals", "conversation_totals")),
+)
 
 _STEPS = {4: _FORMAT_4, 5: (*_LEDGER_5, *_SETTINGS_5, *_FIGURES_5)}
 

@@ -132,7 +132,7 @@ class _Assembler(Assembler):
         self._finish_reason = None
 
     def feed(self, event: Json) -> None:
-        self._body |= {name: event[name] for name in ("id", "usage") if event.get(name)}
+        self._body |= {name: event[name] for name in ("id", "usage", "service_tier") if event.get(name)}
         for choice in event.get("choices") or ():
             if not choice.get("index"):
                 _join(self._message, choice.get("delta") or {})

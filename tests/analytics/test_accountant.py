@@ -3,23 +3,25 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
 
-from tersewire.addon.analytics import accountant, prices, prometheus, queries, retention, tokens
+from tersewire.addon.analytics import accountant, listings, prices, prometheus, queries, tokens
+from tersewire.addon.analytics.figures import DAY
+from tersewire.addon.analytics.listings import Listing
 from tersewire.addon.analytics.records import CallRecord, Change, Decided
-from tersewire.addon.analytics.retention import DAY
-from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.cli.main import main
-from tersewire.addon.runtime import Runtime
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.store import open_store
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.pipeline import Compressed, StepReport
 
 ORIGINAL, SENT = "quartz " * 999 + "quartz", "quartz"
-SAVED = tokens.count(ORIGINAL) - tokens.count(SENT)
+SAVED = tokens.estimate(ORIGINAL) - tokens.estimate(SENT)
 STEPS = StepReport("lite", "ran", "", ORIGINAL, SENT), StepReport("headroom", "skipped", "not_json")
 
 
@@ -43,27 +45,20 @@ def call(original=ORIGINAL, steps=STEPS, **fields):
     )
 
 
-@pytest.fixture(scope="module")
-def shared_counter():
-    process = ChildProcess()
-    yield process
-    process.stop()
-
-
 @pytest.fixture
-def start(tmp_path, shared_counter):
-    """Makes a runtime with these settings. All share one counter, which is slow to start."""
-    started = []
+def start(tmp_path):
+    """Opens a store, settings and an accountant. Prices are looked up in this process, which is quicker."""
+    with ExitStack() as stack:
 
-    def start(**settings):
-        (tmp_path / "settings.yaml").write_text(json.dumps(settings))
-        started.append(Runtime(tmp_path / "data", tmp_path / "settings.yaml"))
-        started[-1].accountant._counter.map = shared_counter.map
-        return started[-1]
+        def start(**given):
+            (tmp_path / "settings.yaml").write_text(json.dumps(given))
+            store = stack.enter_context(closing(open_store(tmp_path / "data")))
+            settings = LiveSettings(store, tmp_path / "settings.yaml")
+            books = stack.enter_context(closing(accountant.Accountant(store, settings)))
+            books._price_finder.map = map
+            return SimpleNamespace(store=store, settings=settings, accountant=books, faults=store.faults)
 
-    yield start
-    for runtime in started:
-        runtime.close()
+        yield start
 
 
 def record(runtime, *calls):
@@ -115,7 +110,7 @@ def test_faults_and_skips_are_there_after_the_process_ends(start, tmp_path):
     )
     runtime.faults.report("provider_refused_rewrite", "400 from the provider")
     assert "the provider refused 1 request" in runtime.accountant.summary()
-    runtime.close()
+    runtime.accountant.close()
     shown = stats(tmp_path).output
     for part in "signed (1)", "provider_refused_rewrite, 1 time", "400 from the provider", "rtk: Oops":
         assert part in shown
@@ -139,71 +134,70 @@ def test_a_clients_names_stay_text(start, tmp_path):
     store = record(start(), call("\ud800" + ORIGINAL, model='[bold]"\x1b[2J\n\ud800'))
     assert "[bold]" in stats(tmp_path).output
     assert "\x1b" not in stats(tmp_path).output
-    assert 'tersewire_calls_total{model="[bold]\\"\x1b[2J\\n?"} 1' in prometheus.exposition(store)
-    assert queries.call(store, 1)["blocks"][0]["original"].startswith("\ud800")
+    assert 'tersewire_calls_total{model="[bold]\\"\x1b[2J\\n\\\\ud800"} 1' in prometheus.exposition(store)
+    assert listings.call(store, 1)["blocks"][0]["original"].startswith("\ud800")
 
 
 def test_a_call_shows_each_block_beside_what_was_sent_to_its_principal_alone(start):
     store = record(start(), call(principal="ana"))
-    (block,) = queries.call(store, 1, "ana")["blocks"]
+    (block,) = listings.call(store, 1, "ana")["blocks"]
     assert (block["original"], block["sent"], block["subject"]) == (ORIGINAL, SENT, "make")
     assert block["tokens"]["byEngine"] == {"lite": SAVED}
-    assert queries.call(store, 1, "bo") is None
-    assert queries.calls(store, principal="bo") == []
+    assert listings.call(store, 1, "bo") is None
+    assert listings.calls(store, Listing(), "bo")["calls"] == []
 
 
 def test_credentials_in_kept_text_are_masked(start):
     key = "sk-ant-api03-" + "Ab1" * 20
-    (block,) = queries.call(record(start(), call(f"{key}\n{ORIGINAL}")), 1)["blocks"]
+    (block,) = listings.call(record(start(), call(f"{key}\n{ORIGINAL}")), 1)["blocks"]
     assert key not in block["original"]
     assert ORIGINAL in block["original"]
 
 
 def test_no_text_is_kept_when_capture_is_off(start):
-    found = queries.call(record(start(capture={"enabled": False}), call()), 1)
+    found = listings.call(record(start(capture={"enabled": False}), call()), 1)
     assert (found["blocks"], found["tokensSaved"]) == (None, SAVED)
 
 
 def test_purged_text_is_gone_from_the_files_and_the_figures_stay(start):
     store = record(start(), call())
-    with store.read() as db:
-        (packed,) = db.execute("SELECT blocks FROM call_texts").fetchone()
+    with store.database.read() as db:
+        ((packed,),) = db.execute("SELECT blocks FROM call_texts")
     assert holds(store.data_dir, packed)
-    assert retention.purge_texts(store) == 1
+    assert store.figures.purge_texts() == 1
     assert not holds(store.data_dir, packed)
-    assert queries.call(store, 1)["tokensSaved"] == SAVED
-    assert retention.purge(store) == 1
+    assert listings.call(store, 1)["tokensSaved"] == SAVED
+    assert store.figures.purge() == 1
     assert queries.analytics(store, "all")["totalRequests"] == 0
 
 
-def test_old_rows_are_rolled_up_and_the_totals_do_not_change(start):
+def test_old_calls_and_hours_go_and_the_totals_do_not_change(start):
     runtime, now = start(), time.time()
     runtime.accountant._tidy_after = float("inf")
     ages = [days * DAY + hours * 3600 for days in (500, 100, 2, 0) for hours in range(10, 0, -1)]
     store = record(runtime, *(call(at=now - age) for age in ages))
     before = queries.analytics(store, "all")
-    retention.tidy(store, runtime.settings, now)
+    accountant.tidy(store, runtime.settings, now)
     after = queries.analytics(store, "all")
     assert (after["total"], after["steps"]) == (before["total"], before["steps"])
-    assert len(queries.calls(store)) == 20
+    assert listings.calls(store, Listing())["total"] == 20
     assert queries.kept_texts(store)["calls"] == 10
-    with store.read() as db:
-        assert db["usage_totals"].count_where("dimension = 'all' AND start < ?", [now - 50 * DAY]) <= 4
+    assert min(store.figures.series("", 0, 3600)) > now - 32 * DAY
 
 
 def test_the_oldest_text_goes_when_there_is_too_much(start):
     runtime = start(capture={"maxMegabytes": 0.001})
     store = record(runtime, *(call() for _ in range(10)))
-    retention.tidy(store, runtime.settings, time.time())
+    accountant.tidy(store, runtime.settings, time.time())
     assert 0 < queries.kept_texts(store)["bytes"] <= 1000
-    assert queries.call(store, 10)["blocks"]
+    assert listings.call(store, 10)["blocks"]
 
 
-def test_calls_made_while_the_store_is_locked_are_written_later(start):
+def test_calls_made_while_the_store_is_locked_are_written_later(start, monkeypatch):
     runtime = start()
     store = record(runtime, call())
-    store._lock_wait = 0.01
-    with closing(sqlite3.connect(store.path)) as other:
+    monkeypatch.setattr("tersewire.addon.store.sqlite._OTHER_WAIT_SECONDS", 0.01)
+    with closing(sqlite3.connect(store.database.path)) as other:
         other.execute("BEGIN IMMEDIATE")
         record(runtime, call())
     report = queries.analytics(record(runtime))
@@ -211,42 +205,44 @@ def test_calls_made_while_the_store_is_locked_are_written_later(start):
     assert [fault["kind"] for fault in report["faults"]] == ["store_locked"]
 
 
-def test_without_the_counter_tokens_are_guessed_and_the_fault_is_shown(tmp_path, monkeypatch):
-    monkeypatch.setattr(sys, "executable", str(tmp_path / "no-python"))
-    with closing(Runtime(tmp_path)) as runtime:
-        report = queries.analytics(record(runtime, call()))
-    assert report["totalTokensSaved"] == pytest.approx(len(ORIGINAL) / 3.8, abs=3)
-    assert [fault["kind"] for fault in report["faults"]] == ["token_counter_failed"]
-
-
-def test_a_counter_that_is_too_slow_for_the_exit_is_a_fault(tmp_path, monkeypatch):
-    (slow := tmp_path / "python").write_text("#!/bin/sh\nexec sleep 600\n")
-    slow.chmod(0o700)
-    monkeypatch.setattr(sys, "executable", str(slow))
+@pytest.mark.parametrize("program", ["exit 1", "exec sleep 600"])
+def test_a_call_whose_price_cannot_be_looked_up_is_kept_and_the_fault_is_shown(start, tmp_path, monkeypatch, program):
+    (python := tmp_path / "python").write_text(f"#!/bin/sh\n{program}\n")
+    python.chmod(0o700)
+    monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setattr(accountant, "EXIT_WAIT_SECONDS", 1)
-    with closing(Runtime(tmp_path)) as runtime:
-        runtime.accountant.record(call())
-        assert "token counter failed" in runtime.accountant.summary().replace("_", " ")
+    books = start().accountant
+    del books._price_finder.map
+    books.record(call(model="claude-never-asked"))
+    assert "1 call, saved about" in books.summary()
+    assert "price look up failed" in books.summary()
 
 
 def test_a_backlog_keeps_its_figures_but_not_its_text(start, monkeypatch):
     monkeypatch.setattr(accountant, "MAX_QUEUED_CHARS", 100)
-    found = queries.call(record(start(), call()), 1)
+    found = listings.call(record(start(), call()), 1)
     assert found["blocks"] is None
     assert found["tokensSaved"] > 1000
 
 
-def test_the_proxy_loads_neither_the_vocabulary_nor_the_price_table(tmp_path):
+def test_the_proxy_loads_neither_vocabulary_nor_price_table_and_the_next_one_remembers_the_price(tmp_path):
     program = """
-import sys, pathlib
-from tersewire.addon.analytics.records import CallRecord
+import sys, pathlib, time
+from tersewire.addon.analytics import accountant, prices, records
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.store import open_store
 from tersewire.addon.wire.usage import Usage
-from tersewire.addon.runtime import Runtime
-accountant = Runtime(pathlib.Path(sys.argv[1])).accountant
-accountant.record(CallRecord(1, "local", "openai", "gpt-5", "chat", "lite", status=200, usages=[Usage(9)]))
-print(accountant.count(["hello world"]), accountant.totals().priced, {"tiktoken", "genai_prices"} & {*sys.modules})
+settings = LiveSettings(store := open_store(pathlib.Path(sys.argv[1])))
+store.keys.all()
+books = accountant.Accountant(store, settings)
+books.record(records.CallRecord(time.time(), "local", "anthropic", "claude-opus-5-5", "chat", "", usages=[Usage(9)]))
+print(books.totals().priced, books._price_finder._child, {"tiktoken", "genai_prices"} & {*sys.modules})
+prices._latest.clear()
+prices.load(store.data_dir)
+print(prices.cache_multiples(settings, "anthropic", "claude-opus-5-5"))
 """
-    assert subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True) == "[2] 1 set()\n"
+    shown = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
+    assert shown == "1 None set()\n(0.05, 1.25)\n"
 
 
 def test_a_huge_run_of_one_character_can_be_counted():

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tersewire.addon.analytics.entries import CHARS_PER_TOKEN, Entries
 from tersewire.addon.analytics.estimate import Estimator
-from tersewire.addon.analytics.figures import Figures
+from tersewire.addon.analytics.figures import SPEND, Figures
+from tersewire.addon.analytics.measures import Measurer
 from tersewire.addon.analytics.prices import Price
-from tersewire.addon.analytics.records import CallRecord, Change, Decided
+from tersewire.addon.analytics.records import CacheReport, CallRecord, Change, Decided, Miss
+from tersewire.addon.analytics.tokens import CHARS_PER_TOKEN
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.pipeline import Compressed, StepReport
@@ -25,7 +26,11 @@ class Conversation:
     """Each turn adds one result, of `before` tokens as the client wrote it and `after` as it was sent."""
 
     def __init__(self):
-        self.entries, self.estimator, self.changes, self.turns, self.chars = Entries(), Estimator(), [], 0, 0
+        self.changes, self.turns, self.chars = [], 0, 0
+        self.restart()
+
+    def restart(self):
+        self.measurer, self.estimator = Measurer(lambda text: round(len(text) / CHARS_PER_TOKEN)), Estimator()
 
     def turn(self, before, after, *usages, kind=Kind.OUTPUT, tariff=TARIFF, **fields):
         self.turns += 1
@@ -38,7 +43,9 @@ class Conversation:
         call = CallRecord(self.turns, "local", "anthropic", "m", "anthropic", "stacked", status=200, chars=self.chars)
         call.tip, call.previous_tip = b"%d" % self.turns, b"%d" % (self.turns - 1)
         call.changes, call.decided, call.usages = self.changes, [Decided(Block("tool", original), result)], usages
-        self.last = self.estimator.estimate(self.entries.make(replace(call, **fields)), tariff)
+        self.last = self.estimator.estimate(self.measurer.measure(replace(call, **fields)), lambda _: tariff)
+        spend = sum(getattr(self.last.figures, f"spend_{kind}") for kind in SPEND)
+        assert spend == pytest.approx(self.last.figures.bill_after)
         return self.last.figures
 
 
@@ -47,7 +54,7 @@ def test_a_saving_on_text_that_is_then_read_from_cache_is_priced_at_the_cache_ra
     assert talk.turn(1000, 400, Usage(cache_write=400)).saved == pytest.approx(600 * 1.25)
     later = talk.turn(50, 50, Usage(cache_read=400, cache_write=50))
     assert (later.tokens_saved, later.saved) == (600, pytest.approx(600 * 0.1))
-    assert talk.last.engines["lite"].saved == pytest.approx(60)
+    assert talk.last.engines["lite"] == pytest.approx((600, 60))
 
 
 @given(st.lists(st.tuples(st.integers(1, 390), st.integers(0, 5000), st.booleans()), min_size=1, max_size=12))
@@ -116,7 +123,7 @@ def test_a_delta_request_keeps_the_saving_on_the_history_that_the_provider_holds
 def test_after_a_restart_old_changes_are_still_priced_as_cached():
     talk = Conversation()
     talk.turn(1000, 400, Usage(cache_write=400))
-    talk.entries, talk.estimator = Entries(), Estimator()
+    talk.restart()
     assert talk.turn(300, 100, Usage(cache_read=400, cache_write=100)).saved == pytest.approx(60 + 250)
 
 
@@ -143,3 +150,36 @@ def test_a_models_own_tokenizer_is_learnt_from_its_usage():
     for _ in range(5):
         figures = talk.turn(2000, 1000, Usage(input=(prompt := prompt + 1300)))
     assert figures.tokens_saved == pytest.approx(5 * 1300, rel=0.01)
+
+
+def test_a_longer_lifetime_is_charged_its_dearer_writes_and_credited_the_lapse_that_it_spared():
+    talk = Conversation()
+    first = talk.turn(1000, 400, Usage(cache_write_1h=400), cache=CacheReport(Usage(cache_write=400)))
+    assert first.saved == pytest.approx(1000 * 1.25 - 400 * 2)
+    later = talk.turn(50, 50, Usage(0, 400, 0, 50), cache=CacheReport(Usage(cache_write=450)), at=900)
+    assert later.saved == pytest.approx(1050 * 1.25 - 400 * 0.1 - 50 * 2)
+
+
+def test_a_script_without_marks_would_have_paid_the_plain_price_for_all_of_it():
+    talk = Conversation()
+    talk.turn(1000, 400, Usage(input=400))
+    assert talk.turn(50, 50, Usage(0, 400, 50), cache=CacheReport(Usage(450))).bill_before == pytest.approx(1050)
+
+
+def test_a_refresh_is_a_cost_and_no_call_of_the_clients():
+    figures = Conversation().turn(0, 0, Usage(cache_read=4000), own=True)
+    assert (figures.calls, figures.own_calls, figures.tokens_saved) == (0, 1, 0)
+    assert (figures.saved, figures.spend_own) == pytest.approx((-400, 400))
+
+
+@pytest.mark.parametrize(("usage", "rate"), [(Usage(cache_write=1000), 1.25), (Usage(input=1000), 1)])
+def test_a_miss_is_the_part_of_the_uncached_text_that_was_cached_before(usage, rate):
+    figures = Conversation().turn(9, 9, usage, cache=CacheReport(miss=Miss("expired", 900)))
+    assert (figures.spend_misses, figures.spend_writes + figures.spend_uncached) == pytest.approx(
+        (900 * rate, 100 * rate)
+    )
+
+
+def test_a_subscriptions_saving_is_valued_at_api_prices_apart_from_the_bill():
+    figures = Conversation().turn(1000, 400, Usage(input=400), subscription=True)
+    assert (figures.flat_before, figures.flat_saved, figures.spend_uncached) == pytest.approx((1000, 600, 0))

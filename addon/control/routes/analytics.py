@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.analytics import prometheus, queries, retention
+from tersewire.addon.analytics import listings, prometheus, queries
 from tersewire.addon.control.replies import TextReply
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, router, whose_calls
 from tersewire.engines.contract import Config
@@ -37,14 +37,14 @@ def get_analytics(store: CountedStore, caller: Caller, query: Annotated[Period, 
 @routes.get("/api/context/calls")
 def list_calls(store: CountedStore, caller: Caller, query: Annotated[CallFilter, Query()]) -> Json:
     """Single calls, the latest first."""
-    return {"calls": queries.calls(store, query.limit, query.before, query.conversation, whose_calls(caller))}
+    return listings.calls(store, listings.Listing(**query.model_dump()), whose_calls(caller))
 
 
 @routes.get("/api/context/calls/{id}")
 def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
     """One call, with each new block's original beside what was sent, while that text is kept."""
     is_id = id.isdecimal() and len(id) <= _MAX_ID_DIGITS
-    if found := is_id and queries.call(store, int(id), whose_calls(caller)):
+    if found := is_id and listings.call(store, int(id), whose_calls(caller)):
         return found
     raise ApiError(404, "There is no such call. Old calls are kept only as totals.")
 
@@ -58,10 +58,10 @@ def get_call_texts(store: CountedStore) -> Json:
 @routes.delete("/api/context/call-texts")
 def purge_call_texts(store: CountedStore, caller: Caller) -> Json:
     """Deletes that text. The figures stay."""
-    return {"deleted": retention.purge_texts(store, whose_calls(caller))}
+    return {"deleted": store.figures.purge_texts(whose_calls(caller))}
 
 
 @routes.get("/metrics", response_class=TextReply)
-def get_metrics(store: CountedStore) -> str:
+def get_metrics(store: CountedStore, caller: Caller) -> str:
     """The totals in Prometheus's text format."""
-    return prometheus.exposition(store)
+    return prometheus.exposition(store, whose_calls(caller))

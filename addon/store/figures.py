@@ -1,0 +1,322 @@
+"""The analytics' tables: single calls, their captured text, and the totals that every report reads.
+
+A total is kept by the hour and by the day, for each principal and for everyone. So a period is a few hours and then
+whole days, and old hours are simply deleted. Writers only ever add to a total, so any number of them can share it.
+"""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tersewire.addon.analytics.figures import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
+from tersewire.addon.store.database import Database, Rows, Session, marks
+
+EVERYONE = ""  # in place of a principal
+MAX_CALLS = 100_000
+HOURS_KEPT_SECONDS = 32 * DAY
+LABELS = (
+    "principal",
+    "project",
+    "conversation",
+    "provider",
+    "model",
+    "wire",
+    "mode",
+    "source",
+    "combo_id",
+    "skip_reason",
+)
+
+_TOPIC = "figures"
+_ROWS_PER_TRANSACTION = 200  # calls wait for SQLite's write lock, so no transaction may be long
+_CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines", "context", "details")
+_BUCKET = ("principal", "span", "start", "kind", "name")
+_TYPES = tuple(map(type, values_of(Figures())))  # PostgreSQL gives a sum of integers as a decimal
+_SUMS = ", ".join(f"sum({name})" for name in NAMES)
+_SORTS = {
+    "cost": "bill_before - saved",
+    "saved": "saved",
+    "tokens": "tokens_after",
+    "misses": "miss_tokens",
+    "count": "calls",
+}
+
+type Columns = dict[str, Any]
+
+
+class Bucket(NamedTuple):
+    principal: str
+    span: int  # HOUR or DAY
+    start: int
+    kind: str  # of a tally; of figures, the dimension: all, mode, combo_id, provider, model, engine, principal, project
+    name: str
+
+
+class Stretch(NamedTuple):
+    """A conversation's calls in one hour."""
+
+    conversation: str
+    start: int
+    principal: str
+    project: str
+    model: str
+    first_at: float
+    last_at: float
+    figures: Figures
+
+
+@dataclass(slots=True)
+class Additions:
+    calls: Sequence[tuple[Columns, Figures, bytes | None]] = ()  # each with its captured text
+    totals: dict[Bucket, Figures] = field(default_factory=dict)
+    tallies: list[tuple[Bucket, Tally]] = field(default_factory=list)
+    stretches: list[Stretch] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """Which calls, or which conversations. A conversation matches if one of its calls does."""
+
+    principal: str = EVERYONE
+    start: float = 0
+    until: float | None = None
+    equal: Mapping[str, str | int] = field(default_factory=dict)  # by `id`, `miss_cause` or one of LABELS
+    before: int | None = None  # an id
+    search: str = ""
+    missed: bool = False
+    spend: str = ""  # one of SPEND
+    engine: str = ""
+    context: str = ""
+    sort: str = "at"
+    descending: bool = True
+    limit: int = 50
+    offset: int = 0
+
+
+class FigureStore:
+    """Methods raise StoreError."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, added: Additions) -> None:
+        """All or nothing."""
+        with self._database.write(_TOPIC) as db:
+            # Ids never come round again, so an old link can't lead to another call.
+            ((last,),) = db.execute("UPDATE call_ids SET last = last + ? RETURNING last", (len(added.calls),))
+            numbered = list(enumerate(added.calls, last - len(added.calls) + 1))
+            calls = ((id_, *map(row.get, _CALL_COLUMNS), *values_of(figures)) for id_, (row, figures, _) in numbered)
+            _insert(db, "calls", ("id", *_CALL_COLUMNS, *NAMES), calls)
+            texts = ((id_, row["at"], len(packed), packed) for id_, (row, _, packed) in numbered if packed)
+            _insert(db, "call_texts", ("call_id", "at", "bytes", "blocks"), texts)
+            totals = ((*bucket, *values_of(figures)) for bucket, figures in added.totals.items())
+            _insert(db, "totals", (*_BUCKET, *NAMES), totals, _merging("totals", _BUCKET, NAMES))
+            tallies = ((*bucket, t.count, t.tokens, t.cost, t.last_at, t.detail) for bucket, t in added.tallies)
+            merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost"), latest="detail")
+            _insert(db, "tallies", (*_BUCKET, "count", "tokens", "cost", "last_at", "detail"), tallies, merging)
+            stretches = ((*stretch[:-1], *values_of(stretch.figures)) for stretch in added.stretches)
+            merging = _merging("stretches", Stretch._fields[:2], NAMES, latest="model")
+            _insert(db, "stretches", (*Stretch._fields[:-1], *NAMES), stretches, merging)
+
+    def totals(self, principal: str, start: int, dimensions: Sequence[str] = ()) -> dict[str, dict[str, Figures]]:
+        """By dimension, then by name, with the largest saving first. The one name of `all` is ""."""
+        rows, parameters = _period("totals", principal, start)
+        wanted = f"WHERE kind IN ({marks(len(dimensions))})" if dimensions else ""
+        sql = f"""SELECT kind, name, {_SUMS} FROM {rows} {wanted} GROUP BY kind, name
+            ORDER BY sum(saved) DESC, sum(tokens_before - tokens_after) DESC, name"""
+        found: dict[str, dict[str, Figures]] = defaultdict(dict, all={"": Figures()})
+        for dimension, name, *sums in self._read(sql, *parameters, *dimensions):
+            found[dimension][name] = _figures(sums)
+        return found
+
+    def series(self, principal: str, start: int, span: int) -> dict[int, Figures]:
+        """By the start of each HOUR or DAY."""
+        rows, parameters = _period("totals", principal, start, whole_days=span == DAY)
+        sql = f"SELECT start / {span} * {span}, {_SUMS} FROM {rows} WHERE kind = 'all' GROUP BY 1 ORDER BY 1"
+        return {at: _figures(sums) for at, *sums in self._read(sql, *parameters)}
+
+    def by_day_and_project(self, principal: str, start: int) -> list[tuple[int, str, str, Figures]]:
+        """The day, the principal, the project and their figures."""
+        rows, parameters = _period("totals", principal or None, start)
+        sql = f"""SELECT start / {DAY} * {DAY}, principal, name, {_SUMS} FROM {rows} WHERE kind = 'project'
+            GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
+        return [(day, whose, name, _figures(sums)) for day, whose, name, *sums in self._read(sql, *parameters)]
+
+    def tallies(self, principal: str, start: int) -> Tallies:
+        """The commonest of each kind first."""
+        rows, parameters = _period("tallies", principal, start)
+        sql = f"""SELECT kind, name, sum(count), sum(tokens), sum(cost), max(last_at) FROM {rows}
+            GROUP BY kind, name ORDER BY 3 DESC, name"""
+        found: Tallies = defaultdict(dict)
+        for kind, name, count, tokens, cost, last_at in self._read(sql, *parameters):
+            found[kind][name] = Tally(int(count), int(tokens), cost, last_at)
+        if found["fault"]:
+            sql = f"SELECT name, detail FROM {rows} WHERE kind = 'fault' ORDER BY last_at"
+            for name, detail in self._read(sql, *parameters):
+                found["fault"].get(name, Tally()).detail = detail
+        return found
+
+    def calls(self, selection: Selection) -> tuple[list[tuple[Columns, Figures]], int]:
+        """A page of them, and how many there are in all."""
+        where, parameters = _where(selection, "at")
+        names, order = ("id", *_CALL_COLUMNS), _order(selection, _SORTS.get(selection.sort, "at"), "id")
+        sql = f"SELECT {', '.join((*names, *NAMES))} FROM calls WHERE {where} {order}"
+        rows = self._read(sql, *parameters)
+        total = self._read(f"SELECT count(*) FROM calls WHERE {where}", *parameters)
+        page = [(dict(zip(names, row, strict=False)), _figures(row[len(names) :])) for row in rows]
+        return page, total[0][0] if total else 0
+
+    def conversations(self, selection: Selection) -> tuple[list[Stretch], int]:
+        """A page of them, each as one stretch over the period, and how many there are in all."""
+        whose = Selection(selection.principal, selection.start, selection.until)
+        where, parameters = within = _where(whose, "start")
+        if (calls := _where(selection, "at"))[1] != parameters:
+            where += f" AND conversation IN (SELECT conversation FROM calls WHERE {calls[0]})"
+            parameters = [*parameters, *calls[1]]
+        key = f"sum({_SORTS[selection.sort]})" if selection.sort in _SORTS else "max(last_at)"
+        sql = f"SELECT conversation FROM stretches WHERE {where} GROUP BY conversation"
+        ids = [id_ for (id_,) in self._read(f"{sql} {_order(selection, key, 'conversation')}", *parameters)]
+        total = self._read(f"SELECT count(DISTINCT conversation) FROM stretches WHERE {where}", *parameters)
+        return self._joined(ids, *within), total[0][0] if total else 0
+
+    def latest_conversations(self, principal: str, start: int, limit: int) -> list[Stretch]:
+        where, parameters = _where(Selection(principal, start), "last_at")
+        sql = f"SELECT conversation FROM stretches WHERE {where} ORDER BY last_at DESC LIMIT {50 * limit}"
+        ids = list(dict.fromkeys(id_ for (id_,) in self._read(sql, *parameters)))
+        return self._joined(ids[:limit], where, parameters)
+
+    def conversation(self, id_: str, principal: str) -> Stretch | None:
+        return next(iter(self._joined([id_], *_where(Selection(principal), "start"))), None)
+
+    def texts(self, call_ids: Sequence[int]) -> dict[int, bytes]:
+        sql = f"SELECT call_id, blocks FROM call_texts WHERE call_id IN ({marks(len(call_ids))})"
+        return dict(self._read(sql, *call_ids)) if call_ids else {}
+
+    def kept_texts(self, principal: str = EVERYONE) -> tuple[int, int]:
+        """Of how many calls, and in how many bytes."""
+        where, parameters = _texts_of(principal, "")
+        rows = self._read(f"SELECT count(*), sum(bytes) FROM call_texts WHERE {where}", *parameters)
+        return (rows[0][0], int(rows[0][1] or 0)) if rows else (0, 0)
+
+    def purge_texts(self, principal: str = EVERYONE, conversation: str = "") -> int:
+        """Deletes the captured text, and says of how many calls."""
+        where, parameters = _texts_of(principal, conversation)
+        deleted = self._delete("call_texts", "call_id", where, *parameters)
+        if self._database.kind == "sqlite":
+            self._read("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log holds a copy
+        return deleted
+
+    def purge(self) -> int:
+        """Deletes all analytics, and says how many calls' rows there were."""
+        self.purge_texts()
+        for table in ("stretches", "totals", "tallies"):
+            self._delete(table, "start", "1 = 1")
+        return self._delete("calls", "id", "1 = 1")
+
+    def tidy(self, now: float, oldest_call: float, oldest_text: float, text_bytes: float) -> None:
+        newest = self._read("SELECT last FROM call_ids")
+        if not newest:
+            return
+        last_to_go = newest[0][0] - MAX_CALLS
+        sql = """SELECT max(call_id) FROM (SELECT call_id, sum(bytes) OVER (ORDER BY call_id DESC) AS held
+            FROM call_texts) AS newest_first WHERE held > ?"""
+        last_text_to_go = max(self._read(sql, int(text_bytes))[0][0] or 0, last_to_go)
+        self._delete("call_texts", "call_id", "at < ? OR call_id <= ?", oldest_text, last_text_to_go)
+        self._delete("calls", "id", "id <= ?", last_to_go)
+        self._delete("calls", "id", "at < ?", oldest_call)
+        self._delete("stretches", "last_at", "last_at < ?", self._read("SELECT min(at) FROM calls")[0][0] or now)
+        for table in ("totals", "tallies"):
+            hours = f"principal = ? AND span = {HOUR} AND start < ?"
+            before = int(now - HOURS_KEPT_SECONDS)
+            if self._read(f"SELECT 1 FROM {table} WHERE {hours} LIMIT 1", EVERYONE, before):
+                self._delete(table, "start", f"span = {HOUR} AND start < ?", before)
+
+    def _joined(self, ids: list[str], where: str, parameters: Sequence[Any]) -> list[Stretch]:
+        sql = f"""SELECT {", ".join((*Stretch._fields[:-1], *NAMES))} FROM stretches
+            WHERE conversation IN ({marks(len(ids))}) AND {where} ORDER BY conversation, start"""
+        found: dict[str, Stretch] = {}
+        for row in self._read(sql, *ids, *parameters) if ids else ():
+            stretch = Stretch._make((*row[: -len(NAMES)], _figures(row[-len(NAMES) :])))
+            if earlier := found.get(stretch.conversation):
+                stretch = stretch._replace(first_at=earlier.first_at, figures=earlier.figures + stretch.figures)
+            found[stretch.conversation] = stretch
+        return [found[id_] for id_ in ids if id_ in found]
+
+    def _read(self, sql: str, *parameters: Any) -> Rows:
+        if not self._database.exists():
+            return []
+        with self._database.read() as db:
+            return db.execute(sql, parameters)
+
+    def _delete(self, table: str, key: str, where: str, *parameters: Any) -> int:
+        """Says how many values of `key` went."""
+        keys = [value for (value,) in self._read(f"SELECT DISTINCT {key} FROM {table} WHERE {where}", *parameters)]
+        for start in range(0, len(keys), _ROWS_PER_TRANSACTION):
+            some = keys[start : start + _ROWS_PER_TRANSACTION]
+            with self._database.write(_TOPIC) as db:
+                db.execute(
+                    f"DELETE FROM {table} WHERE {key} IN ({marks(len(some))}) AND ({where})", [*some, *parameters]
+                )
+        return len(keys)
+
+
+def _figures(values: Iterable[Any]) -> Figures:
+    return Figures(*(kind(value) for kind, value in zip(_TYPES, values, strict=True)))
+
+
+def _insert(db: Session, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], merging: str = "") -> None:
+    db.executemany(f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))}) {merging}", rows)
+
+
+def _merging(table: str, key: Sequence[str], summed: Sequence[str], latest: str = "") -> str:
+    changes = [f"{name} = {table}.{name} + excluded.{name}" for name in summed]
+    if latest:
+        is_later = f"excluded.last_at >= {table}.last_at"
+        changes += (
+            f"{name} = CASE WHEN {is_later} THEN excluded.{name} ELSE {table}.{name} END"
+            for name in (latest, "last_at")
+        )
+    return f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(changes)}"
+
+
+def _period(table: str, principal: str | None, start: int, whole_days: bool = True) -> tuple[str, list[Any]]:
+    """The hours up to the first midnight, and the days from there on. None stands for each single principal."""
+    rows = f"SELECT * FROM {table} WHERE principal {'<>' if principal is None else '='} ? AND span ="
+    whose, midnight = principal or EVERYONE, start + -start % DAY
+    if not whole_days:
+        return f"({rows} {HOUR} AND start >= ?) AS hours", [whose, start]
+    both = f"({rows} {HOUR} AND start >= ? AND start < ? UNION ALL {rows} {DAY} AND start >= ?) AS hours_and_days"
+    return both, [whose, start, midnight, whose, midnight]
+
+
+def _where(selection: Selection, moment: str) -> tuple[str, list[Any]]:
+    def holding(text: str) -> str:
+        return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
+
+    searched = " || ' ' || ".join(("model", "provider", "project", "principal", "mode", "conversation"))
+    conditions = [
+        (f"{moment} >= ?", selection.start or None),
+        (f"{moment} < ?", selection.until),
+        ("principal = ?", selection.principal or None),
+        ("id < ?", selection.before),
+        *((f"{name} = ?", value) for name, value in selection.equal.items() if name in ("id", *_CALL_COLUMNS)),
+        *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in selection.search.split()),
+        ("engines LIKE ? ESCAPE '!'", holding(f"{json.dumps(selection.engine)}:") if selection.engine else None),
+        ("context LIKE ? ESCAPE '!'", holding(f"{json.dumps(selection.context)}:") if selection.context else None),
+        ("misses > ?", 0 if selection.missed else None),
+        *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == selection.spend),
+    ]
+    given = [(sql, value) for sql, value in conditions if value is not None]
+    return " AND ".join(sql for sql, _ in given) or "1 = 1", [value for _, value in given]
+
+
+def _order(selection: Selection, *keys: str) -> str:
+    ordered = ", ".join(f"{key} {'DESC' if selection.descending else 'ASC'}" for key in keys)
+    return f"ORDER BY {ordered} LIMIT {selection.limit:d} OFFSET {selection.offset:d}"
+
+
+def _texts_of(principal: str, conversation: str) -> tuple[str, list[Any]]:
+    where, parameters = _where(Selection(principal, equal={"conversation": conversation} if conversation else {}), "at")
+    return f"call_id IN (SELECT id FROM calls WHERE {where})" if parameters else where, parameters
