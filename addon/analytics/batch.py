@@ -80,7 +80,8 @@ class Batch:
 
     def lighten(self, max_calls: int) -> None:
         """Bounds a batch that could not be written. Its totals stay whole."""
-        self._calls = [(columns, figures, None) for columns, figures, _ in self._calls[::-1][:max_calls]][::-1]
+        kept = self._calls[max(len(self._calls) - max_calls, 0) :]
+        self._calls = [(columns, figures, None) for columns, figures, _ in kept]
 
     def clear(self) -> None:
         self._calls, self._groups, self._engines, self._tallies = [], {}, {}, {}

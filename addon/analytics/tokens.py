@@ -37,9 +37,8 @@ _BYTE_CLASSES = (  # the bytes, the bits of each, and the bits of a run of them
     (bytes(range(0xE0, 0x100)), 0b1111111, 0b1),
     (bytes(range(0x100)), 0b1, 0b1),
 )
-_BYTE_BITS, _RUN_BITS = (
-    bytes(next(row[column] for row in _BYTE_CLASSES if byte in row[0]) for byte in range(256)) for column in (1, 2)
-)
+_BITS = [next(bits for members, *bits in _BYTE_CLASSES if byte in members) for byte in range(256)]
+_BYTE_BITS, _RUN_BITS = map(bytes, zip(*_BITS, strict=True))
 _SAMPLE_SLICES, _SLICE_CHARS = 64, 500
 
 

@@ -36,7 +36,7 @@ _SUSPECT = re2.compile(
 def redact(text: str) -> str:
     if "-----BEGIN " in text:
         text = _BLOCK.sub(REDACTED, text)
-    data, done, parts = text.encode(errors="surrogatepass"), 0, []
+    data, done, parts = text.encode(errors="surrogatepass"), 0, list[bytes]()
     while found := _SUSPECT.search(data, done):
         start, end = data.rfind(b"\n", done, found.start()) + 1 or done, data.find(b"\n", found.end()) + 1 or len(data)
         line = data[start:end].decode(errors="surrogatepass")
