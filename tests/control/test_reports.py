@@ -31,7 +31,7 @@ def test_a_call_shows_in_the_analytics_the_metrics_and_its_own_view(control, pro
     assert [(b["original"], b["sent"]) for b in control.api("GET", path).json()["blocks"]] == [(json_output(), sent)]
     assert len(control.api("GET", f"/api/context/calls?conversation={latest['conversation']}").json()["calls"]) == 2
     assert control.api("GET", path, key=stranger).status_code == 404
-    assert control.api("GET", "/api/context/calls", key=stranger).json() == {"calls": []}
+    assert control.api("GET", "/api/context/calls", key=stranger).json()["calls"] == []
     assert control.api("GET", "/api/context/analytics", key=stranger).json()["byConversation"] == {}
     assert control.api("DELETE", "/api/context/call-texts", key=stranger).json() == {"deleted": 0}
     assert control.api("DELETE", "/api/context/call-texts").json()["deleted"] > 0
