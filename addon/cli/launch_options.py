@@ -47,8 +47,10 @@ def _origin(_context: click.Context, _option: click.Parameter, typed: str | None
 
 
 def _server(context: click.Context, option: click.Parameter, typed: str | None) -> str | None:
+    if not typed:  # --server "" overrides the variable
+        return None
     try:
-        return _origin(context, option, typed if not typed or "://" in typed else f"https://{typed.strip()}")
+        return _origin(context, option, typed if "://" in typed else f"https://{typed.strip()}")
     except click.BadParameter:
         raise click.BadParameter(
             f"Give a URL such as https://tersewire.example.com:8080, and the key in {KEY_VARIABLE}."
