@@ -3,8 +3,6 @@ name: tersewire
 
 x-replica: &replica
   build: .
-  image: tersewire
-  pull_policy: build
   user: ${RUN_AS:?the user id that owns the secrets folder}
   environment:
     TERSEWIRE_DATABASE_URL: postgresql://tersewire:${POSTGRES_PASSWORD:?}@database/tersewire
