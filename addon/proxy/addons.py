@@ -1,6 +1,7 @@
 """Our mitmproxy addons, in the order that they see an event."""
 
 from tersewire.addon.control.parts import Parts
+from tersewire.addon.proxy.budgets import BudgetGuard
 from tersewire.addon.proxy.control_port import Control
 from tersewire.addon.proxy.flow_files import FlowFiles
 from tersewire.addon.proxy.gate import Gate
@@ -27,6 +28,7 @@ def addons() -> list[object]:
 
     return [
         Gate(read_keys),
+        BudgetGuard(lambda *spender: parts().accountant.over_budget(*spender), interception.is_for_provider),
         interception,
         lifecycle,
         selection,

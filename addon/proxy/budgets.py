@@ -1,10 +1,10 @@
 """Tells a client that its budget is spent and, if the settings say so, refuses its calls as a provider would."""
 
 from collections.abc import Callable
-from typing import Protocol
 
 from mitmproxy import ctx, exceptions, http
 
+from tersewire.addon.analytics.budgets import Overrun
 from tersewire.addon.proxy.gate import PRINCIPAL, PROJECT, refuse
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.json_text import Json
@@ -12,16 +12,9 @@ from tersewire.addon.wire.json_text import Json
 BUDGET_HEADER = "x-tersewire-budget"
 
 
-class Verdict(Protocol):
-    @property
-    def message(self) -> str: ...
-    @property
-    def refuse(self) -> bool: ...
-
-
 class BudgetGuard:
     def __init__(
-        self, over_budget: Callable[[str, str], Verdict | None], is_for_provider: Callable[[http.HTTPFlow], bool]
+        self, over_budget: Callable[[str, str], Overrun | None], is_for_provider: Callable[[http.HTTPFlow], bool]
     ) -> None:
         self._over_budget, self._is_for_provider = over_budget, is_for_provider
 
@@ -57,7 +50,7 @@ class BudgetGuard:
             ctx.master.commands.call("inject.websocket", flow, True, event)
             raise exceptions.AddonHalt  # it is no call now
 
-    def _overrun(self, flow: http.HTTPFlow) -> Verdict | None:
+    def _overrun(self, flow: http.HTTPFlow) -> Overrun | None:
         return self._over_budget(flow.metadata.get(PRINCIPAL, ""), flow.metadata.get(PROJECT, ""))
 
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import httpx2
 import pytest
+from click.testing import CliRunner
 from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from mitmproxy import certs
@@ -17,6 +18,7 @@ from support.network import SERVER, needs_namespaces, two_machines
 from support.provider import Provider
 from support.proxy import MITMDUMP, Proxy, environment, eventually, tersewire
 from support.talk import CURL, URL
+from tersewire.addon.cli.main import main
 
 pytestmark = needs_namespaces
 SCRIPT = Path(__file__).parents[2] / "addon" / "script.py"
@@ -92,6 +94,8 @@ def test_run_uses_the_teams_server_and_the_agent_never_sees_the_key(office, team
     assert done.stderr == f"Tersewire: 1 call went to https://{SERVER}:{port} as ada, for the project shop-{port}.\n"
     assert "[30 rows]" in office.provider.last.results[0]
     assert "tersewire" not in json.dumps(office.provider.last.headers)
+    figures = control(office, team, "/api/context/analytics")
+    assert list(figures["byPerson"]) == ["ada"]
 
 
 @pytest.mark.parametrize("port", [REGULAR, REVERSE])
@@ -137,8 +141,9 @@ def test_the_control_port_serves_tls_to_other_machines(office, team):
 )
 def test_a_server_that_cannot_be_used_is_explained(office, team, url, variables, cause):
     with office.laptop.entered():
-        done = tersewire("run", "--server", url, "--", "echo", "started", env=team.variables | variables)
-    assert (done.returncode, done.stdout) == (1, "") and cause in done.stderr
+        variables = {name: str(value) for name, value in (team.variables | variables).items()}
+        done = CliRunner().invoke(main, ["env", "--server", url], env=variables)
+    assert (done.exit_code, done.stdout) == (1, "") and cause in done.stderr
 
 
 @pytest.mark.parametrize("password", ["", "me:pw"])

@@ -11,16 +11,18 @@ from concurrent.futures import ThreadPoolExecutor
 
 import httpx2
 import pytest
+from click.testing import CliRunner
 
 from support.network import NOBODY, needs_root
 from support.proxy import Proxy, eventually, free_port, tersewire
 from support.samples import CHAT
 from support.talk import BODY, CURL, URL
+from tersewire.addon.cli.main import main
 
 
 def new_key(proxy, *arguments):
     """Its secret and its id."""
-    made = tersewire("keys", "create", *arguments, "--data-dir", proxy.data_dir, check=True)
+    made = CliRunner().invoke(main, ["keys", "create", *arguments, "--data-dir", str(proxy.data_dir)])
     return made.stdout.strip(), re.search(r"Key (\w+)", made.stderr)[1]
 
 
