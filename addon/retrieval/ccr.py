@@ -16,8 +16,6 @@ from tersewire.addon.store.cuts import Cut, Occupancy, count_lines, now_ms, to_b
 
 type Json = dict[str, Any]
 
-_EXCERPT_CHARS = 200
-
 
 class Ccr:
     """Methods block, and raise StoreError unless they say otherwise."""
@@ -113,18 +111,6 @@ class Ccr:
         total, _ = self._cuts.totals(principal)
         entries = [_entry(cut) for cut in self._cuts.newest(principal, offset, limit)]
         return {"entries": entries, "total": total, "offset": offset, "limit": limit, "hasMore": offset + limit < total}
-
-    def search(self, principal: str, sought: str, offset: int = 0, limit: int = 25) -> Json:
-        """The entries whose text holds `sought`, newest first, each with its first `match`: a line and its number."""
-        cuts, entries = self._cuts.newest(principal, offset, limit + 1, sought), []
-        for cut in cuts[:limit]:
-            content = self._cuts.content(principal, cut.hash) or b""
-            if (at := content.lower().find(to_bytes(sought).lower())) >= 0:
-                start = max(content.rfind(b"\n", 0, at) + 1, at - _EXCERPT_CHARS // 2)
-                line = content[start : start + 4 * _EXCERPT_CHARS].partition(b"\n")[0].decode(errors="ignore")
-                match = {"line": content.count(b"\n", 0, at) + 1, "text": line[:_EXCERPT_CHARS]}
-                entries.append(_entry(cut) | {"match": match})
-        return {"entries": entries, "offset": offset, "limit": limit, "hasMore": len(cuts) > limit}
 
     def delete(self, principal: str, digest: str) -> Json:
         if self._cuts.find(principal, digest) is None:

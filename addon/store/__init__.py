@@ -1,5 +1,6 @@
 """What Tersewire keeps, in memory, in SQLite or in PostgreSQL. All SQL is in this folder."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +11,7 @@ from tersewire.addon.store.cuts import CutStore, SqlCuts
 from tersewire.addon.store.database import Database, StaleError, StoreError
 from tersewire.addon.store.figures import FigureStore
 from tersewire.addon.store.folders import default_data_dir
+from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
 from tersewire.addon.store.keys import KeyStore, SqlKeys
 from tersewire.addon.store.ledger import LedgerStore, SqlLedger
 from tersewire.addon.store.settings import SettingsStore, SqlSettings
@@ -31,6 +33,7 @@ class Store:
         self.keys: KeyStore = SqlKeys(database, data_dir)
         self.figures = FigureStore(database)
         self.upkeep = Upkeep(database, self.cuts)
+        self.upkeep = Upkeep(database, self.cuts, faults)
 
     def close(self) -> None:
         self.closed = True
@@ -58,11 +61,19 @@ class Store:
 
 
 def open_store(data_dir: Path, faults: Faults | None = None, url: str = "") -> Store:
-    """The data folder's store, or with `url` a PostgreSQL database's. Nothing is opened until it is needed."""
+    """The PostgreSQL database that `url` or else the environment names, or else the data folder's file.
+
+    Nothing is opened until it is needed. Raises StoreError for a URL that can't be used.
+    """
     faults = faults or Faults()
-    if url:
-        raise StoreError("store_error", "This version can't use PostgreSQL")
-    return Store(SqliteFile(data_dir, faults), data_dir, faults)
+    if not (url := url.strip() or os.environ.get(DATABASE_VARIABLE, "").strip()):
+        return Store(SqliteFile(data_dir, faults), data_dir, faults)
+    try:
+        from tersewire.addon.store.postgres import Postgres
+    except ImportError as error:
+        message = "PostgreSQL needs the extra `postgres`: install Tersewire again as tersewire[postgres]"
+        raise StoreError("store_error", message) from error
+    return Store(Postgres(url, faults), data_dir, faults)
 
 
 def memory_store(data_dir: Path | None = None) -> Store:

@@ -5,7 +5,7 @@ One that the proxy made lives while a conversation cites it. One given to `put` 
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from itertools import batched
 from typing import Any, Protocol
@@ -44,6 +44,7 @@ _COLUMNS = ", ".join(field.name for field in fields(Cut)[:-1])
 _CITED = "EXISTS (SELECT 1 FROM citations c WHERE c.principal = ccr_blocks.principal AND c.hash = ccr_blocks.hash)"
 _LIVING = f"principal = :principal AND (expires_at IS NULL OR expires_at > :now OR {_CITED})"
 _SELECT = f"SELECT {_COLUMNS}, {_CITED} FROM ccr_blocks WHERE {_LIVING}"
+_OVER = "coalesce(expires_at, 0) <= :now"
 _ONE = "principal = :principal AND hash = :hash"
 
 
@@ -59,6 +60,9 @@ class CutStore(Protocol):
 
     def newest(self, principal: str, offset: int, limit: int, containing: str = "") -> list[Cut]:
         """`containing` ignores the case of ASCII letters."""
+
+    def cited_by(self, principal: str, digests: Sequence[str]) -> dict[str, list[bytes]]:
+        """The conversations that cite each."""
 
     def totals(self, principal: str) -> tuple[int, int]:
         """How many cuts, and their bytes."""
@@ -98,6 +102,11 @@ class SqlCuts:
             rows = db.execute(f"{_SELECT} {match} ORDER BY id DESC LIMIT :limit OFFSET :offset", values)
         return [_cut(row) for row in rows]
 
+    def cited_by(self, principal: str, digests: Sequence[str]) -> dict[str, list[bytes]]:
+        sql = "SELECT conversation FROM citations WHERE principal = ? AND hash = ? ORDER BY conversation"
+        results = self._database.query([(sql, (principal, digest)) for digest in digests])
+        return {digest: [row[0] for row in rows] for digest, rows in zip(digests, results, strict=True)}
+
     def totals(self, principal: str) -> tuple[int, int]:
         sql = f"SELECT count(*), coalesce(sum(bytes), 0) FROM ccr_blocks WHERE {_LIVING}"
         with self._database.read() as db:
@@ -130,7 +139,7 @@ class SqlCuts:
             return bool(_delete(db, _ONE, _naming(principal, digest)))
 
     def sweep(self, unexpired_too: bool = False) -> int:
-        over, values = "TRUE" if unexpired_too else "coalesce(expires_at, 0) <= :now", {"now": now_ms()}
+        over, values = "TRUE" if unexpired_too else _OVER, {"now": now_ms()}
         with self._database.read() as db:
             ids = [
                 str(row[0]) for row in db.execute(f"SELECT id FROM ccr_blocks WHERE {over} AND NOT {_CITED}", values)
@@ -150,6 +159,12 @@ def citing(principal: str, citations: Mapping[tuple[bytes, str], str | None]) ->
         yield from _keeping(principal, digest, text, "text/plain", "compression")
     for conversation, digest in citations:
         yield "INSERT INTO citations VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (principal, digest, conversation)
+
+
+def release(db: Session, conversation: bytes) -> list[str]:
+    """Deletes a conversation's citations, and the cuts that only they kept. Gives the principal of each such cut."""
+    cited = db.execute("DELETE FROM citations WHERE conversation = ? RETURNING principal, hash", (conversation,))
+    return [owner for key in cited for owner in _delete(db, f"{_ONE} AND {_OVER}", _naming(*key))]
 
 
 def count_lines(text: str) -> int:

@@ -16,6 +16,9 @@ type Rows = list[tuple[Any, ...]]
 
 LEDGER = "ledger"  # the topic of whatever deletes from the ledger or the cuts
 
+# How long a lock is waited for: by a call, by a call after such a wait was in vain, and by anything else.
+CALL_WAIT_SECONDS, LOCKED_WAIT_SECONDS, OTHER_WAIT_SECONDS = 0.5, 0.02, 5.0
+
 
 class StoreError(OSError):
     """The store can't be used just now. It has been counted as a fault, and the message is fit for a user."""
@@ -61,6 +64,9 @@ class Database(Protocol):
 
     def exists(self) -> bool:
         """False where there is nothing yet, so that looking need not make a file. Never raises."""
+
+    def ping(self) -> None:
+        """Raises StoreError if the store can't be read now. It does not wait for a server to come back."""
 
     def close(self) -> None: ...
 

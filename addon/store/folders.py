@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+DATABASE_VARIABLE = "TERSEWIRE_DATABASE_URL"
+
 
 def default_data_dir() -> Path:
     return Path(os.environ.get("TERSEWIRE_DATA_DIR") or user_data_path("tersewire")).expanduser()

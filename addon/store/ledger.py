@@ -14,7 +14,7 @@ from tersewire.addon.store.database import Database, Statement, marks
 _SHARED_FROM_BYTES = 256  # below this, sharing a value would cost about as much as a copy
 _ITEMS_PER_STATEMENT = 200
 
-_PAGE = """SELECT c.version, c.used_at, l.key, coalesce(s.value, l.value), coalesce(l.version, l.id), l.shared, s.digest
+_PAGE = """SELECT c.version, c.used_at, l.key, coalesce(s.value, l.value), coalesce(l.version, l.id)
     FROM conversations c
     LEFT JOIN ledger l ON l.conversation = c.id AND coalesce(l.version, l.id) > ?
     LEFT JOIN shared_values s ON s.digest = l.shared
@@ -100,11 +100,7 @@ class SqlLedger:
         results = self._database.query(statements)
         found = Found(pointers={key: Pointer(to, value) for key, to, value in chain(*results[:first_page])})
         for conversation, result in zip(since, results[first_page:], strict=True):
-            rows = {
-                key: Row(value, version)
-                for _, _, key, value, version, shared, held in result
-                if key is not None and shared == held  # a shared value may have been lost to damage
-            }
+            rows = {key: Row(value, version) for _, _, key, value, version in result if key is not None}
             found.pages[conversation] = Page(result[0][0], result[0][1], rows) if result else Page()
         return found
 

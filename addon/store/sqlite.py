@@ -1,81 +1,36 @@
-"""The seam's SQLite side: a file, and what happens when it is locked, full, damaged or too new; or memory."""
+"""The seam's SQLite side: memory, or a file and what happens when it is locked, full or damaged."""
 
-import re
+import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from functools import lru_cache
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.store import schema
-from tersewire.addon.store.database import Parameters, Rows, Session, StaleError, Statement, StoreError, storable
+from tersewire.addon.store.copying import salvage
+from tersewire.addon.store.database import (
+    CALL_WAIT_SECONDS,
+    LOCKED_WAIT_SECONDS,
+    OTHER_WAIT_SECONDS,
+    Rows,
+    StaleError,
+    Statement,
+    StoreError,
+)
 from tersewire.addon.store.folders import make_private
+from tersewire.addon.store.sqlite_session import POLL_SECONDS, SqliteSession, kind_of
 
 FILE_NAME = "tersewire.db"
-CALL_WAIT_SECONDS = 0.5  # for a lock
-_OTHER_WAIT_SECONDS = 5.0
-_POLL_SECONDS = 0.002  # SQLite's own wait backs off to a tenth of a second, and misses short gaps
 _IDLE_CONNECTIONS = 4
-_WAL_BYTES = 8_000_000  # what the write-ahead log shrinks back to
-_FAULT_KINDS = {
-    sqlite3.SQLITE_BUSY: "store_locked",
-    sqlite3.SQLITE_LOCKED: "store_locked",
-    sqlite3.SQLITE_FULL: "store_full",
-    sqlite3.SQLITE_READONLY: "store_read_only",
-    sqlite3.SQLITE_CORRUPT: "store_damaged",
-    sqlite3.SQLITE_NOTADB: "store_damaged",
-}
+_PAGES_PER_STEP = 500  # of giving space back
+_REWRITE_UP_TO_BYTES = 20_000_000  # rewriting more would hold the write lock for longer than a call waits
+_SECONDS_BETWEEN_MENDINGS = 60
 
 
-class SqliteSession:
-    def __init__(self, address: Path | str) -> None:
-        self.connection = sqlite3.connect(address, timeout=0, isolation_level=None, check_same_thread=False)
-        self.deadline = time.monotonic() + _OTHER_WAIT_SECONDS  # for locks
-        self.inode = 0
-
-    def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
-        while True:
-            try:
-                return self.connection.execute(_translated(sql), storable(parameters)).fetchall()
-            except sqlite3.OperationalError as error:
-                if _kind(error) != "store_locked" or time.monotonic() > self.deadline:
-                    raise
-                time.sleep(_POLL_SECONDS)
-
-    def executemany(self, sql: str, rows: Iterable[Parameters]) -> None:
-        self.connection.executemany(_translated(sql), map(storable, rows))
-
-    @contextmanager
-    def transaction(self) -> Iterator[Session]:
-        self.execute("BEGIN IMMEDIATE")
-        try:
-            yield self
-            self.execute("COMMIT")
-        finally:
-            self.connection.rollback()
-
-    def bring_up_to_date(self, name: str) -> None:
-        self.execute("PRAGMA secure_delete = ON")  # or deleted text would stay in the file's free pages
-        if (found := self._format()) > schema.FORMAT:
-            raise StoreError("store_too_new", f"{name} was written by a newer Tersewire: upgrade this one")
-        if not found:
-            self.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that space can be given back in small steps
-            self.execute("PRAGMA journal_mode = WAL")
-        self.execute("PRAGMA synchronous = NORMAL")  # in WAL mode a commit then survives any crash but the machine's
-        self.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")
-        if found < schema.FORMAT:
-            with self.transaction():
-                schema.migrate(self, self._format(), sqlite=True)
-                self.execute(f"PRAGMA user_version = {schema.FORMAT}")
-
-    def _format(self) -> int:
-        return int(self.execute("PRAGMA user_version")[0][0])
-
-
-class _Sqlite:
+class _Sqlite(ABC):
     """What a file and memory have in common."""
 
     kind = "sqlite"
@@ -85,17 +40,20 @@ class _Sqlite:
         self._faults = faults
         self._writing = threading.Lock()  # threads queue here, rather than poll
         self._call_wait = CALL_WAIT_SECONDS
+        self._next_write = 0.0
 
     def read(self) -> AbstractContextManager[SqliteSession]:
-        return self._session(_OTHER_WAIT_SECONDS)
+        return self._session(OTHER_WAIT_SECONDS)
 
     @contextmanager
-    def write(self, topic: str) -> Iterator[Session]:
-        with self._session(_OTHER_WAIT_SECONDS) as db, self._turn(db), db.transaction():
+    def write(self, topic: str) -> Iterator[SqliteSession]:
+        time.sleep(max(self._next_write - time.monotonic(), 0))
+        with self._session(OTHER_WAIT_SECONDS) as db, self._turn(db), db.transaction():
             yield db
+        self._next_write = time.monotonic() + 2 * POLL_SECONDS  # a gap in a run of these, for calls to get in
 
     def query(self, statements: Sequence[Statement]) -> list[Rows]:
-        with self._session(self._call_wait) as db:
+        with self._session(CALL_WAIT_SECONDS) as db:
             return [db.execute(*statement) for statement in statements]
 
     def commit(self, statements: Sequence[Statement]) -> list[Rows]:
@@ -108,8 +66,11 @@ class _Sqlite:
                     raise StaleError from None
                 raise
 
-    def _session(self, wait: float) -> AbstractContextManager[SqliteSession]:
-        raise NotImplementedError
+    def ping(self) -> None:
+        self.query([("SELECT 1 FROM conversations LIMIT 1", ())])
+
+    @abstractmethod
+    def _session(self, wait: float) -> AbstractContextManager[SqliteSession]: ...
 
     @contextmanager
     def _turn(self, db: SqliteSession) -> Iterator[None]:
@@ -122,9 +83,9 @@ class _Sqlite:
 
     def _report(self, error: Exception, remark: str = "") -> StoreError:
         if not isinstance(error, StoreError):
-            error = StoreError(_kind(error), f"{self.name}: {error}{remark}")
+            error = StoreError(kind_of(error), f"{self.name}: {error}{remark}")
         if error.kind == "store_locked":  # a lock that outlasted one wait must not stall every call
-            self._call_wait = 10 * _POLL_SECONDS
+            self._call_wait = LOCKED_WAIT_SECONDS
         self._faults.report(error.kind, str(error))
         return error
 
@@ -132,9 +93,11 @@ class _Sqlite:
 class SqliteMemory(_Sqlite):
     name = "the store in memory"
 
-    def __init__(self, faults: Faults) -> None:
+    def __init__(self, faults: Faults, original: SqliteSession | None = None) -> None:
         super().__init__(faults)
         self._db = SqliteSession(":memory:")
+        if original:
+            original.connection.backup(self._db.connection)
         self._db.bring_up_to_date(self.name)
         self._using = threading.RLock()
 
@@ -143,7 +106,7 @@ class SqliteMemory(_Sqlite):
 
     def close(self) -> None:
         with self._using:
-            self._db.connection.close()
+            self._db.close()
 
     @contextmanager
     def _session(self, wait: float) -> Iterator[SqliteSession]:
@@ -162,6 +125,7 @@ class SqliteFile(_Sqlite):
         self._idle: list[SqliteSession] = []
         self._most_idle = _IDLE_CONNECTIONS
         self._opening = threading.Lock()
+        self._next_mending = 0.0
 
     def exists(self) -> bool:
         return bool(self._inode())
@@ -170,7 +134,76 @@ class SqliteFile(_Sqlite):
         self._most_idle = 0
         with suppress(IndexError):
             while True:
-                self._idle.pop().connection.close()
+                self._idle.pop().close()
+
+    def check(self) -> str:
+        """Reads the whole file. Says what damage it found, if any, and then starts to mend it."""
+        with self.read() as db:
+            ((verdict,),) = db.execute("PRAGMA quick_check(1)")
+        return "" if verdict == "ok" else f"{' '.join(verdict.split())}{self._start_mending()}"
+
+    def set_aside_files(self) -> list[Path]:
+        return sorted(self.path.parent.glob(f"{FILE_NAME}.damaged-*"))
+
+    def bytes_in_use(self) -> int:
+        with self.read() as db:
+            return (db.pragma("page_count") - db.pragma("freelist_count")) * db.pragma("page_size")
+
+    def give_space_back(self) -> None:
+        """A file of format 4 can't, until `erase` has rewritten it. It fills its free pages again instead."""
+        with self.read() as db:
+            free = db.pragma("freelist_count") if db.pragma("auto_vacuum") else 0
+        for _ in range(free // _PAGES_PER_STEP):
+            with self.write("space") as db:
+                for _ in range(_PAGES_PER_STEP):
+                    db.execute("PRAGMA incremental_vacuum(1)")
+
+    def empty_log(self, wait: float = OTHER_WAIT_SECONDS) -> None:
+        """The write-ahead log holds copies of what was written lately, and keeps the file from being written over."""
+        with self.read() as db:
+            deadline = time.monotonic() + wait
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)")  # does most of the work, and locks no one out
+            while db.pragma("wal_checkpoint(TRUNCATE)"):
+                if time.monotonic() > deadline:
+                    break
+                time.sleep(5 * POLL_SECONDS)
+            else:
+                return
+        raise StoreError(
+            "store_locked",
+            f"Another program is using {self.name}, so its text can't be erased. End that program and try again.",
+        )
+
+    def erase(self) -> None:
+        """Deleted rows are zeroed as they go, but the log still has them, and so may the gaps in a page."""
+        if self.bytes_in_use() <= _REWRITE_UP_TO_BYTES:
+            with self.read() as db, self._turn(db):
+                db.execute("PRAGMA auto_vacuum = INCREMENTAL")
+                db.execute("VACUUM")
+        self.give_space_back()
+        self.empty_log()
+
+    @contextmanager
+    def in_memory(self) -> Iterator[SqliteMemory]:
+        """For a full disk, where even deleting needs room: a copy to delete from, then written over the file."""
+        self.close()
+        try:
+            with closing(self._alone(OTHER_WAIT_SECONDS)) as db:
+                with closing(SqliteMemory(self._faults, db)) as copy:
+                    yield copy
+                    with copy.read() as changed:
+                        changed.execute("VACUUM")
+                        image = changed.connection.serialize()
+                db.connection.setconfig(sqlite3.SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE)
+                with suppress(FileNotFoundError):
+                    os.truncate(f"{self.path}-wal", 0)
+                with self.path.open("r+b") as file:
+                    file.write(image)
+                    file.truncate()
+                    os.fsync(file)
+        except sqlite3.Error as error:
+            remark = ". The disk is full: stop Tersewire and try again" if kind_of(error) == "store_locked" else ""
+            raise self._report(error, remark) from error
 
     @contextmanager
     def _session(self, wait: float) -> Iterator[SqliteSession]:
@@ -179,40 +212,88 @@ class SqliteFile(_Sqlite):
             db = self._take(inode, wait)
             yield db
         except (sqlite3.Error, OSError) as error:
-            sound = _kind(error) == "store_locked"
-            raise self._report(error, self._set_aside(inode) if _kind(error) == "store_damaged" else "") from error
+            sound, remark = kind_of(error) == "store_locked", ""
+            if kind_of(error) == "store_damaged":
+                remark = self._start_mending() if db else self._set_aside(inode)
+            raise self._report(error, remark) from error
         finally:
-            if db and sound and len(self._idle) < self._most_idle:
+            if db and sound and db.inode and len(self._idle) < self._most_idle:
                 self._idle.append(db)
             elif db:
-                db.connection.close()
+                db.close()
 
     def _inode(self) -> int:
         try:
-            return self.path.stat().st_ino
+            return os.stat(self.name).st_ino  # noqa: PTH116 - every call asks, and a Path is slower
         except OSError:
             return 0
 
     def _take(self, inode: int, wait: float) -> SqliteSession:
         with suppress(IndexError):
             while (db := self._idle.pop()).inode != inode:  # the file was set aside or removed under it
-                db.connection.close()
+                db.close()
             db.deadline = time.monotonic() + wait
             return db
         with self._opening:
             make_private(self.path.parent)
             if not self.path.exists():
                 self.path.touch(0o600)
-            db = SqliteSession(self.path)
-            db.inode, db.deadline = self._inode(), time.monotonic() + wait
+            db = SqliteSession(self.path, wait)
+            db.inode = self._inode()
+        try:
+            return self._ready(db)
+        except sqlite3.OperationalError as error:
+            if kind_of(error) != "store_full":
+                raise
+        return self._ready(self._alone(wait))
+
+    def _ready(self, db: SqliteSession) -> SqliteSession:
         try:
             db.bring_up_to_date(self.name)
         except BaseException:
-            db.connection.close()
+            db.close()
             raise
         return db
 
+    def _alone(self, wait: float) -> SqliteSession:
+        """A connection that locks all others out, and so needs no index file, for which a full disk has no room."""
+        deadline = time.monotonic() + wait
+        while True:
+            db = SqliteSession(self.path, wait=0)
+            try:
+                db.execute("PRAGMA locking_mode = EXCLUSIVE")
+                db.pragma("user_version")
+            except sqlite3.Error as error:
+                db.close()  # two that each kept their share of the lock would wait for each other
+                if kind_of(error) != "store_locked" or time.monotonic() > deadline:
+                    raise
+                time.sleep(POLL_SECONDS)
+            else:
+                return db
+
+    def _start_mending(self) -> str:
+        with self._opening, suppress(RuntimeError):  # no thread starts while the process ends
+            if time.monotonic() >= self._next_mending:
+                self._next_mending = float("inf")
+                threading.Thread(target=self._mend, name="mending", daemon=False).start()
+        return "; its intact rows are being moved to sound pages"
+
+    def _mend(self) -> None:
+        """Calls go on reading meanwhile. SQLite's backup writes the result over the file as one transaction."""
+        with suppress(StoreError), self.read() as db, self._turn(db), closing(SqliteSession("")) as new:
+            self._ready(new)
+            db.execute("BEGIN IMMEDIATE")
+            try:
+                with new.transaction():
+                    salvage(db, new)
+            finally:
+                db.connection.rollback()
+            new.connection.backup(db.connection)
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._next_mending = time.monotonic() + _SECONDS_BETWEEN_MENDINGS
+
     def _set_aside(self, inode: int) -> str:
+        """For a file that can't even be opened."""
         aside = self.path.with_name(f"{FILE_NAME}.damaged-{time.time_ns()}")
         with self._opening, suppress(OSError):
             if inode == self._inode():
@@ -221,15 +302,3 @@ class SqliteFile(_Sqlite):
                         Path(f"{self.path}{suffix}").rename(f"{aside}{suffix}")
                 return f"; it was set aside as {aside.name}"
         return ""
-
-
-def _kind(error: Exception) -> str:
-    if isinstance(error, StoreError):
-        return error.kind
-    return _FAULT_KINDS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "store_error")
-
-
-@lru_cache(512)
-def _translated(sql: str) -> str:
-    sql = re.sub(r"\bcontains\(([^,]+), ([^)]+)\)", r"(instr(lower(\1), lower(\2)) > 0)", sql)
-    return sql.replace("greatest(", "max(").replace("least(", "min(")

@@ -1,0 +1,125 @@
+"""Copies of a whole store: a data folder's into a shared database, and a damaged file's intact rows into a new one."""
+
+import sqlite3
+from collections.abc import Iterator
+from typing import Any
+
+from tersewire.addon.store.database import Database, Session, marks
+
+_ROWS_PER_READ = 100
+_MOST_MISSES = 1060  # in one run of damage: a thousand single rows, then leaps past any row id
+
+_OWN_WAY = {"conversations", "ledger", "ccr_blocks", "ccr_texts"}
+_MERGED = {
+    *("shared_values", "pointers", "citations"),
+    *("settings", "compression_combos", "compression_combo_assignments", "api_keys"),
+}
+_WITHOUT_LOOSE_ENDS = (
+    "DELETE FROM ledger WHERE shared NOT IN (SELECT digest FROM shared_values) AND shared IS NOT NULL",
+    "DELETE FROM shared_values WHERE NOT EXISTS (SELECT 1 FROM ledger WHERE shared = digest)",
+    "DELETE FROM ccr_texts WHERE id NOT IN (SELECT id FROM ccr_blocks)",
+    "DELETE FROM ccr_blocks WHERE id NOT IN (SELECT id FROM ccr_texts)",
+    "DELETE FROM call_texts WHERE call_id NOT IN (SELECT id FROM calls)",
+    """INSERT OR IGNORE INTO conversations SELECT conversation, strftime('%s'), max(version) FROM (
+        SELECT conversation, coalesce(version, id) AS version FROM ledger
+        UNION SELECT conversation, 0 FROM pointers UNION SELECT conversation, 0 FROM citations)
+        GROUP BY conversation""",
+)
+
+
+def copy_into(target: Database, folder: Database) -> dict[str, int]:
+    """All or nothing. What the target already has stays as it is. Gives the rows added to each table.
+
+    Figures are sums, and adding them twice would be wrong, so they go only into a database that has none.
+    """
+    tables = ("conversations", "ccr_blocks", "api_keys", "calls")
+    with folder.read() as source, target.write("figures") as db:
+        source.execute("BEGIN")  # one snapshot, even beside a proxy
+        try:
+            before = {table: _count(db, table) for table in tables}
+            has_figures = _count(db, "usage_totals")
+            _copy_ledger(source, db)
+            _copy_cuts(source, db)
+            for table in set(_tables(source)) - _OWN_WAY:
+                if table not in _MERGED:
+                    if has_figures:
+                        continue
+                    db.execute(f"DELETE FROM {table}")
+                columns = _columns(source, table)
+                sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
+                db.executemany(f"{sql} ON CONFLICT DO NOTHING", _rows(source, table, columns))
+            return {table: _count(db, table) - before[table] for table in tables}
+        finally:
+            source.execute("ROLLBACK")
+
+
+def salvage(damaged: Session, new: Session) -> None:
+    """Both are SQLite's."""
+    for table in _tables(new):
+        columns = _columns(new, table)
+        sql = f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
+        for row in _intact_rows(damaged, table, columns):
+            try:
+                new.execute(sql, row)
+            except sqlite3.IntegrityError:
+                continue  # it could be read, but is garbage
+    for sql in _WITHOUT_LOOSE_ENDS:
+        new.execute(sql)
+
+
+def _copy_ledger(source: Session, db: Session) -> None:
+    there = {row[0] for row in db.execute("SELECT id FROM conversations")}
+    conversations = _rows(source, "conversations", ["id", "used_at", "version"])
+    db.executemany("INSERT INTO conversations VALUES (?, ?, ?)", (row for row in conversations if row[0] not in there))
+    rows = _rows(source, "ledger", ["conversation", "key", "value", "shared", "coalesce(version, id)"])
+    sql = "INSERT INTO ledger (conversation, key, value, shared, version) VALUES (?, ?, ?, ?, ?)"
+    db.executemany(sql, (row for row in rows if row[0] not in there))
+
+
+def _copy_cuts(source: Session, db: Session) -> None:
+    """They get new ids."""
+    columns = [column for column in _columns(source, "ccr_blocks") if column != "id"]
+    sql = f"INSERT INTO ccr_blocks ({', '.join(columns)}) VALUES ({marks(len(columns))}) ON CONFLICT DO NOTHING"
+    db.executemany(sql, _rows(source, "ccr_blocks", columns))
+    sql = "INSERT INTO ccr_texts SELECT id, ? FROM ccr_blocks WHERE principal = ? AND hash = ? ON CONFLICT DO NOTHING"
+    text = "(SELECT utf8 FROM ccr_texts WHERE id = ccr_blocks.id)"
+    db.executemany(sql, _rows(source, "ccr_blocks", [text, "principal", "hash"]))
+
+
+def _count(db: Session, table: str) -> int:
+    return int(db.execute(f"SELECT count(*) FROM {table}")[0][0])
+
+
+def _tables(db: Session) -> list[str]:
+    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+    return [name for (name,) in db.execute(sql)]
+
+
+def _columns(db: Session, table: str) -> list[str]:
+    return [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+
+
+def _after(table: str, columns: list[str]) -> str:
+    return f"SELECT rowid, {', '.join(columns)} FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT ?"
+
+
+def _rows(db: Session, table: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    last = -1
+    while rows := db.execute(_after(table, columns), (last, _ROWS_PER_READ)):
+        yield from (row[1:] for row in rows)
+        last = rows[-1][0]
+
+
+def _intact_rows(db: Session, table: str, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    last, misses = -1, 0
+    while misses < _MOST_MISSES:
+        try:
+            if not (rows := db.execute(_after(table, columns), (last, 1))):
+                return
+        except sqlite3.DatabaseError as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (0, sqlite3.SQLITE_CORRUPT):  # 0: it is no UTF-8
+                raise
+            last, misses = min(last + 2 ** max(misses - 1000, 0), 2**62), misses + 1
+        else:
+            yield rows[0][1:]
+            last, misses = max(rows[0][0], last + 1), 0
