@@ -3,10 +3,12 @@ import os
 import pytest
 from hypothesis import settings
 
+from support import postgres
 from support.provider import Provider
 from support.proxy import Proxy
 
 os.environ["HF_HUB_OFFLINE"] = "1"  # or a test of the llmlingua mode would start a real download
+os.environ.pop("TERSEWIRE_DATABASE_URL", None)  # no test may reach a developer's own database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -55,3 +57,18 @@ def proxy(_shared_proxy, provider):
     Its ledger is shared too, so each Talk has a prompt of its own. A header can choose another mode.
     """
     return _shared_proxy
+
+
+@pytest.fixture(scope="session")
+def database_server():
+    if not postgres.PROGRAMS:
+        pytest.skip("TERSEWIRE_TEST_POSTGRES does not name the folder of PostgreSQL's programs")
+    server = postgres.Server()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def database_url(database_server):
+    """An empty database on a real PostgreSQL server."""
+    return database_server.new_database()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
+from tersewire.addon.cli.options import config_option, mode_option, store_options
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @mode_option
 @click.option("--explain", is_flag=True, help="Also say what each engine did.")
 @click.option("--quiet", "-q", is_flag=True, help="Print only the text.")
-@data_dir_option
+@store_options
 @config_option
 def compress(
     file: BinaryIO, command: str, mode: str | None, explain: bool, quiet: bool, data_dir: Path, config: Path | None

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option
+from tersewire.addon.cli.options import config_option, store_options
 
 
 @click.command()
@@ -17,7 +17,7 @@ from tersewire.addon.cli.options import config_option, data_dir_option
     metavar="PORT",
     help="Where to serve the dashboard if no proxy is running.  [default: any free port]",
 )
-@data_dir_option
+@store_options
 @config_option
 def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Path | None) -> None:
     """Open the dashboard with a link that signs in. If no proxy is running, serve it until Ctrl-C."""

@@ -8,7 +8,7 @@ import click
 
 from tersewire.addon.analytics.wording import counted, printable
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port
-from tersewire.addon.cli.options import data_dir_option, mode_option
+from tersewire.addon.cli.options import mode_option, store_options
 from tersewire.addon.doctor import Finding, checks, history
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.store import Store, open_store
@@ -22,7 +22,7 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--control-port", type=_PORT, default=default_control_port(), show_default=True, help="Its control port.")
 @click.option("--config", type=click.Path(path_type=Path), metavar="FILE.yaml", help="A settings file to check.")
 @mode_option
-@data_dir_option
+@store_options
 def doctor(port: int, control_port: int, config: Path | None, mode: str | None, data_dir: Path) -> None:
     """Check the set-up and name the fix for each fault. The exit status is 1 if there is an error."""
     levels = []
@@ -58,7 +58,7 @@ def _sections(
     yield "Filters", checks.filters(live.state().planner, data_dir, Path.cwd())
     yield "Rule packs", checks.rule_packs(data_dir)
     yield "Models", checks.model(live.state().planner, data_dir)
-    if store.path.exists():
+    if store.database.exists():
         yield "The last 7 days", history.findings(store)
 
 

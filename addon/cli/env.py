@@ -15,7 +15,7 @@ from click.core import ParameterSource
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options, server_option
 from tersewire.addon.launch import LaunchError, environment, services
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
-from tersewire.addon.store.folders import make_private
+from tersewire.addon.store.folders import DATABASE_VARIABLE, make_private
 from tersewire.certs.bundles import trust_variables
 from tersewire.certs.keyring import Keyring
 
@@ -49,7 +49,7 @@ def env(unset: bool, shell: str, unit: str | None, server: str | None, **options
     data_dir = make_private(options["data_dir"])
     if unit:
         # A database's URL may hold a password, and every user can read a command line.
-        variables = {"TERSEWIRE_DATABASE_URL": url} if (url := options.pop("database", "")) else {}
+        variables = {DATABASE_VARIABLE: url} if (url := os.environ.get(DATABASE_VARIABLE)) else {}
         command = [str(Path(sys.argv[0]).absolute()), "serve", *_flags(options)]
         if unit == "systemd":
             click.echo(services.systemd_unit(command, variables), nl=False)

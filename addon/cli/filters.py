@@ -9,7 +9,7 @@ from typing import BinaryIO
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option
+from tersewire.addon.cli.options import config_option, data_dir_option, store_options
 from tersewire.engines.contract import Context
 from tersewire.engines.rtk import MAX_CHARS, RtkConfig, library
 from tersewire.filters.builtin import BuiltIn, built_ins
@@ -35,7 +35,7 @@ def filters() -> None:
 @filters.command("list")
 @_json_option
 @_project_option
-@data_dir_option
+@store_options
 @config_option
 def list_filters(as_json: bool, project: Path, data_dir: Path, config: Path | None) -> None:
     """Show the filters in force: the project's, your global ones, and those built in."""
@@ -58,7 +58,7 @@ def list_filters(as_json: bool, project: Path, data_dir: Path, config: Path | No
 )
 @_json_option
 @_project_option
-@data_dir_option
+@store_options
 @config_option
 def test_output(
     file: BinaryIO,

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.cli.options import data_dir_option
+from tersewire.addon.cli.options import data_dir_option, store_options
 from tersewire.addon.store import open_store
 from tersewire.addon.store.keys import CONNECT, MEMBER_SCOPES, OWNER, REVOCATION_SECONDS, SCOPES, make_owner_key
 
@@ -38,7 +38,7 @@ def keys() -> None:
     callback=_one_line,
     help="The person that it acts as. `local` is this machine's owner.  [default: NAME]",
 )
-@data_dir_option
+@store_options
 def create(name: str, admin: bool, scopes: tuple[str, ...], principal: str, data_dir: Path) -> None:
     """Make a key for the person or service NAME, and print it. It is stored hashed, so it can't be shown again."""
     if admin and scopes:
@@ -54,7 +54,7 @@ def create(name: str, admin: bool, scopes: tuple[str, ...], principal: str, data
 
 
 @keys.command("list")
-@data_dir_option
+@store_options
 def list_(data_dir: Path) -> None:
     """List the keys that were made."""
     with closing(open_store(data_dir)) as store:
@@ -73,7 +73,7 @@ def list_(data_dir: Path) -> None:
 
 @keys.command()
 @click.argument("key_id", metavar="ID", callback=_one_line)
-@data_dir_option
+@store_options
 def revoke(key_id: str, data_dir: Path) -> None:
     """Revoke a key. When this ends, no running proxy accepts it, and its open connections are closed."""
     with closing(open_store(data_dir)) as store:

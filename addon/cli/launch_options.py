@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option, mode_option
+from tersewire.addon.cli.options import config_option, mode_option, store_options
 from tersewire.addon.launch import CONTROL_URL_VARIABLES, KEY_VARIABLE, SERVER_VARIABLE
 from tersewire.addon.proxy.hosts import parse_host
 
@@ -89,7 +89,7 @@ def launch_options[Command: Callable[..., object]](
             show_default=True,
             help="The port of the dashboard, API and MCP server; 0 is any free one, -1 none.",
         ),
-        data_dir_option,
+        store_options,
         config_option,
         mode_option,
         host_option,

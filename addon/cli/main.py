@@ -25,6 +25,7 @@ VERBS = {
     "env": "Print the exports that send a shell through a running proxy.",
     "mitmdump": "Run plain mitmdump with the addon loaded.",
     "script": "Print the script that plain mitmproxy loads.",
+    "database": "Copy the data folder into a shared PostgreSQL database.",
     "purge": "Delete stored conversations and records.",
 }
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option
+from tersewire.addon.cli.options import config_option, store_options
 
 
 @click.command()
-@data_dir_option
+@store_options
 @config_option
 def mcp(data_dir: Path, config: Path | None) -> None:
     """Serve the MCP tools on standard input and output.

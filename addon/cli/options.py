@@ -1,10 +1,12 @@
 """Options that several verbs share."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
-from tersewire.addon.store.folders import default_data_dir
+from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
 
 data_dir_option = click.option(
     "--data-dir",
@@ -20,3 +22,21 @@ config_option = click.option(
     help="A settings file.",
 )
 mode_option = click.option("--mode", metavar="NAME", help="A mode, a combo or one engine.  [default: stacked]")
+
+
+def _choose_database(_context: click.Context, _option: click.Parameter, url: str | None) -> None:
+    """Through the environment it reaches every part that opens the store, in child processes too."""
+    if url is not None:
+        os.environ[DATABASE_VARIABLE] = url.strip()
+
+
+def store_options[Command: Callable[..., object]](command: Command) -> Command:
+    """For a verb that opens the store."""
+    database_option = click.option(
+        "--database",
+        metavar="URL",
+        expose_value=False,
+        callback=_choose_database,
+        help=f"A postgresql:// database, in place of the data folder's file.  [env: {DATABASE_VARIABLE}]",
+    )
+    return data_dir_option(database_option(command))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.cli.options import config_option, data_dir_option
+from tersewire.addon.cli.options import config_option, store_options
 
 
 @click.command()
@@ -15,7 +15,7 @@ from tersewire.addon.cli.options import config_option, data_dir_option
     "--mode", "modes", multiple=True, metavar="NAME", help="A mode, combo or engine. Repeatable.  [default: every mode]"
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
-@data_dir_option
+@store_options
 @config_option
 def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_dir: Path, config: Path | None) -> None:
     """Work out what recorded conversations would have saved. Nothing is sent or stored.

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tersewire.addon.cli.options import data_dir_option
+from tersewire.addon.cli.options import store_options
 
 
 @click.command()
@@ -22,7 +22,7 @@ from tersewire.addon.cli.options import data_dir_option
 @click.option("--pattern", help="grep: an RE2 pattern.")
 @click.option("--unique", is_flag=True, help="grep: drop repeated lines.")
 @click.option("--principal", default="local", show_default=True, help="Whose block it is.")
-@data_dir_option
+@store_options
 def retrieve(principal: str, data_dir: Path, **arguments: Any) -> None:
     """Print the text behind a CCR marker. HASH is its 24 hex digits, or the whole marker."""
     from tersewire.addon.retrieval.ccr import Ccr
@@ -37,10 +37,10 @@ def retrieve(principal: str, data_dir: Path, **arguments: Any) -> None:
     except SettingsError as error:
         raise click.UsageError(str(error)) from error
     with closing(open_store(data_dir)) as store:
-        text = Ccr(store, LiveSettings(store)).text(principal, wanted.hash) if store.path.exists() else None
+        text = Ccr(store, LiveSettings(store)).text(principal, wanted.hash) if store.database.exists() else None
     if text is None:
         raise click.ClickException(
-            f"{data_dir} has no block {wanted.hash!r} for {principal!r}. Check the marker's 24 hex digits and "
+            f"{store.database.name} has no block {wanted.hash!r} for {principal!r}. Check the marker's 24 hex digits and "
             "--data-dir; the block may also have expired."
         )
     selected = select(text, wanted, numbered=True)

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from tersewire.addon.analytics import export, queries
-from tersewire.addon.cli.options import data_dir_option
+from tersewire.addon.cli.options import store_options
 from tersewire.addon.store import open_store
 
 
@@ -13,7 +13,7 @@ from tersewire.addon.store import open_store
 @click.option("--json", "as_json", is_flag=True, help="Print the answer of /api/context/analytics.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the spend by day, person and project, for a spreadsheet.")
 @click.option("--person", default="", metavar="NAME", help="Only this person's calls.")
-@data_dir_option
+@store_options
 def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path) -> None:
     """Show where the money went, what was saved, and what else you could save."""
     if as_json and as_csv:

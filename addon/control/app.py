@@ -45,7 +45,7 @@ def readiness(request: Request, degraded: Literal["ok"] | None = None) -> Respon
     if port.is_draining:
         return JsonReply({"status": "stopping"}, 503)
     try:
-        port.get_parts().store.keys.find("")  # any read that reaches the database
+        port.get_parts().store.database.ping()
     except StoreError:
         # A replica that has never reached the database knows no key, so it can serve nobody.
         return JsonReply({"status": "degraded"}, 200 if degraded and port.was_ready else 503)

@@ -49,30 +49,33 @@ def storage(store: Store) -> Iterator[Finding]:
         return
     if (free := shutil.disk_usage(folder).free) < _LOW_SPACE_BYTES:
         yield Finding("warning", f"The disk has {free / 1e6:.0f} MB free.", "Free some: a full store stops the saving.")
-    if not store.path.exists():
-        yield Finding("ok", f"{store.path} will be made on first use.")
+    name, file = store.database.name, store.file
+    if not store.database.exists():
+        yield Finding("ok", f"{name} will be made on first use.")
         return
     try:
-        with store.read() as db:
-            verdict = db.execute("PRAGMA quick_check(1)").fetchone()[0]
-        with store.write():
-            pass
+        if file and (damage := file.check()):
+            yield Finding("error", f"{name} is damaged: {damage}", STORE_FIXES["store_damaged"])
+        else:
+            with store.database.write("doctor"):
+                size = f", and holds {file.path.stat().st_size / 1e6:,.1f} MB" if file else ""
+            yield Finding("ok", f"{name} is sound{size}.")
     except StoreError as error:
         yield Finding("error", str(error), STORE_FIXES.get(error.kind, STORE_FIXES["store_error"]))
-    else:
-        if verdict == "ok":
-            yield Finding("ok", f"{store.path} is sound, and holds {store.path.stat().st_size / 1e6:,.1f} MB.")
-        else:
-            yield Finding("error", f"{store.path} is damaged: {verdict}", "Stop Tersewire and move the file away.")
-    for aside in sorted(store.data_dir.glob(f"{store.path.name}.damaged-*[0-9]")):
-        yield Finding("warning", f"A damaged store was set aside as {aside.name}.", "Delete it if you don't need it.")
+    for aside in file.set_aside_files() if file else ():
+        if aside.name[-1].isdigit():
+            fix = "Delete it if you don't need it."
+            yield Finding("warning", f"A damaged store was set aside as {aside.name}.", fix)
 
 
 STORE_FIXES = {
     "store_locked": "End the program that holds the file open for writing.",
     "store_full": "Free disk space, or run `tersewire purge`.",
     "store_read_only": "Make the data folder and its files writable, or give another --data-dir.",
-    "store_damaged": "A new store takes its place. Check the disk, and keep the data folder off network drives.",
+    "store_damaged": "Tersewire keeps what is intact. Check the disk, and keep the data folder off network drives.",
+    "store_at_limit": "Raise maxStoreMegabytes if you resume conversations that it deleted.",
+    "store_unreachable": "Check that PostgreSQL runs, and the host, name, user and password in its URL.",
+    "store_gap": "Nothing, if PostgreSQL was restarted on purpose. Otherwise see its log.",
     "store_too_new": "Upgrade Tersewire, or give another --data-dir.",
     "store_error": "Check the data folder's permissions and its disk.",
 }

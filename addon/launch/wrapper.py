@@ -17,6 +17,7 @@ from tersewire.addon.proxy.addons import addons
 from tersewire.addon.proxy.flow_files import FlowFiles
 from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.interception import Interception
+from tersewire.addon.store.folders import DATABASE_VARIABLE
 from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
 
@@ -60,7 +61,7 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
         if launch.upstream:  # without us, its calls would go to another provider
             raise
         say(f"Tersewire: {error} {command[0]} runs without the proxy, so nothing is saved.")
-        return await _run(command, os.environ, say)
+        return await _run(command, _without(DATABASE_VARIABLE), say)
     line = runtime.accountant.summary()  # It names the faults too.
     say(f"{line} {_advice(witness, launch, runtime.provider_calls)}".rstrip())
     return status
@@ -95,8 +96,13 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         variables |= environment.proxy_variables(os.environ, url, trust, launch.hosts)
     if launch.web:
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
-    inherited = {name: value for name, value in os.environ.items() if name not in (KEY_VARIABLE, SERVER_VARIABLE)}
+    inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
+
+
+def _without(*names: str) -> dict[str, str]:
+    """An agent may print its environment into a prompt."""
+    return {name: value for name, value in os.environ.items() if name not in names}
 
 
 async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> int:

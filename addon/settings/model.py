@@ -152,6 +152,12 @@ class Settings(Config):
         default=10, gt=0, le=600, description="The engines' time for one request. Blocks left then go out as they are."
     )
     retention_days: int = Field(default=30, ge=30, le=3650, description="How long an unused conversation is kept.")
+    max_store_megabytes: int = Field(
+        default=2000,
+        ge=10,
+        le=1_000_000,
+        description="Past this size of the data folder's database, the least recently used conversations are deleted.",
+    )
     ccr_store: CcrLimits = Field(default_factory=CcrLimits)
     prices: dict[Pattern, OwnPrice] = Field(
         default={}, max_length=1000, description="Your own prices, by pattern of model or provider/model."

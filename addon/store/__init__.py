@@ -1,7 +1,7 @@
 """What Tersewire keeps, in memory, in SQLite or in PostgreSQL. All SQL is in this folder."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -10,7 +10,6 @@ from tersewire.addon.faults import Faults
 from tersewire.addon.store.cuts import CutStore, SqlCuts
 from tersewire.addon.store.database import Database, StaleError, StoreError
 from tersewire.addon.store.figures import FigureStore
-from tersewire.addon.store.folders import default_data_dir
 from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
 from tersewire.addon.store.keys import KeyStore, SqlKeys
 from tersewire.addon.store.ledger import LedgerStore, SqlLedger
@@ -26,14 +25,32 @@ class Store:
 
     def __init__(self, database: Database, data_dir: Path, faults: Faults) -> None:
         self.database, self.data_dir, self.faults = database, data_dir, faults
+        self.file = database if isinstance(database, SqliteFile) else None
         self.closed = False
         self.ledger: LedgerStore = SqlLedger(database)
         self.cuts: CutStore = SqlCuts(database)
         self.settings: SettingsStore = SqlSettings(database)
         self.keys: KeyStore = SqlKeys(database, data_dir)
         self.figures = FigureStore(database)
-        self.upkeep = Upkeep(database, self.cuts)
         self.upkeep = Upkeep(database, self.cuts, faults)
+
+    def erase[Result](self, delete: "Callable[[Store], Result]") -> Result:
+        """Runs `delete`, and leaves no copy of what it deleted in the data folder, or raises.
+
+        A PostgreSQL server's own files are beyond our reach.
+        """
+        if not self.file:
+            return delete(self)
+        try:
+            self.file.empty_log()  # behind a reader that stays, the log would grow by all that is deleted
+            result = delete(self)
+            self.file.erase()
+        except StoreError as error:
+            if error.kind != "store_full":
+                raise
+            with self.file.in_memory() as copy:
+                result = delete(Store(copy, self.data_dir, self.faults))
+        return result
 
     def close(self) -> None:
         self.closed = True

@@ -20,6 +20,7 @@ _WITHOUT_LOOSE_ENDS = (
     "DELETE FROM ccr_texts WHERE id NOT IN (SELECT id FROM ccr_blocks)",
     "DELETE FROM ccr_blocks WHERE id NOT IN (SELECT id FROM ccr_texts)",
     "DELETE FROM call_texts WHERE call_id NOT IN (SELECT id FROM calls)",
+    "UPDATE call_ids SET last = max(last, (SELECT coalesce(max(id), 0) FROM calls))",
     """INSERT OR IGNORE INTO conversations SELECT conversation, strftime('%s'), max(version) FROM (
         SELECT conversation, coalesce(version, id) AS version FROM ledger
         UNION SELECT conversation, 0 FROM pointers UNION SELECT conversation, 0 FROM citations)
@@ -28,7 +29,7 @@ _WITHOUT_LOOSE_ENDS = (
 
 
 def copy_into(target: Database, folder: Database) -> dict[str, int]:
-    """All or nothing. What the target already has stays as it is. Gives the rows added to each table.
+    """All or nothing. What the target already has stays as it is. Gives the rows added to the main tables.
 
     Figures are sums, and adding them twice would be wrong, so they go only into a database that has none.
     """
@@ -37,7 +38,7 @@ def copy_into(target: Database, folder: Database) -> dict[str, int]:
         source.execute("BEGIN")  # one snapshot, even beside a proxy
         try:
             before = {table: _count(db, table) for table in tables}
-            has_figures = _count(db, "usage_totals")
+            has_figures = _count(db, "totals")
             _copy_ledger(source, db)
             _copy_cuts(source, db)
             for table in set(_tables(source)) - _OWN_WAY:
@@ -48,7 +49,7 @@ def copy_into(target: Database, folder: Database) -> dict[str, int]:
                 columns = _columns(source, table)
                 sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
                 db.executemany(f"{sql} ON CONFLICT DO NOTHING", _rows(source, table, columns))
-            return {table: _count(db, table) - before[table] for table in tables}
+            return {table: _count(db, table) - before[table] for table in tables if table != "calls" or not has_figures}
         finally:
             source.execute("ROLLBACK")
 

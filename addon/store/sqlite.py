@@ -132,9 +132,7 @@ class SqliteFile(_Sqlite):
 
     def close(self) -> None:
         self._most_idle = 0
-        with suppress(IndexError):
-            while True:
-                self._idle.pop().close()
+        self._drop_idle()
 
     def check(self) -> str:
         """Reads the whole file. Says what damage it found, if any, and then starts to mend it."""
@@ -186,7 +184,7 @@ class SqliteFile(_Sqlite):
     @contextmanager
     def in_memory(self) -> Iterator[SqliteMemory]:
         """For a full disk, where even deleting needs room: a copy to delete from, then written over the file."""
-        self.close()
+        self._drop_idle()
         try:
             with closing(self._alone(OTHER_WAIT_SECONDS)) as db:
                 with closing(SqliteMemory(self._faults, db)) as copy:
@@ -221,6 +219,11 @@ class SqliteFile(_Sqlite):
                 self._idle.append(db)
             elif db:
                 db.close()
+
+    def _drop_idle(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().close()
 
     def _inode(self) -> int:
         try:

@@ -1,4 +1,4 @@
-"""Deleting conversations, each whole and with the values and cuts that only it had; and erasing what was deleted."""
+"""Deleting conversations, each whole and with the values and cuts that only it had."""
 
 import math
 import time
@@ -21,7 +21,6 @@ class Upkeep:
 
     def __init__(self, database: Database, cut_store: cuts.CutStore, faults: Faults) -> None:
         self._database, self._cuts, self._faults = database, cut_store, faults
-        self._file = database if isinstance(database, SqliteFile) else None
 
     def tidy(self, idle_days: float, max_megabytes: float = math.inf) -> int:
         """Deletes idle conversations, then the least recently used while a file is too large. Says how many."""
@@ -29,7 +28,7 @@ class Upkeep:
             return 0
         deleted = self._delete_used_before(time.time() - idle_days * _DAY_SECONDS)
         swept = self._cuts.sweep()
-        if file := self._file:
+        if isinstance(file := self._database, SqliteFile):
             if file.bytes_in_use() > (most := max_megabytes * 1e6):
                 early = self._delete_used_before(time.time() - _IN_USE_SECONDS, lambda: file.bytes_in_use() <= most)
                 message = f"{file.name} passed {max_megabytes:g} MB (maxStoreMegabytes); conversations deleted: {early}"
@@ -42,12 +41,12 @@ class Upkeep:
         return deleted
 
     def forget(self, conversation: bytes) -> bool:
-        """Says whether it was there. Follow it with `erase`."""
+        """Says whether it was there. Call it through `Store.erase`."""
         with self._database.write(LEDGER) as db:
             return self._delete(db, conversation, math.inf)
 
     def forget_all(self) -> tuple[int, int]:
-        """Says how many conversations and cuts went. Follow it with `erase`."""
+        """Says how many conversations and cuts went. Call it through `Store.erase`."""
         before = self._cuts.expired.total()
         deleted = self._delete_used_before(math.inf)
         with self._database.write(LEDGER) as db:  # whatever came meanwhile
@@ -55,11 +54,6 @@ class Upkeep:
                 db.execute(f"DELETE FROM {table}")
         self._cuts.sweep()
         return deleted, self._cuts.expired.total() - before
-
-    def erase(self) -> None:
-        """Leaves no copy of what was deleted in the data folder, or raises. A server's files are beyond our reach."""
-        if self._file:
-            self._file.erase()
 
     def _delete_used_before(self, cutoff: float, enough: Callable[[], bool] = lambda: False) -> int:
         with self._database.read() as db:

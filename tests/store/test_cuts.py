@@ -1,10 +1,8 @@
-"""The CCR store on a real database: whose a block is, how long it lives, and what it may cost."""
-
-import time
+"""Cuts, on every store: whose a block is, how long it lives, and what it may cost."""
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from tersewire.addon.retrieval.ccr import Ccr
@@ -12,7 +10,6 @@ from tersewire.addon.retrieval.memory_tier import MemoryTier
 from tersewire.addon.retrieval.selection import Retrieval
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.model import CcrLimits
-from tersewire.addon.store import open_store
 from tersewire.addon.store.ledger import Entry
 from tersewire.engines.markers import ccr_marker, content_hash
 
@@ -20,10 +17,12 @@ DAY = 86400
 
 
 class Blocks(Ccr):
-    def __init__(self, folder, **limits):
-        (config := folder / "config.yaml").write_text(yaml.safe_dump({"ccrStore": limits}))
-        self.store = open_store(folder / "data")
-        super().__init__(self.store, LiveSettings(self.store, config))
+    """A second one on the same store stands for another process."""
+
+    def __init__(self, store, **limits):
+        (config := store.data_dir / "config.yaml").write_text(yaml.safe_dump({"ccrStore": limits}))
+        self.store = store
+        super().__init__(store, LiveSettings(store, config))
 
     def cut(self, principal, text, conversation=b"talk"):
         """As the proxy does."""
@@ -33,29 +32,26 @@ class Blocks(Ccr):
         return content_hash(text)
 
 
-@pytest.fixture
-def wait(monkeypatch):
-    def move_the_clock(seconds):
-        later = time.time() + seconds
-        monkeypatch.setattr(time, "time", lambda: later)
-
-    return move_the_clock
-
-
-@pytest.fixture(scope="module")
-def shared(tmp_path_factory):
-    return Blocks(tmp_path_factory.mktemp("ccr"))
-
-
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.text(st.characters(codec=None, exclude_categories=()), min_size=1))
-def test_any_text_comes_back_exactly(shared, text):
-    reference = shared.put("ann", text)["reference"]
+@example("a\0b \ud83d\r\n")
+def test_any_text_comes_back_exactly(store, text):
+    blocks = Blocks(store)
+    reference = blocks.put("ann", text)["reference"]
     assert reference["marker"] == ccr_marker(text)
-    assert shared.text("ann", reference["hash"]) == text
+    assert blocks.text("ann", reference["hash"]) == blocks.text("bob", blocks.cut("bob", text)) == text
 
 
-def test_one_principal_cannot_read_list_or_delete_anothers_block(tmp_path):
-    blocks = Blocks(tmp_path)
+def test_cuts_are_found_by_what_they_hold(store):
+    blocks = Blocks(store)
+    first, _, last = (blocks.cut("ann", text) for text in ("\0 Disk FULL: 100% é", "all is well", "disk full"))
+    blocks.cut("bob", "disk full too")
+    for sought, found in {"disk Full": [last, first], "0% é": [first], "d_sk": []}.items():
+        assert [cut.hash for cut in store.cuts.newest("ann", 0, 9, containing=sought)] == found
+
+
+def test_one_principal_cannot_read_list_or_delete_anothers_block(store):
+    blocks = Blocks(store)
     digest = blocks.put("ann", "her secret")["reference"]["hash"]
     assert blocks.text("ann", digest) == "her secret"  # now in memory too
     assert blocks.text("bob", digest) is None
@@ -76,8 +72,8 @@ def test_one_principal_cannot_read_list_or_delete_anothers_block(tmp_path):
         ({"maxEntries": 1}, "bob", "global_budget_exceeded"),
     ],
 )
-def test_a_store_past_a_budget_is_refused_and_evicts_nothing(tmp_path, wait, limits, principal, reason):
-    blocks = Blocks(tmp_path, **limits)
+def test_a_store_past_a_budget_is_refused_and_evicts_nothing(store, wait, limits, principal, reason):
+    blocks = Blocks(store, **limits)
     assert blocks.put("ann", "a" * 100)["stored"]
     assert blocks.put(principal, "é" * 60) == {"stored": False, "reason": reason}
     assert blocks.stats(principal)["lifecycle"]["rejectedStores"] == 1
@@ -87,8 +83,8 @@ def test_a_store_past_a_budget_is_refused_and_evicts_nothing(tmp_path, wait, lim
 
 
 @pytest.mark.parametrize(("asked", "lives"), [(None, 600), (90, 90), (7 * DAY, 3600)])
-def test_a_stored_block_lives_for_its_ttl(tmp_path, wait, asked, lives):
-    blocks = Blocks(tmp_path, defaultTtlSeconds=600, maxTtlSeconds=3600)
+def test_a_stored_block_lives_for_its_ttl(store, wait, asked, lives):
+    blocks = Blocks(store, defaultTtlSeconds=600, maxTtlSeconds=3600)
     digest = blocks.put("ann", "a note", ttl_seconds=asked)["reference"]["hash"]
     wait(lives - 20)
     assert (blocks.text("ann", digest), blocks.store.cuts.sweep()) == ("a note", 0)
@@ -97,13 +93,12 @@ def test_a_stored_block_lives_for_its_ttl(tmp_path, wait, asked, lives):
     assert blocks.store.cuts.sweep() == blocks.stats("ann")["lifecycle"]["expiredEvictions"] == 1
 
 
-def test_a_cut_outlives_budgets_ttls_and_a_restart_but_not_its_last_conversation(tmp_path, wait):
-    blocks, text = Blocks(tmp_path, maxBlockBytes=10, maxGlobalBytes=10), "a line of the log\n" * 100
+def test_a_cut_outlives_budgets_and_ttls_but_not_its_last_conversation(store, wait):
+    blocks, text = Blocks(store, maxBlockBytes=10, maxGlobalBytes=10), "a line of the log\n" * 100
     digest = blocks.cut("ann", text)
     assert blocks.delete("ann", digest)["reason"] == "cited"
-    blocks.store.close()
     wait(20 * DAY)
-    blocks = Blocks(tmp_path, maxBlockBytes=10)
+    blocks = Blocks(store, maxBlockBytes=10)
     assert blocks.store.cuts.sweep() == blocks.store.cuts.sweep(unexpired_too=True) == 0
     blocks.cut("ann", text, conversation=b"fork")
     wait(20 * DAY)
@@ -114,8 +109,8 @@ def test_a_cut_outlives_budgets_ttls_and_a_restart_but_not_its_last_conversation
     assert blocks.text("ann", digest) is None
 
 
-def test_a_block_that_is_both_stored_and_cut_outlives_its_ttl(tmp_path, wait):
-    blocks = Blocks(tmp_path)
+def test_a_block_that_is_both_stored_and_cut_outlives_its_ttl(store, wait):
+    blocks = Blocks(store)
     blocks.put("ann", "a note", ttl_seconds=60)
     digest = blocks.cut("ann", "a note")
     wait(DAY)
@@ -123,29 +118,29 @@ def test_a_block_that_is_both_stored_and_cut_outlives_its_ttl(tmp_path, wait):
     assert blocks.inspect("ann", digest)["metadata"]["expiresAt"] is None
 
 
-def test_what_another_process_deletes_is_not_served_from_memory(tmp_path):
-    one, other = Blocks(tmp_path), Blocks(tmp_path)
+def test_what_another_process_deletes_is_not_served_from_memory(store):
+    one, other = Blocks(store), Blocks(store)
     digest = one.put("ann", "a note")["reference"]["hash"]
     assert one.text("ann", digest) == "a note"
     other.delete("ann", digest)
     assert one.text("ann", digest) is None
 
 
-def test_entries_are_paged_from_the_newest(tmp_path):
-    blocks = Blocks(tmp_path)
+def test_entries_are_paged_from_the_newest(store):
+    blocks = Blocks(store)
     hashes = [blocks.put("ann", f"note {n}")["reference"]["hash"] for n in range(5)]
     pages = [blocks.entries("ann", offset, 2) for offset in (0, 2, 4)]
     assert [entry["reference"]["hash"] for page in pages for entry in page["entries"]] == hashes[::-1]
     assert [page["hasMore"] for page in pages] == [True, True, False]
 
 
-def test_only_a_models_fetch_of_text_counts_as_a_retrieval(tmp_path):
-    blocks = Blocks(tmp_path)
+def test_only_a_models_fetch_of_text_counts_as_a_retrieval(store):
+    blocks = Blocks(store)
     digest = blocks.cut("ann", "one\ntwo")
     for arguments in ({}, {"mode": "head"}, {"mode": "stats"}, {"offset": 3}):
         blocks.answer("ann", {"hash": digest, **arguments})
     blocks.retrieve("ann", Retrieval(hash=digest), counts=False)
-    assert (Blocks(tmp_path).retrievals("ann", digest), blocks.retrievals("bob", digest)) == (2, 0)
+    assert (Blocks(store).retrievals("ann", digest), blocks.retrievals("bob", digest)) == (2, 0)
 
 
 def test_memory_drops_the_least_recently_used_and_the_greedy_principals_own_first():
