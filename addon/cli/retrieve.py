@@ -40,8 +40,8 @@ def retrieve(principal: str, data_dir: Path, **arguments: Any) -> None:
         text = Ccr(store, LiveSettings(store)).text(principal, wanted.hash) if store.database.exists() else None
     if text is None:
         raise click.ClickException(
-            f"{store.database.name} has no block {wanted.hash!r} for {principal!r}. Check the marker's 24 hex digits and "
-            "--data-dir; the block may also have expired."
+            f"{store.database.name} has no block {wanted.hash!r} for {principal!r}. Check the marker's 24 hex digits "
+            "and --data-dir; the block may also have expired."
         )
     selected = select(text, wanted, numbered=True)
     # As bytes and with nothing added, so that the whole block can be redirected to a file exactly.

@@ -2,9 +2,13 @@
 
 import itertools
 import os
+import select
 import shutil
+import socket
 import subprocess
 import tempfile
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 from support.proxy import free_port
@@ -55,3 +59,39 @@ class Server:
         command = [Path(PROGRAMS, program), "-D", self.folder / "data", *arguments]
         done = subprocess.run(command, user=self._user, cwd=self.folder, capture_output=True, text=True)
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+class Link:
+    """A relay to the server, which counts round trips and can go silent."""
+
+    def __init__(self, server_port):
+        self._listener, self._server_port = socket.create_server(("127.0.0.1", 0)), server_port
+        self.port = self._listener.getsockname()[1]
+        self.round_trips = 0
+        self.flowing = threading.Event()
+        self.flowing.set()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def close(self):
+        self.flowing.set()
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                threading.Thread(target=self._relay, args=(self._listener.accept()[0],), daemon=True).start()
+
+    def _relay(self, client):
+        with suppress(OSError), client, socket.create_connection(("127.0.0.1", self._server_port)) as server:
+            for end in (client, server):
+                end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            answered = True
+            while True:
+                for end in select.select([client, server], [], [])[0]:
+                    if not (data := end.recv(2**20)):
+                        return
+                    self.flowing.wait()
+                    self.round_trips += end is client and answered
+                    answered = end is server
+                    (client if answered else server).sendall(data)
