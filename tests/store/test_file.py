@@ -5,8 +5,7 @@ import resource
 import shutil
 import sqlite3
 import subprocess
-import sys
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
@@ -146,8 +145,9 @@ def damage(store, name, leaf=False):
 
 
 def is_sound(store):
-    code = "import sqlite3, sys; assert sqlite3.connect(sys.argv[1]).execute('PRAGMA integrity_check').fetchone()[0] == 'ok'"  # noqa: E501
-    return subprocess.run([sys.executable, "-c", code, store.file.path], capture_output=True).returncode == 0
+    with another_program(store) as db, suppress(sqlite3.DatabaseError):
+        return db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return False
 
 
 @pytest.mark.parametrize("name", ["calls", "totals", "idx_ledger_version", "conversations"])
