@@ -14,6 +14,8 @@ class Example:
     command: str = ""
     intensity: Intensity = Intensity.STANDARD
     renderers: bool = False
+    fails: bool = False  # the command ended in failure
+    captured: bool = False  # the input is from a real run, not written for the test
 
 
 class Testable(Protocol):

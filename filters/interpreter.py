@@ -1,67 +1,74 @@
-"""Runs built-in filters over a text, as far as its kind allows."""
+"""Runs built-in filters over one stretch of output: known noise first, then cuts, then reversible layouts."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 
-from tersewire.filters.builtin import BuiltIn
+from tersewire.filters.builtin import BuiltIn, built_ins
 from tersewire.filters.cuts.selection import group_runs, select, shorten_long_lines
 from tersewire.filters.job import Job
-from tersewire.filters.layouts.repeats import fold_lines, fold_starts
+from tersewire.filters.layouts import laid_out, repeats
 from tersewire.filters.lines import framed, sparing_long_lines, unframed
+from tersewire.filters.steps import Phase
 
 _UNFINISHED_JSON = re.compile(r'\s*[\[{]\n[ \t]+["{]')
 
 
 @dataclass(frozen=True, slots=True)
-class Finish:
-    """The last stages, for output that no file's lines are part of."""
+class Stretch:
+    """Framed text, with the filters of the programs that may have printed it. None means that we don't know."""
 
-    repeat_threshold: int = 3
-    grouping_threshold: int = 0  # 0 means no grouping
-
-
-def run_exact(text: str, filters: Sequence[BuiltIn], job: Job) -> str:
-    """For hits and patches, whose filters keep each line's text and cope with lines of any length."""
-    return unframed(_chain(framed(text), filters, job))
+    text: str
+    filters: tuple[BuiltIn, ...] = ()
+    is_whole: bool = False  # it is all that its one program printed, and nothing else
+    may_thin: bool = True  # whole lines may be cut by how little they tell
+    cuts_traces: bool = True
 
 
-def run(text: str, filters: Sequence[BuiltIn], job: Job) -> str:
-    body = text.rstrip("\n")
-    filtered = unframed(sparing_long_lines(framed(body), lambda spared: _chain(spared, filters, job)))
-    return text if filtered == body else filtered.strip("\n") + text[len(body) :][:1]
+def run(stretch: Stretch, job: Job) -> str:
+    def phase(text: str, which: Phase, filters: tuple[BuiltIn, ...] = stretch.filters) -> str:
+        def in_turn(spared: str) -> str:
+            for each in filters:
+                spared = each.apply(spared, job, which, stretch.is_whole)
+            return spared
+
+        if not filters or filters[0].id == "json-output":
+            return in_turn(text)
+        return sparing_long_lines(text, in_turn)
+
+    text = phase(stretch.text, Phase.NOISE)
+    if job.may_cut:
+        text = phase(text, Phase.CUT)
+        if stretch.may_thin:
+            text = phase(text, Phase.CUT, (built_ins()["error-stacktrace"],) if stretch.cuts_traces else ())
+    result = phase(text, Phase.LAYOUT)
+    # A layout's lines depend on each other, so lines are chosen before it.
+    if job.may_cut and stretch.may_thin and (result == text or job.is_exceeded_by(result)):
+        thinned = framed(thin(unframed(_tidied(text, job)), job))
+        result = result if thinned == text else min(result, phase(thinned, Phase.LAYOUT), key=len)
+    return result
 
 
-def finish(text: str, settings: Finish, job: Job) -> str:
+def thin(text: str, job: Job) -> str:
+    """Cuts that need no knowledge of the program. Every line that stays is exact."""
     if _UNFINISHED_JSON.match(text):  # lines chosen from several records would read as one
         return text
-    text = _stage("repeated-lines", text, job, lambda: unframed(fold_lines(framed(text), settings.repeat_threshold)))
-    if job.may_cut:
-        if threshold := settings.grouping_threshold:
-            text = _stage("grouping", text, job, lambda: "\n".join(group_runs(text.split("\n"), threshold, job)))
-        text = _stage("long-lines", text, job, lambda: "\n".join(shorten_long_lines(text.split("\n"), job)))
-        text = cut_lines(text, job)
-    return _stage("shared-starts", text, job, lambda: unframed(fold_starts(framed(text), job)))
-
-
-def cut_lines(text: str, job: Job) -> str:
-    """Every line that stays is exact."""
-    is_over = 0 < job.max_lines < text.count("\n") or 0 < job.max_chars < len(text)
-    if not is_over and len(text) < job.by_intensity(4000, 1500, 500):
-        return text  # to fetch it again would cost more than any cut saves
-    body = text.removesuffix("\n")
-    return _stage("selection", text, job, lambda: "\n".join(select(body.split("\n"), job)) + text[len(body) :])
-
-
-def _chain(text: str, filters: Sequence[BuiltIn], job: Job) -> str:
-    job.layouts_run.clear()
-    for each in filters:
-        text = each.apply(text, job)
+    if job.grouping_threshold:
+        text = _stage("grouping", text, job, lambda lines: group_runs(lines, job.grouping_threshold, job))
+    if job.is_exceeded_by(text) or len(text) >= job.by_intensity(4000, 2000, 1000):
+        text = _stage("selection", text, job, lambda lines: select(lines, job))
     return text
 
 
-def _stage(name: str, text: str, job: Job, change: Callable[[], str]) -> str:
-    changed = change()
+def _tidied(text: str, job: Job) -> str:
+    folded = laid_out(text, repeats.equal_lines(job.repeat_threshold), job)
+    if folded != text:
+        job.rules["repeated-lines"] += 1
+    return _stage("long-lines", folded, job, lambda lines: shorten_long_lines(lines, job))
+
+
+def _stage(name: str, text: str, job: Job, change: Callable[[list[str]], list[str]]) -> str:
+    changed = "\n".join(change(text.split("\n")))
     if len(changed) >= len(text):
         return text
     job.rules[name] += 1

@@ -19,13 +19,18 @@ class Job:
     renderers: bool = False
     max_lines: int = 0  # 0 means no limit
     max_chars: int = 0
+    repeat_threshold: int = 3
+    grouping_threshold: int = 0  # 0 means no grouping
     rules: Counter[str] = field(default_factory=Counter)
-    layouts_run: set[str] = field(default_factory=set)
+    undecoded: int = 0  # layouts that were dropped because they did not decode
     has_cut: bool = False
 
     @property
     def may_cut(self) -> bool:
         return self.intensity > Intensity.LOSSLESS
+
+    def is_exceeded_by(self, text: str) -> bool:
+        return 0 < self.max_lines < text.count("\n") or 0 < self.max_chars < len(text)
 
     def by_intensity(self, minimal: int, standard: int, aggressive: int) -> int:
         return (minimal, minimal, standard, aggressive)[self.intensity]

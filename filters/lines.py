@@ -10,9 +10,9 @@ from collections.abc import Callable, Iterable
 # Our patterns never see a longer line, which bounds what backtracking can cost.
 LONG_LINE = 1200
 
-_LONG = re.compile(rf"\n(.{{{LONG_LINE}}}.+)")
+_LONG = re.compile(rf"(\n.{{{LONG_LINE // 2}}})(.{{{LONG_LINE // 2}}}.+)")
 _STAND_IN = re.compile(r"\0(\d+)\0")
-_ESCAPE = re.compile(r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)|\([B0])")
+_COLOUR = re.compile(r"\x1b\[[\d;:]{0,64}[mK]|\x1b\(B")
 
 
 def framed(text: str) -> str:
@@ -49,26 +49,25 @@ def rewrite(runs: re.Pattern[str], text: str, lay_out: Callable[[list[str]], Ite
 
 
 def sparing_long_lines(text: str, change: Callable[[str], str]) -> str:
-    """Runs `change` with each long line out of its sight."""
+    """Runs `change` with the end of each long line out of its sight."""
     if "\0" in text:  # not text, and it could pass for a stand-in
         return text
     long_lines: list[str] = []
 
     def put_aside(line: re.Match[str]) -> str:
-        long_lines.append(line[1])
-        return f"\n\0{len(long_lines) - 1}\0"
+        long_lines.append(line[2])
+        return f"{line[1]}\0{len(long_lines) - 1}\0"
 
     changed = change(_LONG.sub(put_aside, text))
     return _STAND_IN.sub(lambda stand_in: long_lines[int(stand_in[1])], changed) if long_lines else changed
 
 
 def without_colour(text: str) -> str:
-    return _ESCAPE.sub("", text) if "\x1b" in text else text
+    return _COLOUR.sub("", text) if "\x1b" in text else text
 
 
-def as_on_screen(text: str) -> str:
-    """Without colour codes, and with only the last state of a line that was drawn again."""
-    text = without_colour(text)
-    if "\r" not in text:
-        return text
-    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in text.split("\n"))
+def with_lf(text: str) -> tuple[str, str]:
+    """The text with LF, and the line end to put back. Mixed line ends tell something, so they stay as they are."""
+    if "\r\n" in text and text.count("\r\n") == text.count("\n"):
+        return text.replace("\r\n", "\n"), "\r\n"
+    return text, "\n"

@@ -6,6 +6,7 @@ _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*\+?=")
 _KEYWORDS = {"do", "then", "else", "elif", "if", "while", "until", "!", "{"}
 _PYTHON = re.compile(r"(?:python|pypy)[\d.]*|py")
 _SHELLS = {"bash", "sh", "zsh", "dash", "ksh", "fish", "pwsh", "powershell", "cmd"}
+_PACKAGE_BINARIES = {"jest", "vitest", "mocha", "playwright", "tsc", "eslint", "prettier", "biome", "turbo", "nx"}
 _SCRIPT_FLAG = re.compile(r"-[a-z]*c|-command|/c", re.IGNORECASE)
 
 # Each launcher: its options that take a value, and how many operands come before the program.
@@ -29,6 +30,9 @@ _LAUNCHERS: dict[str, tuple[str, int]] = {
     "pipenv run": ("", 0),
     "pipx run": ("--spec", 0),
     "pdm run": ("", 0),
+    "hatch run": ("", 0),
+    "pixi run": ("-e --environment", 0),
+    "coverage run": ("--source --rcfile", 0),
     "conda run": ("-n --name -p", 0),
     "bundle exec": ("", 0),
     "npm exec": ("-p --package -w", 0),
@@ -40,6 +44,7 @@ _LAUNCHERS: dict[str, tuple[str, int]] = {
     "mise exec": ("", 0),
     "docker exec": ("-e -u -w --env --user --workdir", 1),
     "podman exec": ("-e -u -w --env --user --workdir", 1),
+    "docker-compose exec": ("-e -u -w --env --user --workdir --index", 1),
     "kubectl exec": ("-n -c --namespace --container", 1),
     "ssh": ("-i -p -o -l -J -F", 1),
     "xargs": ("-I -n -P -L -d -a -E -s", 0),
@@ -75,6 +80,10 @@ def _behind_launcher(name: str, words: list[str], at: int) -> int | None:
         while at < len(words) and words[at] in ("-B", "-u", "-I", "-O", "-s", "-W", "-X"):
             at += 2 if words[at] in ("-W", "-X") else 1
         return at + 1 if words[at : at + 1] == ["-m"] else None
+    if name in ("yarn", "pnpm") and at < len(words) and words[at] in _PACKAGE_BINARIES:
+        return at
+    if name in ("docker", "podman") and words[at : at + 1] == ["compose"]:
+        name, at = "docker-compose", _skip_options(words, at + 1, "-f -p --file --project-name --profile --env-file")
     if at < len(words) and f"{name} {words[at]}" in _LAUNCHERS:
         name, at = f"{name} {words[at]}", at + 1
     if name not in _LAUNCHERS:

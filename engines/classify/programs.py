@@ -1,9 +1,11 @@
 """What a shell command line prints, judged by the programs in it."""
 
+import math
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
 
 from tersewire.engines.blocks import Kind
@@ -14,6 +16,7 @@ from tersewire.engines.classify.shell import Pipeline, Simple
 
 MAX_COMMAND_CHARS = 200_000
 _MAX_NESTING = 4
+_MAX_STAGES = 8
 
 
 def _names(text: str) -> frozenset[str]:
@@ -31,6 +34,7 @@ _READERS = _names(
     " strings xxd od hexdump base64 iconv dd zcat bzcat xzcat tee type get-content gc select-object"
 )
 _SEARCHERS = _names("grep egrep fgrep zgrep ggrep rg ag ack ugrep ast-grep findstr select-string")
+_CHOOSERS = _names("cat head tail sed awk cut sort uniq tac tee less more")
 _LISTERS = _names("ls find fd fdfind tree eza exa dir locate get-childitem")
 _REPORTERS = _names(
     "pytest unittest tox nox mypy pyright flake8 pylint jest vitest mocha playwright tsc eslint biome rspec phpunit"
@@ -38,6 +42,11 @@ _REPORTERS = _names(
 )
 _TASK_RUNNERS = _names("npm pnpm yarn bun deno go cargo dotnet swift mix make just mise turbo nx ruff node")
 _REPORTING_TASK = re.compile(r"(?:^| |--)(?:test|lint|build|check|typecheck|vet|clippy)\b")
+_DATA_PRINTERS = _names("curl wget http xh gh glab aws gcloud az jq")
+_ASKS_FOR_JSON = re.compile(
+    r"(?:^| )(?:--?json\b|(?:-o|-f|--[\w-]*(?:format|output|reporter))[ =]?json)|^(?:\w+ )?inspect "
+)
+_LOOP = re.compile(r"(?:^|[;&|(\n'\"])\s*+do\s")
 _JSON_PRINTERS = _names("jq yq json.tool")
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*|py|node|bun|deno|tsx|ruby|perl|php")
 _SCRIPT_READS = re.compile(r"\bopen\(|read_text|readFile|readTextFile|File\.read|getsource|file_get_contents|Bun\.file")
@@ -49,13 +58,46 @@ _ONE_FILE = re.compile(r"[^*?${\n]*\w\.\w+|/var/log/\w*log")
 _VALUED = {"head": "-n -c", "tail": "-n -c", "nl": "-b -w -s -v -n", "cut": "-d -f -c", "bat": "-r -l --line-range"}
 
 
+@dataclass(frozen=True, slots=True)
+class Printer:
+    """One pipeline that prints."""
+
+    program: str  # its first command, without launchers
+    kind: Kind
+    label: str | None  # the line that it prints, if it is an `echo` of plain words
+    is_plain: bool  # no stage after the first makes new text of what it is given
+    whole_below: float  # a shorter output, in lines, is all that the program printed
+
+
 def origin_of_command(command: str) -> Origin:
     if len(command) > MAX_COMMAND_CHARS:
         return Origin(Kind.FILE, command=command)
-    pipelines = list(_printing(command, 0))
+    pipelines = _pipelines(command)
     origins = [_of_pipeline(stages) for stages in pipelines if not _is_label(stages)]
     programs = tuple(" | ".join(shlex.join(stage.words) for stage in stages) for stages in pipelines)
     return replace(_together(origins), command=command, programs=programs)
+
+
+def printers_of(command: str) -> list[Printer]:
+    """In the order in which they print. Under a loop each counts twice, since it may run any number of times."""
+    if len(command) > MAX_COMMAND_CHARS:
+        return []
+    printers = [
+        Printer(
+            shlex.join(stages[0].words),
+            Kind.OUTPUT if _is_label(stages) else _of_pipeline(stages).kind,
+            _label(stages),
+            all(stage.words[0] in _CHOOSERS or stage.words[0] in _SEARCHERS for stage in stages[1:]),
+            min(map(_passes_whole_below, stages[1:]), default=math.inf),
+        )
+        for stages in _pipelines(command)
+    ]
+    return printers * 2 if _LOOP.search(command) else printers
+
+
+@lru_cache(maxsize=4)  # `classify` and then RTK ask about the same command
+def _pipelines(command: str) -> list[Pipeline]:
+    return list(_printing(command, 0))
 
 
 def _printing(command: str, depth: int) -> Iterator[Pipeline]:
@@ -63,17 +105,31 @@ def _printing(command: str, depth: int) -> Iterator[Pipeline]:
     for pipeline in shell.parse(command):
         if pipeline[-1].redirected:
             continue
-        stages: Pipeline = []
+        found: list[Pipeline] = [[]]  # a script may hold several, and later stages take what each of them prints
         for stage in pipeline:
             words = launched(stage.words)
             if words and depth < _MAX_NESTING and (script := inner_script(words, stage.heredoc)):
-                *earlier, last = list(_printing(script, depth + 1)) or [[]]
-                yield from earlier
-                stages += last
+                inner = list(_printing(script, depth + 1)) or [[]]
+                found = [*found[:-1], found[-1] + inner[0], *inner[1:]]
             elif words and (words[0] not in _SILENT or stage.input_file):
-                stages.append(replace(stage, words=words, input_file=stage.input_file or _piped_names(stage)))
-        if stages and not _edits_in_place(stages[-1].words):
-            yield stages
+                found[-1].append(replace(stage, words=words, input_file=stage.input_file or _piped_names(stage)))
+                for earlier in found[:-1]:
+                    earlier += found[-1][-1:] if len(earlier) < _MAX_STAGES else ()
+        yield from (stages for stages in found if stages and not _edits_in_place(stages[-1].words))
+
+
+def _label(stages: Pipeline) -> str | None:
+    name, *words = stages[0].words
+    text = " ".join(words)
+    return text if len(stages) == 1 and name == "echo" and not re.search(r"^-[neE]+ |[$`\\\n]", text) else None
+
+
+def _passes_whole_below(stage: Simple) -> float:
+    name, *arguments = stage.words
+    if name == "tee" or (name == "cat" and not arguments):
+        return math.inf
+    lines = re.fullmatch(r"(?:-(?:n ?)?(\d{1,9}))?", " ".join(arguments)) if name in ("head", "tail") else None
+    return int(lines[1] or 10) if lines else 0
 
 
 def _piped_names(stage: Simple) -> str:
@@ -122,7 +178,7 @@ def _of_source(stage: Simple) -> Origin:
     if name in _READERS:
         return read_of(_files(stage), _numbers_lines(name, arguments))
     if name in _SEARCHERS:
-        return _of_search(arguments)
+        return _of_search(name, arguments)
     if name == "git":
         return _of_git(arguments)
     if name in _LISTERS:
@@ -137,7 +193,9 @@ def _of_source(stage: Simple) -> Origin:
     if _may_print_a_file(name, stage):
         return Origin(Kind.FILE)
     reports = name in _REPORTERS or (name in _TASK_RUNNERS and bool(_REPORTING_TASK.search(" ".join(arguments[:3]))))
-    return Origin(Kind.OUTPUT, reports=reports)
+    # What an API or `--json` gives is data.
+    prints_data = name in _DATA_PRINTERS or bool(_ASKS_FOR_JSON.search(" ".join(arguments)))
+    return Origin(Kind.OUTPUT, reports=reports or prints_data)
 
 
 def _may_print_a_file(name: str, stage: Simple) -> bool:
@@ -161,7 +219,7 @@ def _through(stage: Simple, piped: Origin) -> Origin:
         return _of_source(stage)
     if name in _SEARCHERS:
         if piped.kind is Kind.FILE and not piped.numbered:
-            return _of_search(arguments, is_piped=True)
+            return _of_search(name, arguments, is_piped=True)
         return piped
     if name == "base64":
         return Origin(Kind.FILE)
@@ -173,18 +231,26 @@ def _through(stage: Simple, piped: Origin) -> Origin:
     if name in _JSON_PRINTERS or _INTERPRETER.fullmatch(name):
         # It may print what it was given, so a file stays a file unless it is queried.
         queried = name == "jq" and not _may_print_a_file(name, stage)
-        return Origin(Kind.FILE if piped.kind is Kind.FILE and not queried else Kind.OUTPUT)
+        is_data = queried or (name in _JSON_PRINTERS and piped.reports)
+        return Origin(Kind.FILE) if piped.kind is Kind.FILE and not queried else Origin(Kind.OUTPUT, reports=is_data)
     return Origin(Kind.OUTPUT)
 
 
-def _of_search(arguments: list[str], is_piped: bool = False) -> Origin:
+def _of_search(name: str, arguments: list[str], is_piped: bool = False) -> Origin:
     """Without names and numbers before them, hits are just lines of a file, which could pass for either."""
     if _has_option(arguments, "l", "--files", "--files-with-matches", "--files-without-match"):
         return Origin(Kind.LISTING)
     numbered = _has_option(arguments, "n", "--line-number", "--vimgrep")
     operands = _operands(arguments, _SEARCH_VALUED)
     files = operands if "-e" in arguments or "-f" in arguments else operands[1:]
-    names_none = is_piped or _has_option(arguments, "h", "--no-filename") or _ONE_FILE.fullmatch("\n".join(files))
+    # Only a recursive search takes a folder, so one bare name is a file: `grep cc Makefile`.
+    is_recursive = name not in ("grep", "egrep", "fgrep") or any(
+        _has_option(arguments, each, "--recursive") for each in "rR"
+    )
+    is_one_name = not is_recursive and len(files) == 1 and not re.search(r"[*?${]", files[0])
+    names_none = (
+        is_piped or is_one_name or _has_option(arguments, "h", "--no-filename") or _ONE_FILE.fullmatch("\n".join(files))
+    )
     if names_none and not _has_option(arguments, "H", "--with-filename", "--vimgrep"):
         kind = read_of(files).kind
         if kind is Kind.LOG_FILE or not numbered:
@@ -195,7 +261,7 @@ def _of_search(arguments: list[str], is_piped: bool = False) -> Origin:
 def _of_git(arguments: list[str]) -> Origin:
     verb, *rest = arguments or [""]
     if verb == "grep":
-        return _of_search(["-H", *rest] if "-h" not in rest else rest)
+        return _of_search("git", ["-H", *rest] if "-h" not in rest else rest)
     if verb in ("ls-files", "ls-tree"):
         return Origin(Kind.LISTING)
     blobs = [blob[1] for word in rest if (blob := re.fullmatch(r"(?:[^-:][^:]*|:\d)?:([^/].*)", word))]

@@ -1,24 +1,23 @@
 """RTK: filters for what commands print.
 
-`detection` chooses filters from the `library`, `output` runs them, and `raw_output` keeps the original on request.
+`detection` says who printed what, `output` runs their filters or one from the `library`, and `raw_output` keeps
+the original on request.
 """
 
 import logging
-from dataclasses import replace
 from typing import Any
 
 from tersewire.engines.blocks import Block
+from tersewire.engines.checks import NotReversible, saves_tokens
 from tersewire.engines.classify import classify
 from tersewire.engines.contract import Context, Engine, Outcome, Skipped
 from tersewire.engines.rtk import library, messages, output, raw_output
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.filters.job import Job
-from tersewire.filters.lines import weight
 
 __all__ = ["ENGINE", "RtkConfig"]
 
 MAX_CHARS = 32 * 1024 * 1024
-_MIN_GAIN = 8  # characters; a smaller one may well cost tokens
 _SMALL, _MIN_CUT = 8000, 100  # a small result may not repay a marker, which is dense in tokens
 
 logger = logging.getLogger(__name__)
@@ -34,7 +33,7 @@ def _compress(block: Block, config: RtkConfig, context: Context) -> Outcome | Sk
     if block.role != "tool":
         text = _in_message(block, config, filters, job)
     elif config.apply_to_tool_results:
-        text = output.filtered(replace(block, text=output.on_screen(block)), config, filters, job)
+        text = output.filtered(block, config, filters, job)
     else:
         return Skipped("tool_results_disabled")
     if isinstance(text, Skipped):
@@ -45,15 +44,22 @@ def _compress(block: Block, config: RtkConfig, context: Context) -> Outcome | Sk
             uncut = _compress(block, config.model_copy(update={"intensity": "lossless"}), context)
             if isinstance(uncut, Outcome) and len(uncut.text) < len(text) + _MIN_CUT:
                 return uncut
-    if len(text) > len(block.text) or weight(text) + _MIN_GAIN > weight(block.text) or not text.strip():
+    if len(text) > len(block.text) or not text.strip() or not saves_tokens(block.text, text):
+        if job.undecoded:
+            raise NotReversible
         return Outcome(block.text)
+    if job.undecoded:
+        job.rules["did-not-decode"] = job.undecoded
     return Outcome(text, job.rules, details=_retained(block, config, context))
 
 
 def _in_message(block: Block, config: RtkConfig, filters: library.Library, job: Job) -> str | Skipped:
     def filter_output(text: str) -> str:
         inner, wrapper = classify(Block("tool", text))
-        changed = output.filtered(inner, config, filters, job)
+        own = output.job_for(inner, config)
+        changed = output.filtered(inner, config, filters, own)
+        job.rules.update(own.rules)
+        job.has_cut |= own.has_cut
         return text if isinstance(changed, Skipped) else wrapper.wrap(changed)
 
     takes_all = block.role == "assistant" and config.apply_to_assistant_messages

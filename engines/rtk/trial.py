@@ -1,16 +1,16 @@
 """Runs RTK alone on one output, for the route and the command that try it out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from tersewire.engines.blocks import Block, Call
+from tersewire.engines.blocks import Block, Call, Kind
 from tersewire.engines.classify import classify
 from tersewire.engines.contract import Context
 from tersewire.engines.pipeline import Step, compress
 from tersewire.engines.rtk import ENGINE, RtkConfig
-from tersewire.engines.rtk.detection import detect
-from tersewire.engines.rtk.output import on_screen
+from tersewire.engines.rtk.detection import filters_of, stretches
+from tersewire.engines.rtk.output import readable
+from tersewire.filters.lines import framed
 
 
 def trial(
@@ -19,17 +19,19 @@ def trial(
     """The answer is OmniRoute's. `count` gives the tokens of each text."""
     raw = Block("tool", text, Call("Bash", {"command": command.strip()}) if command.strip() else None)
     block, _ = classify(raw)
-    detection = detect(replace(block, text=on_screen(block)))
+    is_read = block.kind in (Kind.FILE, Kind.LOG_FILE)
+    found = [] if is_read else stretches(block, framed(readable(block)[0].rstrip("\n")))
+    filters = filters_of(found)
     result = compress(raw, [Step(ENGINE, config)], context)
     (step,) = result.steps
     before, after = count([text, result.text])
     return {
         "detection": {
-            "type": detection.output_type,
+            "type": filters[0].output_types[0] if filters else "unknown",
             "command": command.strip() or None,
-            "confidence": detection.confidence,
-            "category": detection.filters[0].category if detection.filters else "generic",
-            "matchedPatterns": list(detection.patterns),
+            "confidence": 1.0 if any(each.is_whole for each in found) else 0.6 * bool(filters),
+            "category": filters[0].category if filters else "generic",
+            "matchedPatterns": [each.run["opens"] for each in filters if each.run and not block.command],
         },
         "text": result.text,
         "compressed": result.text != text,

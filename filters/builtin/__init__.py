@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,11 @@ import yaml
 
 from tersewire.filters.example import Example
 from tersewire.filters.job import Intensity, Job
-from tersewire.filters.lines import as_on_screen, framed, unframed
-from tersewire.filters.steps import Step
+from tersewire.filters.lines import each_line, framed, unframed, with_lf, without_colour
+from tersewire.filters.steps import Phase, Step
 
 GENERIC = "generic-output"
-_SAMPLE_CHARS = 6000  # of each end of an output, to tell its kind
-_SAMPLE_LINE = re.compile(r"(?<=\n)(.{240}).+")
+_END_CHARS = 3000  # of each end of an output, to tell whose it is
 _COMMAND_CHARS = 300
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -31,26 +30,36 @@ class BuiltIn:
     match: Mapping[str, list[str]]
     steps: list[Mapping[str, Any]]
     priority: int = 50
+    run: Mapping[str, str] = field(default_factory=dict)  # how to know one: `of`, `opens`, and `closes` or `ends`
+    relays: bool = False  # it prints what it fetched, which may be a file
+    runs_tasks: bool = False  # other programs' runs may be found in its output
 
     @property
     def output_types(self) -> list[str]:
         return self.match.get("outputTypes", [self.id])
 
     @cached_property
-    def _steps(self) -> list[Step]:
+    def parsed_steps(self) -> list[Step]:
         return [Step.of(step) for step in self.steps]
 
-    def apply(self, text: str, job: Job) -> str:
+    @cached_property
+    def bounds(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
+        return each_line(self.run["opens"]), each_line(self.run["closes"])
+
+    def apply(self, text: str, job: Job, phase: Phase, is_whole: bool = True) -> str:
         """Takes and returns framed text."""
-        for step in self._steps:
-            changed = step.apply(text, job)
-            if changed != text:
-                job.rules[f"{self.id}:{step.subject if step.action == 'layout' else step.action}"] += 1
+        for step in self.parsed_steps:
+            may_run = step.phase is phase and (is_whole or not step.needs_whole_output)
+            if may_run and (changed := step.apply(text, job)) != text:
+                job.rules[f"{self.id}:{step.name}"] += 1
                 text = changed
         return text
 
     def alone(self, text: str, job: Job) -> str:
-        return unframed(self.apply(framed(as_on_screen(text).rstrip("\n")), job)).strip("\n")
+        text = framed(with_lf(without_colour(text))[0].rstrip("\n"))
+        for phase in Phase:
+            text = self.apply(text, job, phase)
+        return unframed(text).strip("\n")
 
     def examples(self) -> list[Example]:
         return [
@@ -69,43 +78,39 @@ def built_ins() -> dict[str, BuiltIn]:
     return {each.id: each for each in sorted(found, key=lambda each: (-each.priority, each.id))}
 
 
-def for_command(program: str) -> tuple[BuiltIn, ...]:
+def for_command(program: str) -> BuiltIn | None:
     return _for_command(program[:_COMMAND_CHARS])
 
 
-@lru_cache(maxsize=512)
-def _for_command(program: str) -> tuple[BuiltIn, ...]:
-    return tuple(each for each, commands in _commands() if commands.match(program))
-
-
-def for_content(text: str) -> dict[BuiltIn, str]:
-    """The filters that know a line at either end of `text`, each with the pattern that matched."""
-    ends = text if len(text) <= 2 * _SAMPLE_CHARS else f"{text[:_SAMPLE_CHARS]}\n{text[-_SAMPLE_CHARS:]}"
-    signatures, owners = _signatures()
-    sample = _SAMPLE_LINE.sub(r"\1", f"\n{ends}")
-    found = {int(str(match.lastgroup)[1:]) for match in signatures.finditer(sample)}
-    return dict(owners[at] for at in sorted(found))
-
-
-@cache
-def _commands() -> list[tuple[BuiltIn, re.Pattern[str]]]:
-    return [
-        (each, re.compile(rf"(?:{'|'.join(each.match['commands'])})(?![\w-])"))
-        for each in built_ins().values()
-        if "commands" in each.match
-    ]
-
-
-@cache
-def _signatures() -> tuple[re.Pattern[str], list[tuple[BuiltIn, str]]]:
-    """All filters' patterns as one, so that an output is scanned once. An empty group after each tells them apart."""
-    owners = [(each, pattern) for each in built_ins().values() for pattern in each.match.get("patterns", [])]
-    choices = "|".join(f"{pattern}(?P<_{at}>)" for at, (_, pattern) in enumerate(owners))
-    return re.compile(rf"\n(?:{choices})", re.MULTILINE), owners
-
-
 def command_that_printed(text: str) -> str:
-    """The command whose whole output `text` unmistakably is, or ""."""
-    plain = as_on_screen(text).strip()
-    is_pytest = re.match(r"=+ test session starts =+\n", plain) and re.search(r" in [\d.]+s.* =+\Z", plain[-200:])
-    return "pytest" if is_pytest else ""
+    """The command whose whole output `text` unmistakably is, or "". Its first line and its last must both say so."""
+    start, end = (without_colour(part).replace("\r\n", "\n") for part in (text[:_END_CHARS], text[-_END_CHARS:]))
+    start, end = framed(start.lstrip("\n")), framed(end.rstrip())
+    if not _any_opening().match(start):
+        return ""
+    for each in built_ins().values():
+        if each.run and each_line(each.run["opens"]).match(start) and _ends(each.run, end):
+            return each.run["of"]
+    return ""
+
+
+def _ends(run: Mapping[str, str], end: str) -> bool:
+    return re.search(rf"\n(?:{run.get('ends') or run['closes']})\n\Z", end) is not None
+
+
+@lru_cache(maxsize=512)
+def _for_command(program: str) -> BuiltIn | None:
+    found = _commands().match(program)
+    return list(built_ins().values())[int(str(found.lastgroup)[1:])] if found else None
+
+
+@cache
+def _commands() -> re.Pattern[str]:
+    """All filters' commands as one pattern. An empty group after each tells them apart."""
+    commands = enumerate(each.match.get("commands") for each in built_ins().values())
+    return re.compile("|".join(rf"(?:{'|'.join(own)})(?!\S)(?P<_{at}>)" for at, own in commands if own))
+
+
+@cache
+def _any_opening() -> re.Pattern[str]:
+    return each_line("|".join(each.run["opens"] for each in built_ins().values() if each.run))

@@ -1,28 +1,63 @@
 id: bundle-install
 label: Bundler
 category: package
-description: Lists the gems on one line.
+description: Lists the gems.
 match:
   commands: ['bundle (?:install|update|add)|bundle$']
-  patterns: ['Bundle (?:complete|updated)!']
 steps:
-  - drop: 'Fetching \S+ \d\S*(?: \(\S+\))?'
+  - drop: ['Fetching \S+ \d\S*(?: \(\S+\))?', 'Use `bundle info \[gemname\]` to see .*']
     if: 'Bundle (?:complete|updated)!.*'
-  - fold: '(?P<verb>Using|Installing) (?P<item>\S+ \d\S*)'
-    as: '{verb} {items}'
-  - drop: 'Use `bundle info \[gemname\]` to see .*'
+  - list: '(?:Using|Installing) (?P<item>\S+ \d\S*)'
 tests:
-  - name: an install
-    command: bundle install
+  - name: a passing run
+    command: bundle install --local --verbose
+    captured: true
     input: |
-      Using rake 13.2.1
-      Using json 2.7.2
-      Using rack 3.1.3
-      Fetching puma 6.4.2
-      Installing puma 6.4.2 with native extensions
-      Bundle complete! 2 Gemfile dependencies, 4 gems now installed.
+      Running `bundle install --local --verbose` with bundler 4.0.16
+      Don't run Bundler as root. Installing your bundle as root will break this
+      application for all non-root users on this machine.
+      Resolving dependencies because there's no lockfile
+      Resolving dependencies...
+      Using bundler 4.0.16
+      1:  bundler (4.0.16) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/bundler-4.0.16.gemspec
+      Using json 2.18.0
+      0:  json (2.18.0) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/json-2.18.0.gemspec
+      Using uri 1.1.1
+      0:  uri (1.1.1) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/uri-1.1.1.gemspec
+      Using date 3.5.1
+      1:  date (3.5.1) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/date-3.5.1.gemspec
+      Bundle complete! 3 Gemfile dependencies, 3 gems now installed.
       Use `bundle info [gemname]` to see where a bundled gem is installed.
     expected: |
-      Using rake 13.2.1, json 2.7.2, rack 3.1.3
-      Installing puma 6.4.2 with native extensions
-      Bundle complete! 2 Gemfile dependencies, 4 gems now installed.
+      Running `bundle install --local --verbose` with bundler 4.0.16
+      Don't run Bundler as root. Installing your bundle as root will break this
+      application for all non-root users on this machine.
+      Resolving dependencies because there's no lockfile
+      Resolving dependencies...
+      Using bundler 4.0.16
+      1:  bundler (4.0.16) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/bundler-4.0.16.gemspec
+      Using json 2.18.0
+      0:  json (2.18.0) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/json-2.18.0.gemspec
+      Using uri 1.1.1
+      0:  uri (1.1.1) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/uri-1.1.1.gemspec
+      Using date 3.5.1
+      1:  date (3.5.1) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/date-3.5.1.gemspec
+      Bundle complete! 3 Gemfile dependencies, 3 gems now installed.
+  - name: a failing run
+    command: bundle install --local --gemfile Old
+    fails: true
+    captured: true
+    input: |
+      Don't run Bundler as root. Installing your bundle as root will break this
+      application for all non-root users on this machine.
+      Could not find gem 'json (= 0.0.1)' in locally installed gems.
+
+      The source contains the following gems matching 'json':
+        * json-2.18.0
+    expected: |
+      Don't run Bundler as root. Installing your bundle as root will break this
+      application for all non-root users on this machine.
+      Could not find gem 'json (= 0.0.1)' in locally installed gems.
+
+      The source contains the following gems matching 'json':
+        * json-2.18.0

@@ -5,20 +5,29 @@ description: Removes the padding of the table.
 match:
   outputTypes: [shell-df]
   commands: ['df']
-  patterns: ['Filesystem +(?:Size|1K-blocks|512-blocks)']
 steps:
-  - replace: '(Filesystem) +(\S+) +(\S+) +(\S+) +(\S+) +(Mounted on)'
-    with: '\1 \2 \3 \4 \5 \6'
-  - replace: '(\S+) +(\d\S*) +(\d\S*) +(\d\S*) +(\d+%|-) +(/.*)'
-    with: '\1 \2 \3 \4 \5 \6'
+  - layout: tables.UNPADDED
 tests:
-  - name: a full disk
-    command: df -h
+  - name: a passing run
+    command: df -h /dev /dev/shm /proc /sys
+    captured: true
     input: |
       Filesystem      Size  Used Avail Use% Mounted on
-      /dev/vda1        40G   40G     0 100% /
-      tmpfs           3.9G     0  3.9G   0% /dev/shm
+      devtmpfs         12G     0   12G   0% /dev
+      tmpfs            24G     0   24G   0% /dev/shm
+      proc               0     0     0    - /proc
+      sysfs              0     0     0    - /sys
     expected: |
       Filesystem Size Used Avail Use% Mounted on
-      /dev/vda1 40G 40G 0 100% /
-      tmpfs 3.9G 0 3.9G 0% /dev/shm
+      devtmpfs 12G 0 12G 0% /dev
+      tmpfs 24G 0 24G 0% /dev/shm
+      proc 0 0 0 - /proc
+      sysfs 0 0 0 - /sys
+  - name: a failing run
+    command: df missing
+    fails: true
+    captured: true
+    input: |
+      df: missing: No such file or directory
+    expected: |
+      df: missing: No such file or directory

@@ -1,70 +1,52 @@
 id: error-stacktrace
 label: Stack traces
 category: generic
-description: Drops the marks under a frame's source. Cuts leave out runs of library frames.
+description: Cuts leave out runs of library frames, in any program's output.
 match:
   outputTypes: [generic-error]
-  patterns: ['Traceback \(most recent', '[ \t]+at \S.*:\d+\)?$', 'goroutine \d+ \[']
 steps:
-  - replace: '(  File ".*\n    .*)\n +[~^]+'
-    with: '\1'
-  - layout: traces.cut_library_frames
-    from: minimal
+  - cutter: traces.library_frames
 tests:
-  - name: Python
-    command: python load.py
+  - name: a failing run
+    command: python crash.py
+    fails: true
+    captured: true
+    intensity: minimal
     input: |
+      loading
       Traceback (most recent call last):
-        File "/srv/shop/load.py", line 4, in <module>
-          price = prices["apac"]
-                  ~~~~~~^^^^^^^^
-      KeyError: 'apac'
+        File "/home/dev/py/crash.py", line 7, in <module>
+          load("{1}")
+        File "/home/dev/py/crash.py", line 4, in load
+          return json.loads(text)
+                 ^^^^^^^^^^^^^^^^
+        File "/home/dev/.pyenv/versions/3.11.7/lib/python3.11/json/__init__.py", line 346, in loads
+          return _default_decoder.decode(s)
+                 ^^^^^^^^^^^^^^^^^^^^^^^^^^
+        File "/home/dev/.pyenv/versions/3.11.7/lib/python3.11/json/decoder.py", line 337, in decode
+          obj, end = self.raw_decode(s, idx=_w(s, 0).end())
+                     ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+        File "/home/dev/.pyenv/versions/3.11.7/lib/python3.11/json/decoder.py", line 353, in raw_decode
+          obj, end = self.scan_once(s, idx)
+                     ^^^^^^^^^^^^^^^^^^^^^^
+      json.decoder.JSONDecodeError: Expecting property name enclosed in double quotes: line 1 column 2 (char 1)
     expected: |
+      loading
       Traceback (most recent call last):
-        File "/srv/shop/load.py", line 4, in <module>
-          price = prices["apac"]
-      KeyError: 'apac'
-  - name: Node
-    command: node s.js
-    intensity: standard
-    input: |
-      node:fs:573
-        return binding.open(
-                       ^
-
-      Error: ENOENT: no such file or directory, open 'prices.json'
-          at Object.openSync (node:fs:573:18)
-          at Object.readFileSync (node:fs:452:35)
-          at Object.<anonymous> (/srv/shop/s.js:1:27)
-          at Module._compile (node:internal/modules/cjs/loader:1521:14)
-          at Module._extensions..js (node:internal/modules/cjs/loader:1623:10)
-          at Module.load (node:internal/modules/cjs/loader:1266:32)
-          at Module._load (node:internal/modules/cjs/loader:1091:12)
-          at Function.executeUserEntryPoint [as runMain] (node:internal/modules/run_main:164:12)
-          at node:internal/main/run_main_module:28:49 {
-        errno: -2,
-        code: 'ENOENT',
-        syscall: 'open',
-        path: 'prices.json'
-      }
-
-      Node.js v20.20.2
-    expected: |
-      node:fs:573
-        return binding.open(
-                       ^
-
-      Error: ENOENT: no such file or directory, open 'prices.json'
-          at Object.openSync (node:fs:573:18)
-          at Object.readFileSync (node:fs:452:35)
-          at Object.<anonymous> (/srv/shop/s.js:1:27)
-          at Module._compile (node:internal/modules/cjs/loader:1521:14)
-      [4 library frames omitted]
-          at node:internal/main/run_main_module:28:49 {
-        errno: -2,
-        code: 'ENOENT',
-        syscall: 'open',
-        path: 'prices.json'
-      }
-
-      Node.js v20.20.2
+        File "/home/dev/py/crash.py", line 7, in <module>
+          load("{1}")
+        File "/home/dev/py/crash.py", line 4, in load
+          return json.loads(text)
+                 ^^^^^^^^^^^^^^^^
+      [2 library frames omitted]
+        File "/home/dev/.pyenv/versions/3.11.7/lib/python3.11/json/decoder.py", line 353, in raw_decode
+          obj, end = self.scan_once(s, idx)
+                     ^^^^^^^^^^^^^^^^^^^^^^
+      json.decoder.JSONDecodeError: Expecting property name enclosed in double quotes: line 1 column 2 (char 1)
+  - name: a passing run
+    command: python -c "import traceback; traceback.print_stack()"
+    captured: true
+    input: |2
+        File "<string>", line 1, in <module>
+    expected: |2
+        File "<string>", line 1, in <module>

@@ -2,35 +2,31 @@ id: gcc
 label: GCC and Clang
 category: build
 description: Says each message once above its places.
-priority: 40
 match:
-  commands: ['gcc|g\+\+|cc|c\+\+|clang|clang\+\+']
+  commands: ['(?:gcc|g\+\+|cc|c\+\+|clang|clang\+\+)(?:-\d+)?(?!.* -E(?: |$))']
 steps:
-  - layout: diagnostics.group
+  - noise: source_marks
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: warnings and an error
-    command: gcc -Wall -Wextra -c cart.c
+  - name: a passing run
+    command: gcc -Wextra -fsyntax-only tax.c cart.c stock.c
+    captured: true
+    input: ''
+    expected: |2+
+
+  - name: a failing run
+    command: gcc -Wextra -fsyntax-only tax.c cart.c bad.c
+    fails: true
+    captured: true
     input: |
-      cart.c: In function ‘a’:
-      cart.c:1:11: warning: unused parameter ‘flags’ [-Wunused-parameter]
-          1 | int a(int flags) { return 0; }
-            |       ~~~~^~~~~
-      cart.c: In function ‘b’:
-      cart.c:2:11: warning: unused parameter ‘flags’ [-Wunused-parameter]
-          2 | int b(int flags) { return 1; }
-            |       ~~~~^~~~~
-      cart.c: In function ‘main’:
-      cart.c:3:25: error: ‘size’ undeclared (first use in this function)
-          3 | int main(void) { return size; }
-            |                         ^~~~
-      cart.c:3:25: note: each undeclared identifier is reported only once for each function it appears in
+      bad.c: In function ‘f’:
+      bad.c:3:12: error: ‘missing’ undeclared (first use in this function)
+          3 |     return missing;
+            |            ^~~~~~~
+      bad.c:3:12: note: each undeclared identifier is reported only once for each function it appears in
     expected: |
-      warning: unused parameter ‘flags’ [-Wunused-parameter]
-       at cart.c:1:11 in function ‘a’
-          1 | int a(int flags) { return 0; }
-       at cart.c:2:11 in function ‘b’
-          2 | int b(int flags) { return 1; }
-      cart.c: In function ‘main’:
-      cart.c:3:25: error: ‘size’ undeclared (first use in this function)
-          3 | int main(void) { return size; }
-      cart.c:3:25: note: each undeclared identifier is reported only once for each function it appears in
+      bad.c: In function ‘f’:
+      bad.c:3:12: error: ‘missing’ undeclared (first use in this function)
+          3 |     return missing;
+      bad.c:3:12: note: each undeclared identifier is reported only once for each function it appears in

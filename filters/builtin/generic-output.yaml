@@ -1,45 +1,25 @@
 id: generic-output
 label: Any output
 category: generic
-description: Shortens rules and padding, and says repeated paths, messages and paragraphs once.
-priority: 0
+description: Leaves an unknown program's text as it is. Cuts leave out the least telling lines of a long output.
 match:
   outputTypes: [unknown]
-steps:
-  - layout: diagnostics.group
-  - layout: tables.shorten_rules
-  - layout: tables.squeeze
-  - layout: paths.fold
-  - layout: paths.fold_labelled
-  - layout: trees.flatten
-  - layout: long_listing.fold
-  - layout: repeats.fold_paragraphs
-  - layout: traces.cut_library_frames
-    from: standard
+steps: []
 tests:
-  - name: a rule, and padded columns
-    command: ./report.sh
+  - name: a passing run
+    command: python -c "print('day  credit  debit'); print('mon          900  ')"
+    captured: true
     input: |
-      ========================================
-      north      12     0.5
-      south     340    11.0
-      east        7     0.1
-      west       19     2.4
+      day  credit  debit
+      mon          900  
     expected: |
-      ===
-      north 12 0.5
-      south 340 11.0
-      east 7 0.1
-      west 19 2.4
-  - name: an empty cell keeps its padding
-    command: ./report.sh
+      day  credit  debit
+      mon          900  
+  - name: a failing run
+    command: python -c "raise SystemExit('no  price ')"
+    fails: true
+    captured: true
     input: |
-      north      12     0.5
-      south            11.0
-      east        7     0.1
-      west       19     2.4
+      no  price 
     expected: |
-      north      12     0.5
-      south            11.0
-      east        7     0.1
-      west       19     2.4
+      no  price 

@@ -3,86 +3,114 @@ label: git diff
 category: git
 description: Drops headers that repeat the file's name. Cuts narrow the context and leave out lock files.
 match:
-  commands: ['git diff|diff']
+  commands: ['git diff|diff|gh pr diff']
 steps:
-  - layout: patches.trim_headers
-  - layout: commits.compact_stats
-  - layout: patches.cut_generated
-    from: minimal
-  - layout: patches.cut_context
+  - noise: patch_headers
+  - cutter: patches.generated
+  - cutter: patches.context
     from: standard
-  - layout: patches.changed_lines
-    from: minimal
+  - cutter: patches.unchanged_lines
     renderer: true
+  - layout: commits.STATS
+  - list: '(?=\w)\S*/(?P<item>[^\s/]+)'
+    min: 3
 tests:
-  - name: two files
-    command: git diff
+  - name: a passing run
+    command: git diff src/tax.py src/cart.py
+    captured: true
     input: |
-      diff --git a/f1.py b/f1.py
-      index d00491f..a460078 100644
-      --- a/f1.py
-      +++ b/f1.py
-      @@ -1 +1,2 @@
-       1
-      +x
-      diff --git a/f2.py b/f2.py
-      index 0cfbf08..3331dbf 100644
-      --- a/f2.py
-      +++ b/f2.py
-      @@ -1 +1,2 @@
-       2
-      +x
+      diff --git a/src/cart.py b/src/cart.py
+      index 60b9229..521194c 100644
+      --- a/src/cart.py
+      +++ b/src/cart.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def cart():
+           return LIMIT
+      diff --git a/src/tax.py b/src/tax.py
+      index 44f690f..c2e0b17 100644
+      --- a/src/tax.py
+      +++ b/src/tax.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def tax():
+           return LIMIT
     expected: |
-      --- a/f1.py
-      +++ b/f1.py
-      @@ -1 +1,2 @@
-       1
-      +x
-      --- a/f2.py
-      +++ b/f2.py
-      @@ -1 +1,2 @@
-       2
-      +x
-  - name: a summary
-    command: git diff --stat
+      --- a/src/cart.py
+      +++ b/src/cart.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def cart():
+           return LIMIT
+      --- a/src/tax.py
+      +++ b/src/tax.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def tax():
+           return LIMIT
+  - name: a failing run
+    command: git diff --exit-code --stat
+    fails: true
+    captured: true
     input: |2
-       f1.py | 1 +
-       f2.py | 1 +
-       f3.py | 1 +
-       f4.py | 1 +
-       4 files changed, 4 insertions(+)
+       src/cart.py  | 2 +-
+       src/stock.py | 2 +-
+       src/tax.py   | 2 +-
+       3 files changed, 3 insertions(+), 3 deletions(-)
     expected: |2
-       f1.py +1
-       f2.py +1
-       f3.py +1
-       f4.py +1
-       4 files changed, 4 insertions(+)
-  - name: changed lines alone
-    command: git diff
+       src/cart.py +1 -1
+       src/stock.py +1 -1
+       src/tax.py +1 -1
+       3 files changed, 3 insertions(+), 3 deletions(-)
+  - name: the renderer
+    command: git diff src/tax.py src/cart.py
+    captured: true
     intensity: standard
     renderers: true
     input: |
-      diff --git a/f1.py b/f1.py
-      index d00491f..a460078 100644
-      --- a/f1.py
-      +++ b/f1.py
-      @@ -1 +1,2 @@
-       1
-      +x
-      diff --git a/f2.py b/f2.py
-      index 0cfbf08..3331dbf 100644
-      --- a/f2.py
-      +++ b/f2.py
-      @@ -1 +1,2 @@
-       2
-      +x
+      diff --git a/src/cart.py b/src/cart.py
+      index 60b9229..521194c 100644
+      --- a/src/cart.py
+      +++ b/src/cart.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def cart():
+           return LIMIT
+      diff --git a/src/tax.py b/src/tax.py
+      index 44f690f..c2e0b17 100644
+      --- a/src/tax.py
+      +++ b/src/tax.py
+      @@ -1,5 +1,5 @@
+       import os
+      -LIMIT = 5
+      +LIMIT = 6
+       
+       def tax():
+           return LIMIT
     expected: |
-      [2 unchanged lines omitted; this is no longer a patch]
-      --- a/f1.py
-      +++ b/f1.py
-      @@ -1 +1,2 @@
-      +x
-      --- a/f2.py
-      +++ b/f2.py
-      @@ -1 +1,2 @@
-      +x
+      [8 unchanged lines omitted; this is no longer a patch]
+      --- a/src/cart.py
+      +++ b/src/cart.py
+      @@ -1,5 +1,5 @@
+      -LIMIT = 5
+      +LIMIT = 6
+      --- a/src/tax.py
+      +++ b/src/tax.py
+      @@ -1,5 +1,5 @@
+      -LIMIT = 5
+      +LIMIT = 6

@@ -3,57 +3,48 @@ label: git status
 category: git
 description: Drops git's standing hints, and says each kind of change once.
 match:
-  commands: ['git (?:status|commit|stash)']
-  patterns: ['Changes (?:not staged for commit|to be committed):', 'Untracked files:']
+  commands: ['git (?:status|commit)']
+run:
+  of: git status
+  opens: 'On branch \S+'
+  closes: 'no changes added to commit .*|nothing added to commit .*|nothing to commit.*'
+  ends: '\t\S.*|no changes added to commit .*|nothing (?:added )?to commit.*'
 steps:
   - drop: '  \(use "git (?:add|restore|checkout --|reset HEAD|rm --cached)\S* .*<file>\.\.\." to (?!mark).*\)'
-  - fold: '\t(?P<change>modified|new file|deleted): +(?P<item>[^\s,]+)'
-    as: "\t{change}: {items}"
-    per: run
-    min: 2
-  - fold: ' (?P<change>create|delete) mode (?P<mode>\d+) (?P<item>[^\s,]+)'
-    as: ' {change} mode {mode}: {items}'
-    per: run
+  - list: '\t(?:modified|new file|deleted): +(?P<item>\S+)'
+  - list: ' (?:create|delete) mode \d+ (?P<item>\S+)'
 tests:
-  - name: changes
+  - name: a passing run
     command: git status
+    captured: true
     input: |
       On branch main
       Changes not staged for commit:
         (use "git add <file>..." to update what will be committed)
         (use "git restore <file>..." to discard changes in working directory)
-      	modified:   f1.py
-      	modified:   f2.py
-      	modified:   f3.py
-      	modified:   f4.py
+      	modified:   src/cart.py
+      	modified:   src/stock.py
+      	modified:   src/tax.py
 
       Untracked files:
         (use "git add <file>..." to include in what will be committed)
-      	new.txt
+      	notes.txt
 
       no changes added to commit (use "git add" and/or "git commit -a")
     expected: |
       On branch main
       Changes not staged for commit:
-      	modified: f1.py f2.py f3.py f4.py
+      	modified:   {src/cart.py src/stock.py src/tax.py}
 
       Untracked files:
-      	new.txt
+      	notes.txt
 
       no changes added to commit (use "git add" and/or "git commit -a")
-  - name: a conflict keeps its advice
+  - name: a failing run
     command: git status
+    fails: true
+    captured: true
     input: |
-      You have unmerged paths.
-        (use "git merge --abort" to abort the merge)
-
-      Unmerged paths:
-        (use "git add <file>..." to mark resolution)
-      	both modified:   rates.py
+      fatal: not a git repository (or any of the parent directories): .git
     expected: |
-      You have unmerged paths.
-        (use "git merge --abort" to abort the merge)
-
-      Unmerged paths:
-        (use "git add <file>..." to mark resolution)
-      	both modified:   rates.py
+      fatal: not a git repository (or any of the parent directories): .git

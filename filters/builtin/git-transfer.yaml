@@ -1,30 +1,35 @@
 id: git-transfer
 label: git fetch, clone and push
 category: git
-description: Drops progress, and lists new branches and tags by name.
+description: Drops progress, and lists new branches and tags.
 match:
-  commands: ['git (?:fetch|pull|push|clone)']
-  patterns: [' \* \[new (?:tag|branch)\]', '(?:remote: )?Enumerating objects']
+  commands: ['git (?:fetch|pull|push|clone|merge)']
 steps:
-  - drop: '(?:remote: )?(?:(?:Counting|Compressing|Receiving|Writing|Unpacking) objects|Resolving deltas|Updating files): +\d+% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)?(?:, done\.)? *'
-  - fold: ' \* \[new tag\] +(?P<item>\S+) +-> (?P=item)'
-    as: ' * new tags: {items}'
-    per: run
-  - fold: ' \* \[new branch\] +(?P<item>\S+) +-> (?P<remote>[^/\s]+)/(?P=item)'
-    as: ' * new branches in {remote}/: {items}'
-    per: run
-  - layout: commits.compact_stats
+  - drop: '(?:(?:(?:remote: )?(?:(?:Counting|Compressing|Receiving|Writing|Unpacking) objects|Resolving deltas|Updating files): +\d+% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)? *\r)*+)(?:remote: )?[\w ]+: 100% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)?, done\. *'
+  - replace: '( \* \[new (?:tag|branch)\]) +(\S+) +(-> \S+)'
+    with: '\1 \2 \3'
+  - list: ' \* \[new (?:tag|branch)\] (?P<item>\S+ -> \S+)'
+  - list: ' (?:create|delete) mode \d+ (?P<item>\S+)'
+  - layout: commits.STATS
 tests:
-  - name: a fetch
-    command: git fetch
+  - name: a passing run
+    command: git fetch --progress
+    captured: true
     input: |
-      remote: Counting objects: 100% (9/9), done.
-      From example.com:shop
-       * [new tag]         v1.0.0     -> v1.0.0
-       * [new tag]         v1.1.0     -> v1.1.0
-       * [new tag]         v1.2.0     -> v1.2.0
-       ! [rejected]        v2.0.0     -> v2.0.0  (would clobber existing tag)
+      From /home/dev/g/.
+       * [new branch]      fix/one    -> origin/fix/one
+       * [new branch]      fix/three  -> origin/fix/three
+       * [new branch]      fix/two    -> origin/fix/two
     expected: |
-      From example.com:shop
-       * new tags: v1.0.0 v1.1.0 v1.2.0
-       ! [rejected]        v2.0.0     -> v2.0.0  (would clobber existing tag)
+      From /home/dev/g/.
+       * [new branch] {fix/one -> origin/fix/one, fix/three -> origin/fix/three, fix/two -> origin/fix/two}
+  - name: a failing run
+    command: git push origin missing
+    fails: true
+    captured: true
+    input: |
+      error: src refspec missing does not match any
+      error: failed to push some refs to '/home/dev/g/.'
+    expected: |
+      error: src refspec missing does not match any
+      error: failed to push some refs to '/home/dev/g/.'

@@ -1,21 +1,18 @@
 id: gradle
 label: Gradle
 category: build
-description: Lists tasks that did no work on one line, counts passing tests, and drops the standing advice.
+description: Lists the tasks that did no work, and drops the standing advice.
 match:
-  commands: ['gradlew?']
-  patterns: ['> Task :']
+  commands: ['gradlew?(?:\.bat)?']
 steps:
-  - fold: '> Task (?P<item>\S+) (?P<state>UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)'
-    as: '{state}: {items}'
-  - fold: '(?P<suite>\S+) > .* PASSED\n?'
-    as: '{suite}: {n} passed'
-  - drop: '> (?:Run with --(?:stacktrace|info|scan) |Get more help at ).*'
-  - drop: '\* Try:(?=\n\n)'
-  - layout: diagnostics.group
+  - drop: '\* Try:(?:\n> (?:Run with --(?:stacktrace|info|scan) |Get more help at ).*)+\n'
+  - list: '> Task (?P<item>\S+) (?:UP-TO-DATE|NO-SOURCE|FROM-CACHE|SKIPPED)'
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
   - name: a failed task
     command: ./gradlew build
+    fails: true
     input: |
       > Task :compileJava UP-TO-DATE
       > Task :processResources UP-TO-DATE
@@ -30,11 +27,25 @@ tests:
 
       BUILD FAILED in 3s
     expected: |
-      UP-TO-DATE: :compileJava :processResources :classes
+      > Task {:compileJava :processResources :classes} UP-TO-DATE
       > Task :test FAILED
 
       * What went wrong:
       Execution failed for task ':test'.
 
-
       BUILD FAILED in 3s
+  - name: nothing to do
+    command: ./gradlew classes
+    input: |
+      > Task :compileJava UP-TO-DATE
+      > Task :processResources NO-SOURCE
+      > Task :classes UP-TO-DATE
+      > Task :jar UP-TO-DATE
+
+      BUILD SUCCESSFUL in 1s
+    expected: |
+      > Task :compileJava UP-TO-DATE
+      > Task :processResources NO-SOURCE
+      > Task {:classes :jar} UP-TO-DATE
+
+      BUILD SUCCESSFUL in 1s

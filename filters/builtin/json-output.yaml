@@ -1,21 +1,33 @@
 id: json-output
 label: JSON
 category: generic
-description: Removes the space between tokens. Numbers keep their spelling.
-match:
-  patterns: ['[\[{]\n[ \t]+["{]']
+description: Removes the space between the tokens of data. Numbers keep their spelling.
+match: {}
 steps:
-  - layout: json_text.minify
+  - layout: json_text.MINIFIED
 tests:
-  - name: among other lines
-    command: ./status.sh
+  - name: a passing run
+    command: jq '{name, tags, owner}' data.json
+    captured: true
     input: |
-      status:
       {
-        "id": 9007199254740993,
-        "price": 1.10,
-        "note": "two  spaces"
+        "name": "shop",
+        "tags": [
+          "a",
+          "b"
+        ],
+        "owner": {
+          "id": 7,
+          "mail": "a  b"
+        }
       }
     expected: |
-      status:
-      {"id":9007199254740993,"price":1.10,"note":"two  spaces"}
+      {"name":"shop","tags":["a","b"],"owner":{"id":7,"mail":"a  b"}}
+  - name: a failing run
+    command: jq '.name.first' data.json
+    fails: true
+    captured: true
+    input: |
+      jq: error (at data.json:0): Cannot index string with string "first"
+    expected: |
+      jq: error (at data.json:0): Cannot index string with string "first"

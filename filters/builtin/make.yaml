@@ -1,40 +1,47 @@
 id: make
 label: make
 category: build
-description: Says a compiler's command line once for its files.
+description: Says a compiler's command line once for its files, and each message once above its places.
 match:
-  commands: ['make|gmake']
-  patterns: ['g?make(?:\[\d+\])?: ']
+  commands: ['g?make']
+runs_tasks: true
 steps:
-  - replace: 'g?make(?:\[\d+\])?: Entering directory (.*)\ng?make(?:\[\d+\])?: Nothing to be done for (.*)\.\ng?make(?:\[\d+\])?: Leaving directory \1'
-    with: 'make: nothing to be done for \2 in \1'
-  - fold: '(?P<compiler>(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c) -o (?P<stem>\S+)\.o (?P<item>(?P=stem)\.\w+)'
-    as: '{compiler}, into a .o beside each of: {items}'
-  - fold: '(?P<compiler>(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c) (?P<item>\S+ -o \S+\.o)'
-    as: '{compiler}, for each of: {items}'
-  - layout: diagnostics.group
+  - cutter: diagnostics.common_in_a_build
+  - layout: builds.COMMANDS_FIRST
+  - list: '(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) .*?-c (?P<item>-o \S+ \S+|\S+ -o \S+)'
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: one file fails
-    command: make
+  - name: a passing run
+    command: make -B
+    captured: true
     input: |
-      make: Entering directory '/srv/shop'
-      cc -std=c11 -O2 -Wall -Iinclude   -c -o a.o a.c
-      cc -std=c11 -O2 -Wall -Iinclude   -c -o b.o b.c
-      cc -std=c11 -O2 -Wall -Iinclude   -c -o c.o c.c
-      cc -std=c11 -O2 -Wall -Iinclude   -c -o cart.o cart.c
-      cart.c: In function ‘main’:
-      cart.c:3:25: error: ‘size’ undeclared (first use in this function)
-          3 | int main(void) { return size; }
-            |                         ^~~~
-      cart.c:3:25: note: each undeclared identifier is reported only once for each function it appears in
-      make: *** [<builtin>: cart.o] Error 1
-      make: Leaving directory '/srv/shop'
+      cc -O2 -std=c11 -Iinclude   -c -o tax.o tax.c
+      cc -O2 -std=c11 -Iinclude   -c -o cart.o cart.c
+      cc -O2 -std=c11 -Iinclude   -c -o stock.o stock.c
+      cc -O2 -std=c11 -Iinclude   -c -o price.o price.c
     expected: |
-      make: Entering directory '/srv/shop'
-      cc -std=c11 -O2 -Wall -Iinclude   -c, into a .o beside each of: a.c b.c c.c cart.c
-      cart.c: In function ‘main’:
-      cart.c:3:25: error: ‘size’ undeclared (first use in this function)
-          3 | int main(void) { return size; }
-      cart.c:3:25: note: each undeclared identifier is reported only once for each function it appears in
-      make: *** [<builtin>: cart.o] Error 1
-      make: Leaving directory '/srv/shop'
+      cc -O2 -std=c11 -Iinclude   -c {-o tax.o tax.c, -o cart.o cart.c, -o stock.o stock.c, -o price.o price.c}
+  - name: a failing run
+    command: make -B broken
+    fails: true
+    captured: true
+    input: |
+      cc -O2 -std=c11 -Iinclude   -c -o tax.o tax.c
+      cc -O2 -std=c11 -Iinclude   -c -o cart.o cart.c
+      cc -O2 -std=c11 -Iinclude   -c -o stock.o stock.c
+      cc -O2 -std=c11 -Iinclude   -c -o price.o price.c
+      cc -O2 -std=c11 -Iinclude   -c -o bad.o bad.c
+      bad.c: In function ‘f’:
+      bad.c:3:12: error: ‘missing’ undeclared (first use in this function)
+          3 |     return missing;
+            |            ^~~~~~~
+      bad.c:3:12: note: each undeclared identifier is reported only once for each function it appears in
+      make: *** [<builtin>: bad.o] Error 1
+    expected: |
+      cc -O2 -std=c11 -Iinclude   -c {-o tax.o tax.c, -o cart.o cart.c, -o stock.o stock.c, -o price.o price.c, -o bad.o bad.c}
+      bad.c: In function ‘f’:
+      bad.c:3:12: error: ‘missing’ undeclared (first use in this function)
+          3 |     return missing;
+            |            ^~~~~~~
+      bad.c:3:12: note: each undeclared identifier is reported only once for each function it appears in
+      make: *** [<builtin>: bad.o] Error 1

@@ -1,34 +1,58 @@
 id: maven
 label: Maven
 category: build
-description: Counts downloads and passing test classes, and drops empty lines and rules.
+description: Counts downloads, and drops empty lines, rules and the standing advice.
 match:
   commands: ['mvnw?']
-  patterns: ['\[INFO\] (?:Scanning for projects|BUILD )']
+run:
+  of: mvn
+  opens: '\[INFO\] Scanning for projects\.\.\.'
+  ends: '\[INFO\] -{72}|\[ERROR\] \[Help \d\] \S+'
 steps:
-  - drop: ['\[(?:INFO|ERROR|WARNING)\] ?-*', 'Progress \(\d+\): .*(?<=B)']
-  - fold: '(?:\[INFO\] )?Download(?P<state>ing|ed) from (?P<repository>\S+): \S+(?: \(.*\))?'
-    as: 'Download{state} {n} files from {repository}'
-  - fold: '\[INFO\] Running (?P<item>\S+)\n\[INFO\] Tests run: \d+, Failures: 0, Errors: 0, Skipped: 0, .* in (?P=item)'
-    as: '[INFO] Passed: {items}'
-    per: run
-    min: 1
+  - drop: ['\[INFO\] ?(?:-{55,})?', 'Progress \(\d+\): .*(?<=B)']
+  - count: '(?:\[INFO\] )?Download(?:ing|ed) from (?P<repository>\S+): \S+(?: \(.*\))?'
+    as: '{n} lines on downloads from {repository}'
+    if: '\[INFO\] BUILD SUCCESS'
   - drop: '\[ERROR\] (?:To see the full stack trace of the errors|Re-run Maven using the -X|For more information about the errors).*'
-  - layout: diagnostics.group
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: a failing test
-    command: mvn test
-    input: |
-      [INFO] Running shop.CartTest
-      [INFO] Tests run: 4, Failures: 0, Errors: 0, Skipped: 0, Time elapsed: 0.04 s -- in shop.CartTest
-      [INFO] Running shop.TaxTest
-      [ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 0.01 s <<< FAILURE! -- in shop.TaxTest
-      [INFO]
-      [INFO] ------------------------------------------------------------------------
-      [INFO] BUILD FAILURE
-      [ERROR] Re-run Maven using the -X switch to enable full debug logging.
+  - name: a failing run
+    command: mvn -B -o compile
+    fails: true
+    captured: true
+    input: "\e[0m\e[0m[INFO] Scanning for projects...\n[INFO] ------------------------------------------------------------------------\n\
+      [INFO] BUILD FAILURE\n[INFO] ------------------------------------------------------------------------\n[INFO]\
+      \ Total time:  1.136 s\n[INFO] Finished at: 2026-12-29T05:24:36Z\n[INFO] ------------------------------------------------------------------------\n\
+      [ERROR] The goal you specified requires a project to execute but there is no POM in this directory (/home/dev/java).\
+      \ Please verify you invoked Maven from the correct directory. -> [Help 1]\n[ERROR] \n[ERROR] To see the full\
+      \ stack trace of the errors, re-run Maven with the -e switch.\n[ERROR] Re-run Maven using the -X switch to\
+      \ enable full debug logging.\n[ERROR] \n[ERROR] For more information about the errors and possible solutions,\
+      \ please read the following articles:\n[ERROR] [Help 1] http://cwiki.apache.org/confluence/display/MAVEN/MissingProjectException\n\
+      \e[0m\e[0m"
     expected: |
-      [INFO] Passed: shop.CartTest
-      [INFO] Running shop.TaxTest
-      [ERROR] Tests run: 2, Failures: 1, Errors: 0, Skipped: 0, Time elapsed: 0.01 s <<< FAILURE! -- in shop.TaxTest
+      [INFO] Scanning for projects...
       [INFO] BUILD FAILURE
+      [INFO] Total time:  1.136 s
+      [INFO] Finished at: 2026-12-29T05:24:36Z
+      [ERROR] The goal you specified requires a project to execute but there is no POM in this directory (/home/dev/java). Please verify you invoked Maven from the correct directory. -> [Help 1]
+      [ERROR] 
+      [ERROR] 
+      [ERROR] [Help 1] http://cwiki.apache.org/confluence/display/MAVEN/MissingProjectException
+  - name: a passing run
+    command: mvn -B -o validate
+    captured: true
+    input: "\e[0m\e[0m[INFO] Scanning for projects...\n[INFO] \n[INFO] -----------------------------< shop:shop\
+      \ >------------------------------\n[INFO] Building shop 1\n[INFO] --------------------------------[ jar ]---------------------------------\n\
+      [INFO] ------------------------------------------------------------------------\n[INFO] BUILD SUCCESS\n[INFO]\
+      \ ------------------------------------------------------------------------\n[INFO] Total time:  0.914 s\n\
+      [INFO] Finished at: 2026-12-29T05:37:28Z\n[INFO] ------------------------------------------------------------------------\n\
+      \e[0m\e[0m"
+    expected: |
+      [INFO] Scanning for projects...
+      [INFO] -----------------------------< shop:shop >------------------------------
+      [INFO] Building shop 1
+      [INFO] --------------------------------[ jar ]---------------------------------
+      [INFO] BUILD SUCCESS
+      [INFO] Total time:  0.914 s
+      [INFO] Finished at: 2026-12-29T05:37:28Z

@@ -4,20 +4,31 @@ category: build
 description: Says each error once above its places.
 match:
   commands: ['mypy|dmypy|pyright|basedpyright']
-  patterns: ['Found \d+ errors? in \d+ file']
+run:
+  of: mypy
+  opens: '\S+\.pyi?:\d+(?::\d+)?: (?:error|note): .*'
+  ends: 'Found \d+ errors? in \d+ files? \(.*\)'
 steps:
-  - layout: diagnostics.group
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: strict
-    command: mypy --strict cart.py
+  - name: a passing run
+    command: mypy --strict clean.py
+    captured: true
     input: |
-      cart.py:3: error: Function is missing a type annotation  [no-untyped-def]
-      cart.py:4: error: Name "y" is not defined  [name-defined]
-      cart.py:5: error: Function is missing a type annotation  [no-untyped-def]
-      cart.py:7: error: Function is missing a type annotation  [no-untyped-def]
-      Found 4 errors in 1 file (checked 1 source file)
+      Success: no issues found in 1 source file
+    expected: |
+      Success: no issues found in 1 source file
+  - name: a failing run
+    command: mypy --strict shop
+    fails: true
+    captured: true
+    input: |
+      shop/tax.py:4: error: Function is missing a type annotation  [no-untyped-def]
+      shop/stock.py:4: error: Function is missing a type annotation  [no-untyped-def]
+      shop/cart.py:4: error: Function is missing a type annotation  [no-untyped-def]
+      Found 3 errors in 3 files (checked 3 source files)
     expected: |
       error: Function is missing a type annotation  [no-untyped-def]
-       at cart.py:3, cart.py:5, cart.py:7
-      cart.py:4: error: Name "y" is not defined  [name-defined]
-      Found 4 errors in 1 file (checked 1 source file)
+       at shop/tax.py:4, shop/stock.py:4, shop/cart.py:4
+      Found 3 errors in 3 files (checked 3 source files)

@@ -3,15 +3,14 @@ label: npm audit
 category: package
 description: Names each advisory by its id, without the address around it.
 match:
-  commands: ['(?:npm|pnpm|yarn) audit']
-  patterns: ['# npm audit report']
+  commands: ['npm audit']
 steps:
   - replace: '(.*) - https://github\.com/advisories/(GHSA-[\w-]+)'
     with: '\1 \2'
-  - layout: tables.squeeze
 tests:
   - name: one advisory
     command: npm audit
+    fails: true
     input: |
       # npm audit report
 
@@ -32,3 +31,9 @@ tests:
       node_modules/qs
 
       1 high severity vulnerability
+  - name: no advisory
+    command: npm audit
+    input: |
+      found 0 vulnerabilities
+    expected: |
+      found 0 vulnerabilities

@@ -1,35 +1,42 @@
 id: nx
 label: Nx
 category: build
-description: Lists cached tasks on one line, and drops rules.
-priority: 60
+description: Filters the test runs and the diagnostics of its tasks.
 match:
   commands: ['nx']
-  patterns: ['> nx run ', ' +NX +\w']
+runs_tasks: true
 steps:
-  - drop: '[—─]{20,}\n?'
-  - fold: '> nx run (?P<item>\S+) +\[(?:local cache|remote cache|existing outputs match the cache, left as is)\]\n*(?=\n> nx run|\n +NX )'
-    as: 'from the cache: {items}'
-    min: 2
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: cached and failed tasks
-    command: nx run-many -t build
+  - name: a cached task
+    command: nx run ui:build
     input: |
       > nx run ui:build  [local cache]
 
-      > nx run api:build  [local cache]
-
-      > nx run web:build
-
-      Error: no price
-
-      ——————————————————————————————————————————
-
-       NX   Running target build for 3 projects failed
+       NX   Successfully ran target build for project ui
     expected: |
-      from the cache: ui:build api:build
+      > nx run ui:build  [local cache]
+
+       NX   Successfully ran target build for project ui
+  - name: a failed task
+    command: nx run web:build
+    fails: true
+    input: |
       > nx run web:build
 
-      Error: no price
+      src/cart.ts(1,23): error TS7006: Parameter 'rows' implicitly has an 'any' type.
+      src/tax.ts(1,23): error TS7006: Parameter 'rows' implicitly has an 'any' type.
+      src/stock.ts(1,23): error TS7006: Parameter 'rows' implicitly has an 'any' type.
+      src/fee.ts(1,23): error TS7006: Parameter 'rows' implicitly has an 'any' type.
 
-       NX   Running target build for 3 projects failed
+       NX   Ran target build for project web
+    expected: |
+      > nx run web:build
+
+      error TS7006: Parameter 'rows' implicitly has an 'any' type.
+       at src/cart.ts(1,23), src/tax.ts(1,23), src/stock.ts(1,23)
+      error TS7006: Parameter 'rows' implicitly has an 'any' type.
+       at src/fee.ts(1,23)
+
+       NX   Ran target build for project web

@@ -1,44 +1,99 @@
 id: playwright
 label: Playwright
 category: test
-description: Counts passing tests, and drops the advice on traces.
+description: Counts passing tests.
 match:
-  commands: ['playwright']
-  patterns: ['Running \d+ tests? using \d+ worker']
+  commands: ['playwright test']
+run:
+  of: playwright test
+  opens: 'Running \d+ tests? using \d+ workers?.*'
+  closes: '  \d+ passed \(\S+\)'
 steps:
-  - fold: ' +(?:✓|ok) +\d+ (?P<project>\[.*?\] › )?(?P<file>[^\s:]+):\d+:\d+ › (?!.*\(retry #).*'
+  - count: '  (?:✓|ok) +\d+ (?P<project>\[.*?\] › )?(?P<file>[^\s:]+):\d+:\d+ › (?!.*\(retry #).*'
     as: '  ✓ {project}{file}: {n} passed'
-    min: 2
-  - drop: ['\[\d+/\d+\] (?:\[.*?\] › )?\S+:\d+:\d+ › .*(?=\n\[\d+/)', ' +─{20,}']
-  - replace: '(.*\S) ─{8,}'
+    total: '  (\d+) passed \(\S+\)'
+  - replace: '( +(?:\d+\) )?(?:\[.*?\] › )?\S+:\d+:\d+ › .*\S) ─{8,}'
     with: '\1'
-  - layout: failures.cut_code_frames
+  - cutter: reports.source_around
     from: standard
 tests:
-  - name: one failure
-    command: playwright test
-    input: |
-      Running 3 tests using 1 worker
+  - name: a passing run
+    command: npx playwright test good
+    captured: true
+    input: |2
 
-        ✓  1 [chromium] › cart.spec.ts:3:5 › adds an item (412ms)
-        ✓  2 [chromium] › cart.spec.ts:9:5 › removes an item (380ms)
-        ✘  3 [chromium] › cart.spec.ts:15:5 › pays (5.1s)
+      Running 4 tests using 1 worker
 
-        1) [chromium] › cart.spec.ts:15:5 › pays ──────────────────────────
+        ✓  1 good.spec.js:2:1 › adds tax (29ms)
+        ✓  2 good.spec.js:3:1 › adds cart (32ms)
+        ✓  3 good.spec.js:4:1 › adds stock (11ms)
+        ✓  4 good.spec.js:5:1 › adds price (29ms)
 
-          Error: locator.click: Timeout 5000ms exceeded.
-
-        1 failed
-        2 passed (6.4s)
+        4 passed (4.7s)
     expected: |
-      Running 3 tests using 1 worker
+      Running 4 tests using 1 worker
 
-        ✓ [chromium] › cart.spec.ts: 2 passed
-        ✘  3 [chromium] › cart.spec.ts:15:5 › pays (5.1s)
+        ✓ good.spec.js: 4 passed
 
-        1) [chromium] › cart.spec.ts:15:5 › pays
+        4 passed (4.7s)
+  - name: a failing run
+    command: npx playwright test bad
+    fails: true
+    captured: true
+    input: |2
 
-          Error: locator.click: Timeout 5000ms exceeded.
+      Running 4 tests using 1 worker
+
+        ✓  1 bad.spec.js:2:1 › adds tax (6ms)
+        ✓  2 bad.spec.js:3:1 › adds cart (1ms)
+        ✓  3 bad.spec.js:4:1 › adds stock (1ms)
+        ✘  4 bad.spec.js:5:1 › rounds (19ms)
+
+
+        1) bad.spec.js:5:1 › rounds ──────────────────────────────────────────────────────────────────────
+
+          Error: expect(received).toBe(expected) // Object.is equality
+
+          Expected: 150
+          Received: 149
+
+            5 | test("rounds", () => {
+            6 |   const cents = 149;
+          > 7 |   expect(cents).toBe(150);
+              |                 ^
+            8 | });
+            9 |
+              at /home/dev/pw/bad.spec.js:7:17
+
+          Error Context: test-results/bad-rounds/error-context.md
 
         1 failed
-        2 passed (6.4s)
+          bad.spec.js:5:1 › rounds ───────────────────────────────────────────────────────────────────────
+        3 passed (4.6s)
+    expected: |
+      Running 4 tests using 1 worker
+
+        ✓ bad.spec.js: 3 passed
+        ✘  4 bad.spec.js:5:1 › rounds (19ms)
+
+
+        1) bad.spec.js:5:1 › rounds
+
+          Error: expect(received).toBe(expected) // Object.is equality
+
+          Expected: 150
+          Received: 149
+
+            5 | test("rounds", () => {
+            6 |   const cents = 149;
+          > 7 |   expect(cents).toBe(150);
+              |                 ^
+            8 | });
+            9 |
+              at /home/dev/pw/bad.spec.js:7:17
+
+          Error Context: test-results/bad-rounds/error-context.md
+
+        1 failed
+          bad.spec.js:5:1 › rounds
+        3 passed (4.6s)

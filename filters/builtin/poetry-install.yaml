@@ -1,28 +1,59 @@
 id: poetry-install
 label: Poetry
 category: package
-description: Lists the packages on one line.
+description: Lists the packages.
 match:
   commands: ['poetry (?:install|add|update|sync|lock)']
-  patterns: ['Package operations: \d+ installs?, \d+ updates?, \d+ removals?$']
 steps:
-  - drop: '  [-•] \w+ \S+ \([^()]+\): (?:Pending|Downloading|Installing|Preparing)\.\.\.(?: \d+%)?'
-  - fold: '  [-•] (?P<verb>Installing|Updating|Downgrading|Removing) (?P<package>\S+) \((?P<version>[^()]+)\)'
-    each: '{package} {version}'
-    as: '{verb} {items}'
-    per: run
+  - list: '  [-•] (?:Installing|Updating|Downgrading|Removing) (?P<item>\S+ \([^()]+\))'
 tests:
-  - name: an install
-    command: poetry install
+  - name: a passing run
+    command: POETRY_VIRTUALENVS_IN_PROJECT=1 poetry add requests
+    captured: true
     input: |
-      Package operations: 3 installs, 0 updates, 0 removals
+      Creating virtualenv non-package-mode in /home/dev/po/.venv
+      Using version ^2.34.2 for requests
 
-        - Installing idna (3.7)
-        - Installing anyio (4.4.0)
-        - Installing httpx (0.27.0)
-        - Installing lxml (5.2.2): Failed
+      Updating dependencies
+      Resolving dependencies...
+
+      Package operations: 5 installs, 0 updates, 0 removals
+
+        - Installing certifi (2026.10.19.post1)
+        - Installing charset-normalizer (3.5.3)
+        - Installing idna (3.22)
+        - Installing urllib3 (2.8.1)
+        - Installing requests (2.34.2)
+
+      Writing lock file
     expected: |
-      Package operations: 3 installs, 0 updates, 0 removals
+      Creating virtualenv non-package-mode in /home/dev/po/.venv
+      Using version ^2.34.2 for requests
 
-      Installing idna 3.7, anyio 4.4.0, httpx 0.27.0
-        - Installing lxml (5.2.2): Failed
+      Updating dependencies
+      Resolving dependencies...
+
+      Package operations: 5 installs, 0 updates, 0 removals
+
+        - Installing {certifi (2026.10.19.post1), charset-normalizer (3.5.3), idna (3.22), urllib3 (2.8.1), requests (2.34.2)}
+
+      Writing lock file
+  - name: a failing run
+    command: POETRY_VIRTUALENVS_IN_PROJECT=1 poetry add idna@2.0
+    fails: true
+    captured: true
+    input: |2
+
+      Updating dependencies
+      Resolving dependencies...
+
+      Because requests (2.34.2) depends on idna (>=2.5,<4)
+       and no versions of requests match >2.34.2,<3.0.0, requests (>=2.34.2,<3.0.0) requires idna (>=2.5,<4).
+      So, because non-package-mode depends on both requests (^2.34.2) and idna (2.0), version solving failed.
+    expected: |
+      Updating dependencies
+      Resolving dependencies...
+
+      Because requests (2.34.2) depends on idna (>=2.5,<4)
+       and no versions of requests match >2.34.2,<3.0.0, requests (>=2.34.2,<3.0.0) requires idna (>=2.5,<4).
+      So, because non-package-mode depends on both requests (^2.34.2) and idna (2.0), version solving failed.

@@ -1,36 +1,39 @@
 id: prettier
 label: Prettier
 category: build
-description: Lists files on one line.
+description: Counts the files that did not change, and lists the others.
 match:
-  commands: ['prettier']
-  patterns: ['Checking formatting\.\.\.']
+  commands: ['prettier(?=.* (?:--check|-c|--write|-w)\b)']
 steps:
-  - drop: 'Checking formatting\.\.\.'
-  - fold: '\S+ \d+ms \(unchanged\)'
-    as: '{n} file(s) unchanged'
-  - fold: '\[warn\] (?P<item>\S+)'
-    as: '[warn] {items}'
-    per: run
+  - count: '\S+ \d+ms \(unchanged\)'
+    as: '{n} files unchanged'
+  - list: '\[warn\] (?P<item>\S+)'
 tests:
-  - name: a check
-    command: prettier --check src
+  - name: a passing run
+    command: npx prettier --check ok.js
+    captured: true
     input: |
       Checking formatting...
-      [warn] src/a.js
-      [warn] src/b.js
-      [warn] src/t.ts
-      [warn] Code style issues found in 3 files. Run Prettier with --write to fix.
+      All matched files use Prettier code style!
     expected: |
-      [warn] src/a.js src/b.js src/t.ts
-      [warn] Code style issues found in 3 files. Run Prettier with --write to fix.
-  - name: writing
-    command: prettier --write src2
+      Checking formatting...
+      All matched files use Prettier code style!
+  - name: a failing run
+    command: npx prettier --check src ts
+    fails: true
+    captured: true
     input: |
-      src2/a.js 83ms (unchanged)
-      src2/b.js 3ms (unchanged)
-      src2/c.js 9ms
-      src2/t.ts 165ms (unchanged)
+      Checking formatting...
+      [warn] src/cart.js
+      [warn] src/price.js
+      [warn] src/stock.js
+      [warn] src/tax.js
+      [warn] ts/cart.ts
+      [warn] ts/price.ts
+      [warn] ts/stock.ts
+      [warn] ts/tax.ts
+      [warn] Code style issues found in 8 files. Run Prettier with --write to fix.
     expected: |
-      3 files unchanged
-      src2/c.js 9ms
+      Checking formatting...
+      [warn] {src/cart.js src/price.js src/stock.js src/tax.js ts/cart.ts ts/price.ts ts/stock.ts ts/tax.ts}
+      [warn] Code style issues found in 8 files. Run Prettier with --write to fix.

@@ -1,23 +1,63 @@
 id: ps
 label: ps
 category: shell
-description: Removes the padding, and says a column that never changes once.
+description: Removes the padding of the table.
 match:
   outputTypes: [shell-ps]
   commands: ['ps']
-  patterns: [' *(?:USER|UID) +PID ', ' *PID +TTY ']
 steps:
-  - layout: tables.squeeze
+  - layout: tables.UNPADDED
 tests:
-  - name: commands with spaces
-    command: ps aux
-    input: |
-      USER         PID %CPU %MEM    VSZ   RSS TTY      STAT START   TIME COMMAND
-      root           1  0.0  0.1 167404 12588 ?        Ss   04:10   0:01 /sbin/init
-      shop         412 97.3  8.2 912344 66120 ?        Rl   04:11  12:40 node server.js --port 80
-      shop         977  0.0  0.0   8088  3956 pts/0    R+   04:31   0:00 ps aux
+  - name: a passing run
+    command: ps -o pid,stat,time,comm
+    captured: true
+    input: |2
+        PID STAT     TIME COMMAND
+      32655 SN   00:00:00 sleep
+      32656 SN   00:00:00 sleep
+      32657 SN   00:00:00 sleep
+      32659 RN   00:00:00 ps
     expected: |
-      USER PID %CPU %MEM VSZ RSS TTY STAT START TIME COMMAND
-      root 1 0.0 0.1 167404 12588 ? Ss 04:10 0:01 /sbin/init
-      shop 412 97.3 8.2 912344 66120 ? Rl 04:11 12:40 node server.js --port 80
-      shop 977 0.0 0.0 8088 3956 pts/0 R+ 04:31 0:00 ps aux
+      PID STAT TIME COMMAND
+      32655 SN 00:00:00 sleep
+      32656 SN 00:00:00 sleep
+      32657 SN 00:00:00 sleep
+      32659 RN 00:00:00 ps
+  - name: a failing run
+    command: ps -p x
+    fails: true
+    captured: true
+    input: |
+      error: process ID list syntax error
+
+      Usage:
+       ps [options]
+
+       Try 'ps --help <simple|list|output|threads|misc|all>'
+        or 'ps --help <s|l|o|t|m|a>'
+       for additional help text.
+
+      For more details see ps(1).
+    expected: |
+      error: process ID list syntax error
+
+      Usage:
+       ps [options]
+
+       Try 'ps --help <simple|list|output|threads|misc|all>'
+        or 'ps --help <s|l|o|t|m|a>'
+       for additional help text.
+
+      For more details see ps(1).
+  - name: a command with spaces
+    command: ps ax
+    input: |2
+          PID TTY      STAT   TIME COMMAND
+            1 ?        Ss     0:01 /sbin/init splash
+          412 ?        Sl    12:40 node server.js --port 80
+         9001 pts/0    R+     0:00 ps ax
+    expected: |
+      PID TTY STAT TIME COMMAND
+      1 ? Ss 0:01 /sbin/init splash
+      412 ? Sl 12:40 node server.js --port 80
+      9001 pts/0 R+ 0:00 ps ax

@@ -4,37 +4,51 @@ category: build
 description: Says each offence once above its places.
 match:
   commands: ['rubocop|standardrb']
-  patterns: ['\d+ files? inspected, ']
 steps:
-  - replace: '(Inspecting \d+ files?)\n[.CWEFR]+'
-    with: '\1'
-  - layout: diagnostics.group
+  - noise: source_marks
+  - cutter: diagnostics.common
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: one offence in two places
-    command: rubocop
+  - name: a passing run
+    command: rubocop ok.rb
+    captured: true
     input: |
-      Inspecting 3 files
-      .CC
+      Inspecting 1 file
+      .
 
-      Offenses:
-
-      app/cart.rb:3:8: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings.
-        puts "cart"
-             ^^^^^^
-      app/tax.rb:9:8: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings.
-        puts "tax"
-             ^^^^^
-
-      3 files inspected, 2 offenses detected
+      1 file inspected, no offenses detected
     expected: |
-      Inspecting 3 files
+      Inspecting 1 file
+      .
+
+      1 file inspected, no offenses detected
+  - name: a failing run
+    command: rubocop tax.rb cart.rb
+    fails: true
+    captured: true
+    input: |
+      Inspecting 2 files
+      CC
 
       Offenses:
 
-      C: [Correctable] Style/StringLiterals: Prefer single-quoted strings.
-       at app/cart.rb:3:8
-        puts "cart"
-       at app/tax.rb:9:8
-        puts "tax"
+      tax.rb:3:6: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings when you don't need string interpolation or special symbols.
+      puts "tax"
+           ^^^^^
+      cart.rb:3:6: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings when you don't need string interpolation or special symbols.
+      puts "cart"
+           ^^^^^^
 
-      3 files inspected, 2 offenses detected
+      2 files inspected, 2 offenses detected, 2 offenses autocorrectable
+    expected: |
+      Inspecting 2 files
+      CC
+
+      Offenses:
+
+      tax.rb:3:6: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings when you don't need string interpolation or special symbols.
+      puts "tax"
+      cart.rb:3:6: C: [Correctable] Style/StringLiterals: Prefer single-quoted strings when you don't need string interpolation or special symbols.
+      puts "cart"
+
+      2 files inspected, 2 offenses detected, 2 offenses autocorrectable

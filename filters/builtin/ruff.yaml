@@ -3,84 +3,71 @@ label: Ruff, Flake8 and Pylint
 category: build
 description: Says each finding once above its places. Cuts keep the source of one of each kind.
 match:
-  commands: ['ruff|flake8|pylint']
-  patterns: ['\[\*\] \d+ fixable']
+  commands: ['ruff (?:check|format)(?!.* -(?: |$))|flake8|pylint']
+run:
+  of: ruff check
+  opens: '\S+\.pyi?:\d+:\d+: [A-Z]+\d+ .*|[A-Z]+\d+ .*\n +--> \S+'
+  closes: 'Found \d+ errors?.*(?:\n(?:\[\*\] \d+ fixable|No fixes available) .*)?'
 steps:
-  - drop: '\*{13} Module \S+'
-  - layout: diagnostics.group
+  - noise: source_marks
+  - cutter: diagnostics.common
+  - list: 'Would reformat: (?P<item>\S+)'
+  - layout: diagnostics.BY_MESSAGE
 tests:
-  - name: with source
-    command: ruff check
+  - name: a passing run
+    command: ruff check --select F clean.py
+    captured: true
+    input: |
+      All checks passed!
+    expected: |
+      All checks passed!
+  - name: a failing run
+    command: ruff check --select F shop
+    fails: true
+    captured: true
     input: |
       F401 [*] `os` imported but unused
-       --> cart.py:1:8
+       --> shop/cart.py:1:8
         |
       1 | import os
         |        ^^
-      2 | import re
-      3 | def a(x):
-        |
       help: Remove unused import: `os`
         |
         - import os
-      1 | import re
+      1 |
         |
 
-      F401 [*] `re` imported but unused
-       --> cart.py:2:8
+      F401 [*] `os` imported but unused
+       --> shop/stock.py:1:8
         |
       1 | import os
-      2 | import re
         |        ^^
-      3 | def a(x):
-      4 |     return y
+      help: Remove unused import: `os`
         |
-      help: Remove unused import: `re`
-        |
-      1 | import os
-        - import re
-      2 | def a(x):
+        - import os
+      1 |
         |
 
-      F821 Undefined name `y`
-       --> cart.py:4:12
+      F401 [*] `os` imported but unused
+       --> shop/tax.py:1:8
         |
-      2 | import re
-      3 | def a(x):
-      4 |     return y
-        |            ^
-      5 | def b(x):
-      6 |     return 1
+      1 | import os
+        |        ^^
+      help: Remove unused import: `os`
+        |
+        - import os
+      1 |
         |
 
       Found 3 errors.
-      [*] 2 fixable with `--fix`.
+      [*] 3 fixable with `--fix`.
     expected: |
       F401 [*] `os` imported but unused
-       --> cart.py:1:8
+       at shop/cart.py:1:8, shop/stock.py:1:8, shop/tax.py:1:8
       1 | import os
-      2 | import re
-      3 | def a(x):
       help: Remove unused import: `os`
         - import os
-      1 | import re
-      F401 [*] `re` imported but unused
-       --> cart.py:2:8
-      1 | import os
-      2 | import re
-      3 | def a(x):
-      4 |     return y
-      help: Remove unused import: `re`
-      1 | import os
-        - import re
-      2 | def a(x):
-      F821 Undefined name `y`
-       --> cart.py:4:12
-      2 | import re
-      3 | def a(x):
-      4 |     return y
-      5 | def b(x):
-      6 |     return 1
+      1 |
 
       Found 3 errors.
-      [*] 2 fixable with `--fix`.
+      [*] 3 fixable with `--fix`.

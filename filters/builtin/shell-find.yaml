@@ -4,21 +4,55 @@ category: shell
 description: Says a folder once for its files.
 match:
   commands: ['find|fd|fdfind|locate|git ls-files|git ls-tree']
+run:
+  of: find
+  opens: '(?:[\w.-]*+/[\w./-]++\n){5}[\w.-]*+/[\w./-]++'
+  ends: '[\w.-]*+/[\w./-]++'
 steps:
-  - layout: trees.flatten_bullets
-  - layout: long_listing.fold
-  - layout: paths.fold_listing
+  - cutter: listings.crowded_folders
+  - layout: long_listing.USUAL_ONCE
+  - layout: lists.PATHS
+  - layout: repeats.FOLDERS
 tests:
-  - name: two folders
-    command: find src docs -type f
+  - name: a passing run
+    command: find src docs -type f | sort
+    captured: true
     input: |
-      src/api/cart.py
-      src/api/tax.py
-      src/api/order.py
-      src/api/price.py
-      src/api/user.py
-      src/api/stock.py
-      docs/a.md
+      docs/cart.md
+      docs/order.md
+      docs/price.md
+      docs/read me.md
+      docs/refund.md
+      docs/stock.md
+      docs/tax.md
+      src/b:c.py
+      src/cart.py
+      src/order.py
+      src/price.py
+      src/refund.py
+      src/stock.py
+      src/tax.py
     expected: |
-      src/api/: cart.py tax.py order.py price.py user.py stock.py
-      docs/a.md
+      docs/{cart.md order.md price.md}
+      docs/read me.md
+      docs/{refund.md stock.md tax.md}
+      src/b:c.py
+      src/{cart.py order.py price.py refund.py stock.py tax.py}
+  - name: a failing run
+    command: find src missing -name '*.py'
+    fails: true
+    captured: true
+    input: |
+      src/cart.py
+      src/tax.py
+      src/order.py
+      src/b:c.py
+      src/refund.py
+      src/price.py
+      src/stock.py
+      find: ‘missing’: No such file or directory
+    expected: |
+      src/{cart.py tax.py order.py}
+      src/b:c.py
+      src/{refund.py price.py stock.py}
+      find: ‘missing’: No such file or directory

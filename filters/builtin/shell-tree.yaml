@@ -4,66 +4,87 @@ category: shell
 description: Indents in place of drawing, and puts a folder's files on one line.
 match:
   commands: ['tree|cargo tree|uv tree|pipdeptree|(?:npm|pnpm|yarn) (?:ls|list|why)']
+run:
+  of: tree
+  opens: '\S+\n[├└]── .*'
+  ends: '\d+ director(?:y|ies), \d+ files?'
 steps:
-  - layout: trees.cut_deduped
+  - cutter: listings.deduped
     from: standard
-  - layout: trees.flatten
+  - layout: trees.INDENTED
 tests:
-  - name: folders
-    command: tree src docs
+  - name: a passing run
+    command: tree
+    captured: true
     input: |
-      src
-      └── api
+      .
+      ├── data.json
+      ├── docs
+      │   ├── cart.md
+      │   ├── order.md
+      │   ├── price.md
+      │   ├── read me.md
+      │   ├── refund.md
+      │   ├── stock.md
+      │   └── tax.md
+      └── src
+          ├── b:c.py
           ├── cart.py
           ├── order.py
           ├── price.py
+          ├── refund.py
           ├── stock.py
-          ├── tax.py
-          └── user.py
-      docs
-      └── a.md
+          └── tax.py
 
-      3 directories, 7 files
+      3 directories, 15 files
+    expected: |
+      .
+       data.json
+       docs
+         {cart.md, order.md, price.md, read me.md, refund.md, stock.md, tax.md}
+       src
+         {b:c.py cart.py order.py price.py refund.py stock.py tax.py}
+
+      3 directories, 15 files
+  - name: a failing run
+    command: tree src missing
+    fails: true
+    captured: true
+    input: |
+      src
+      ├── b:c.py
+      ├── cart.py
+      ├── order.py
+      ├── price.py
+      ├── refund.py
+      ├── stock.py
+      └── tax.py
+      missing  [error opening dir]
+
+      1 directory, 7 files
     expected: |
       src
-       api
-        cart.py order.py price.py stock.py tax.py user.py
-      docs
-      └── a.md
+       {b:c.py cart.py order.py price.py refund.py stock.py tax.py}
+      missing  [error opening dir]
 
-      3 directories, 7 files
-  - name: packages
-    command: npm ls mocha chokidar glob
-    input: |
-      shop@1.0.0 /srv/shop
-      ├─┬ jest@30.5.2
-      │ └─┬ @jest/core@30.5.2
-      │   ├─┬ @jest/reporters@30.5.2
-      │   │ └── glob@13.0.7 deduped
-      │   ├─┬ @jest/transform@30.5.2
-      │   │ └─┬ babel-plugin-istanbul@8.0.2
-      │   │   └─┬ test-exclude@7.0.2
-      │   │     └── glob@10.5.0
-      │   ├─┬ jest-config@30.5.2
-      │   │ └── glob@13.0.7 deduped
-      │   └─┬ jest-runtime@30.5.2
-      │     └── glob@13.0.7 deduped
-      └─┬ mocha@12.0.3
-        ├── chokidar@5.0.0
-        └── glob@13.0.7
+      1 directory, 7 files
+  - name: another passing run
+    command: npm ls --all
+    captured: true
+    input: |+
+      shop@1.0.0 /home/dev/np
+      └─┬ chalk@4.1.2
+        ├─┬ ansi-styles@4.3.0
+        │ └─┬ color-convert@2.0.1
+        │   └── color-name@1.1.4
+        └─┬ supports-color@7.2.0
+          └── has-flag@4.0.0
+
     expected: |
-      shop@1.0.0 /srv/shop
-       jest@30.5.2
-        @jest/core@30.5.2
-         @jest/reporters@30.5.2
-          glob@13.0.7 deduped
-         @jest/transform@30.5.2
-          babel-plugin-istanbul@8.0.2
-           test-exclude@7.0.2
-            glob@10.5.0
-         jest-config@30.5.2
-          glob@13.0.7 deduped
-         jest-runtime@30.5.2
-          glob@13.0.7 deduped
-       mocha@12.0.3
-        chokidar@5.0.0 glob@13.0.7
+      shop@1.0.0 /home/dev/np
+       chalk@4.1.2
+        ansi-styles@4.3.0
+         color-convert@2.0.1
+          color-name@1.1.4
+        supports-color@7.2.0
+         has-flag@4.0.0

@@ -3,104 +3,173 @@ label: cargo test
 category: test
 description: Counts passing tests, and prints equal failures once.
 match:
-  commands: ['cargo (?:\+\S+ )?(?:test|nextest)']
-  patterns: ['running \d+ tests?$', 'test result: (?:ok|FAILED)']
+  commands: ['cargo (?:\+\S+ )?(?:test|t)']
+run:
+  of: cargo test
+  opens: ' +(?:Compiling \S+ v\d|Finished `?test`? |Running \S+ .*\(target).*|running \d+ tests?'
+  closes: 'test result: .*'
+  ends: 'test result: .*|error: (?:doc)?test failed.*'
 steps:
-  - fold: 'test \S.* \.\.\. ok'
-    as: '{n} test(s) ok'
-    per: run
-    min: 2
-  - fold: ' +PASS \[ *[\d.]+s\] (?:\( *\d+/\d+\) )?(?P<crate>\S+) .*'
-    as: 'PASS {crate}: {n} tests'
-  - layout: failures.merge
+  - count: 'test \S.* \.\.\. ok'
+    as: '{n} tests ok'
+    between: ['running \d+ tests?', 'test result: .*']
+    total: 'test result: \w+\. (\d+) passed.*'
+  - drop: 'For more information about (?:this|an) error, try `rustc --explain \w+`\.'
+    until: 'running \d+ tests?'
+  - noise: source_marks
+    until: 'running \d+ tests?'
+  - cut: ' +(?:Compiling|Checking|Downloaded|Fresh) \S+ v\S+'
+    as: line(s) naming crates
+    min: 8
+    from: standard
+  - cutter: diagnostics.common
+  - list: ' +(?:Compiling|Checking|Downloaded|Adding|Fresh) (?P<item>\S+ v\S+)'
+  - layout: diagnostics.BY_MESSAGE
+  - layout: reports.ONCE
 tests:
-  - name: one failure
-    command: cargo test
-    input: |2
-         Compiling shop v0.1.0 (/srv/shop)
-          Finished `test` profile [unoptimized + debuginfo] target(s) in 1.45s
+  - name: a passing run
+    command: cargo test --offline good
+    captured: true
+    input: |2+
+         Compiling shop v0.1.0 (/home/dev/rs)
+      warning: variable does not need to be mutable
+       --> src/lib.rs:2:9
+        |
+      2 |     let mut a = 1;
+        |         ----^
+        |         |
+        |         help: remove this `mut`
+        |
+        = note: `#[warn(unused_mut)]` (part of `#[warn(unused)]`) on by default
+
+      warning: variable does not need to be mutable
+       --> src/lib.rs:6:9
+        |
+      6 |     let mut a = 1;
+        |         ----^
+        |         |
+        |         help: remove this `mut`
+
+      warning: `shop` (lib test) generated 2 warnings (run `cargo fix --lib -p shop --tests` to apply 2 suggestions)
+          Finished `test` profile [unoptimized + debuginfo] target(s) in 1.71s
            Running unittests src/lib.rs (target/debug/deps/shop-507999230d6984fa)
 
       running 4 tests
-      test empties ... ok
-      test removes ... ok
-      test adds ... ok
-      test totals ... FAILED
+      test good_cart ... ok
+      test good_price ... ok
+      test good_stock ... ok
+      test good_tax ... ok
+
+      test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out; finished in 0.01s
+
+    expected: |2
+         Compiling shop v0.1.0 (/home/dev/rs)
+      warning: variable does not need to be mutable
+       at src/lib.rs:2:9
+      2 |     let mut a = 1;
+        |         ----^
+        |         help: remove this `mut`
+        = note: `#[warn(unused_mut)]` (part of `#[warn(unused)]`) on by default
+       at src/lib.rs:6:9
+      6 |     let mut a = 1;
+        |         ----^
+        |         help: remove this `mut`
+
+      warning: `shop` (lib test) generated 2 warnings (run `cargo fix --lib -p shop --tests` to apply 2 suggestions)
+          Finished `test` profile [unoptimized + debuginfo] target(s) in 1.71s
+           Running unittests src/lib.rs (target/debug/deps/shop-507999230d6984fa)
+
+      running 4 tests
+      4 tests ok
+
+      test result: ok. 4 passed; 0 failed; 0 ignored; 0 measured; 1 filtered out; finished in 0.01s
+  - name: a failing run
+    command: cargo test --offline
+    fails: true
+    captured: true
+    input: |
+      warning: variable does not need to be mutable
+       --> src/lib.rs:2:9
+        |
+      2 |     let mut a = 1;
+        |         ----^
+        |         |
+        |         help: remove this `mut`
+        |
+        = note: `#[warn(unused_mut)]` (part of `#[warn(unused)]`) on by default
+
+      warning: variable does not need to be mutable
+       --> src/lib.rs:6:9
+        |
+      6 |     let mut a = 1;
+        |         ----^
+        |         |
+        |         help: remove this `mut`
+
+      warning: `shop` (lib) generated 2 warnings (run `cargo fix --lib -p shop` to apply 2 suggestions)
+      warning: `shop` (lib test) generated 2 warnings (2 duplicates)
+          Finished `test` profile [unoptimized + debuginfo] target(s) in 0.06s
+           Running unittests src/lib.rs (target/debug/deps/shop-507999230d6984fa)
+
+      running 5 tests
+      test good_price ... ok
+      test good_stock ... ok
+      test good_cart ... ok
+      test good_tax ... ok
+      test rounds ... FAILED
 
       failures:
 
-      ---- totals stdout ----
+      ---- rounds stdout ----
 
-      thread 'totals' (16216) panicked at src/lib.rs:6:23:
+      thread 'rounds' (31772) panicked at src/lib.rs:20:15:
       assertion `left == right` failed
-        left: 1
-       right: 2
-      stack backtrace:
-         0: __rustc::rust_begin_unwind
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/std/src/panicking.rs:689:5
-         1: core::panicking::panic_fmt
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:80:14
-         2: core::panicking::assert_failed_inner
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:439:17
-         3: core::panicking::assert_failed::<i32, i32>
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:394:5
-         4: shop::totals
-                   at ./src/lib.rs:6:23
-         5: shop::totals::{{closure}}
-                   at ./src/lib.rs:6:20
-         6: core::ops::function::FnOnce::call_once
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/ops/function.rs:250:5
-         7: <fn() -> core::result::Result<(), alloc::string::String> as core::ops::function::FnOnce<()>>::call_once
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/ops/function.rs:250:5
-      note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.
+        left: 149
+       right: 150
+      note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace
 
 
       failures:
-          totals
+          rounds
 
-      test result: FAILED. 3 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.26s
+      test result: FAILED. 4 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s
 
       error: test failed, to rerun pass `--lib`
-    expected: |2
-         Compiling shop v0.1.0 (/srv/shop)
-          Finished `test` profile [unoptimized + debuginfo] target(s) in 1.45s
+    expected: |
+      warning: variable does not need to be mutable
+       at src/lib.rs:2:9
+      2 |     let mut a = 1;
+        |         ----^
+        |         help: remove this `mut`
+        = note: `#[warn(unused_mut)]` (part of `#[warn(unused)]`) on by default
+       at src/lib.rs:6:9
+      6 |     let mut a = 1;
+        |         ----^
+        |         help: remove this `mut`
+
+      warning: `shop` (lib) generated 2 warnings (run `cargo fix --lib -p shop` to apply 2 suggestions)
+      warning: `shop` (lib test) generated 2 warnings (2 duplicates)
+          Finished `test` profile [unoptimized + debuginfo] target(s) in 0.06s
            Running unittests src/lib.rs (target/debug/deps/shop-507999230d6984fa)
 
-      running 4 tests
-      3 tests ok
-      test totals ... FAILED
+      running 5 tests
+      4 tests ok
+      test rounds ... FAILED
 
       failures:
 
-      ---- totals stdout ----
+      ---- rounds stdout ----
 
-      thread 'totals' (16216) panicked at src/lib.rs:6:23:
+      thread 'rounds' (31772) panicked at src/lib.rs:20:15:
       assertion `left == right` failed
-        left: 1
-       right: 2
-      stack backtrace:
-         0: __rustc::rust_begin_unwind
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/std/src/panicking.rs:689:5
-         1: core::panicking::panic_fmt
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:80:14
-         2: core::panicking::assert_failed_inner
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:439:17
-         3: core::panicking::assert_failed::<i32, i32>
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/panicking.rs:394:5
-         4: shop::totals
-                   at ./src/lib.rs:6:23
-         5: shop::totals::{{closure}}
-                   at ./src/lib.rs:6:20
-         6: core::ops::function::FnOnce::call_once
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/ops/function.rs:250:5
-         7: <fn() -> core::result::Result<(), alloc::string::String> as core::ops::function::FnOnce<()>>::call_once
-                   at /rustc/59807616e1fa2540724bfbac14d7976d7e4a3860/library/core/src/ops/function.rs:250:5
-      note: Some details are omitted, run with `RUST_BACKTRACE=full` for a verbose backtrace.
+        left: 149
+       right: 150
+      note: run with `RUST_BACKTRACE=1` environment variable to display a backtrace
 
 
       failures:
-          totals
+          rounds
 
-      test result: FAILED. 3 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.26s
+      test result: FAILED. 4 passed; 1 failed; 0 ignored; 0 measured; 0 filtered out; finished in 0.01s
 
       error: test failed, to rerun pass `--lib`

@@ -1,47 +1,79 @@
 id: test-go
 label: go test
 category: test
-description: Counts passing tests, and prints equal failures once.
+description: Counts passing tests. A test that never ends keeps its lines.
 match:
-  commands: ['go test|gotestsum']
-  patterns: ['=== RUN ', ' *--- (?:PASS|FAIL): ', 'ok  \t\S+\t']
+  commands: ['go test']
+run:
+  of: go test
+  opens: '=== RUN   \S+'
+  closes: '(?:ok  |FAIL)\t\S+\t.*'
+  ends: '(?:ok  |FAIL|\?   )\t\S+\t.*(?:\nFAIL)?'
 steps:
-  # A line that announces a test stays only if that test's own output follows it.
-  - drop: '=== (?:RUN|PAUSE|CONT|NAME) +\S+(?=\n(?:=== |--- (?:PASS|FAIL|SKIP)))'
-  - fold: '(?P<indent> *)--- PASS: \S+ \([\d.]+s\)(?:\n(?P=indent) +--- PASS: .*)*+(?!\n(?P=indent) +\S)'
-    as: '{indent}--- PASS: {n} test(s)'
-    per: run
-    min: 2
-  - fold: '\? +\t(?P<item>\S+)\t\[no test files\]'
-    as: 'no test files: {items}'
-    min: 2
-  - fold: 'go: downloading (?P<item>\S+ \S+)'
-    as: 'go: downloading {items}'
-    per: run
-  - layout: failures.merge
+  - noise: go_announcements
+  - count: '--- PASS: \S+ \([\d.]+s\)(?:\n +--- PASS: \S+ \([\d.]+s\))*+(?!\n +\S)'
+    as: '--- PASS: {n} tests'
+  - list: '\? +\t(?P<item>\S+)\t\[no test files\]'
+  - list: 'go: downloading (?P<item>\S+ \S+)'
 tests:
-  - name: one failure
-    command: go test -v ./...
+  - name: a passing run
+    command: go test -v ./cart
+    captured: true
     input: |
-      === RUN   TestAdds
-      --- PASS: TestAdds (0.00s)
-      === RUN   TestRemoves
-      --- PASS: TestRemoves (0.00s)
-      === RUN   TestEmpties
-      --- PASS: TestEmpties (0.00s)
-      === RUN   TestTotals
-          a_test.go:6: fee is 1
-          a_test.go:6: got 8, want 7
-      --- FAIL: TestTotals (0.00s)
+      === RUN   TestTax
+      --- PASS: TestTax (0.00s)
+      === RUN   TestCart
+      --- PASS: TestCart (0.00s)
+      === RUN   TestStock
+      --- PASS: TestStock (0.00s)
+      === RUN   TestPrice
+      --- PASS: TestPrice (0.00s)
+      === RUN   TestOrder
+      === PAUSE TestOrder
+      === RUN   TestRefund
+      === PAUSE TestRefund
+      === RUN   TestSub
+      === RUN   TestSub/a
+      --- PASS: TestSub (0.00s)
+          --- PASS: TestSub/a (0.00s)
+      === CONT  TestOrder
+      --- PASS: TestOrder (0.00s)
+      === CONT  TestRefund
+      --- PASS: TestRefund (0.00s)
+      PASS
+      ok  	example.com/shop/cart	0.013s
+    expected: |
+      --- PASS: 7 tests
+      PASS
+      ok  	example.com/shop/cart	0.013s
+  - name: a failing run
+    command: go test -v ./till
+    fails: true
+    captured: true
+    input: |
+      === RUN   TestTax
+      --- PASS: TestTax (0.00s)
+      === RUN   TestCart
+      --- PASS: TestCart (0.00s)
+      === RUN   TestStock
+      --- PASS: TestStock (0.00s)
+      === RUN   TestRound
+      === RUN   TestRound/up
+          t_test.go:6: got 149, want 150
+      === RUN   TestRound/down
+      --- FAIL: TestRound (0.00s)
+          --- FAIL: TestRound/up (0.00s)
+          --- PASS: TestRound/down (0.00s)
       FAIL
-      FAIL	example.com/shop	0.004s
+      FAIL	example.com/shop/till	0.027s
       FAIL
     expected: |
       --- PASS: 3 tests
-      === RUN   TestTotals
-          a_test.go:6: fee is 1
-          a_test.go:6: got 8, want 7
-      --- FAIL: TestTotals (0.00s)
+      === RUN   TestRound/up
+          t_test.go:6: got 149, want 150
+      --- FAIL: TestRound (0.00s)
+          --- FAIL: TestRound/up (0.00s)
+          --- PASS: TestRound/down (0.00s)
       FAIL
-      FAIL	example.com/shop	0.004s
+      FAIL	example.com/shop/till	0.027s
       FAIL

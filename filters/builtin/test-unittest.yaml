@@ -4,48 +4,97 @@ category: test
 description: Counts passing tests, and prints equal failures once.
 match:
   commands: ['unittest']
-  patterns: ['Ran \d+ tests? in ', 'test\w* \([\w.]+\) \.\.\. ok']
+run:
+  of: unittest
+  opens: 'test\w* \([\w.]+\) \.\.\. \w+'
+  closes: 'Ran \d+ tests? in \S+\n\n(?:OK|FAILED).*'
 steps:
-  - fold: '(?P<test>\w+) \((?P<case>[\w.]+?)(?:\.(?P=test))?\)(?:\n(?!\w+ \().*)? \.\.\. ok'
+  - count: '(?P<test>\w+) \((?P<case>[\w.]+?)(?:\.(?P=test))?\)(?:\n(?!\w+ \().*)? \.\.\. ok'
     as: '{case}: {n} ok'
-  - layout: failures.merge
-  - layout: tables.shorten_rules
+    until: '={70}'
+    if: 'Ran \d+ tests? in \S+'
+  - layout: reports.ONCE
 tests:
-  - name: one failure
-    command: python -m unittest -v
+  - name: a passing run
+    command: python -m unittest -v test_old.Good
+    captured: true
     input: |
-      test_a (legacy.Cart.test_a) ... ok
-      test_b (legacy.Cart.test_b) ... ok
-      test_c (legacy.Cart.test_c) ... ok
-      test_d (legacy.Cart.test_d) ... FAIL
-
-      ======================================================================
-      FAIL: test_d (legacy.Cart.test_d)
-      ----------------------------------------------------------------------
-      Traceback (most recent call last):
-        File "/srv/shop/legacy.py", line 6, in test_d
-          def test_d(self): self.assertEqual(2, 3)
-                            ~~~~~~~~~~~~~~~~^^^^^^
-      AssertionError: 2 != 3
+      test_cart (test_old.Good.test_cart) ... ok
+      test_price (test_old.Good.test_price) ... ok
+      test_stock (test_old.Good.test_stock) ... ok
+      test_tax (test_old.Good.test_tax) ... ok
 
       ----------------------------------------------------------------------
       Ran 4 tests in 0.001s
+
+      OK
+    expected: |
+      test_old.Good: 4 ok
+
+      ----------------------------------------------------------------------
+      Ran 4 tests in 0.001s
+
+      OK
+  - name: a failing run
+    command: python -m unittest -v test_old
+    fails: true
+    captured: true
+    input: |
+      test_sum (test_old.Bad.test_sum) ... FAIL
+      test_cart (test_old.Good.test_cart) ... ok
+      test_price (test_old.Good.test_price) ... ok
+      test_stock (test_old.Good.test_stock) ... ok
+      test_tax (test_old.Good.test_tax) ... ok
+
+      ======================================================================
+      FAIL: test_sum (test_old.Bad.test_sum)
+      ----------------------------------------------------------------------
+      Traceback (most recent call last):
+        File "/home/dev/py/test_old.py", line 8, in test_sum
+          def test_sum(self): self.assertEqual([1, 2], [1, 3])
+                              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+      AssertionError: Lists differ: [1, 2] != [1, 3]
+
+      First differing element 1:
+      2
+      3
+
+      - [1, 2]
+      ?     ^
+
+      + [1, 3]
+      ?     ^
+
+
+      ----------------------------------------------------------------------
+      Ran 5 tests in 0.004s
 
       FAILED (failures=1)
     expected: |
-      legacy.Cart: 3 ok
-      test_d (legacy.Cart.test_d) ... FAIL
+      test_sum (test_old.Bad.test_sum) ... FAIL
+      test_old.Good: 4 ok
 
-      ===
-      FAIL: test_d (legacy.Cart.test_d)
-      ---
+      ======================================================================
+      FAIL: test_sum (test_old.Bad.test_sum)
+      ----------------------------------------------------------------------
       Traceback (most recent call last):
-        File "/srv/shop/legacy.py", line 6, in test_d
-          def test_d(self): self.assertEqual(2, 3)
-                            ~~~~~~~~~~~~~~~~^^^^^^
-      AssertionError: 2 != 3
+        File "/home/dev/py/test_old.py", line 8, in test_sum
+          def test_sum(self): self.assertEqual([1, 2], [1, 3])
+                              ^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^^
+      AssertionError: Lists differ: [1, 2] != [1, 3]
 
-      ---
-      Ran 4 tests in 0.001s
+      First differing element 1:
+      2
+      3
+
+      - [1, 2]
+      ?     ^
+
+      + [1, 3]
+      ?     ^
+
+
+      ----------------------------------------------------------------------
+      Ran 5 tests in 0.004s
 
       FAILED (failures=1)

@@ -4,89 +4,121 @@ category: test
 description: Counts passing tests, and drops the rules between failures.
 match:
   commands: ['vitest']
-  patterns: [' RUN +v\d', ' Test Files +\d']
+run:
+  of: vitest
+  opens: ' RUN +v\d.*'
+  closes: '   Duration +\d.*'
 steps:
-  - layout: passes.summary_alone
-    from: minimal
+  - count: ' ✓ (?P<file>\S+) > .*'
+    as: ' ✓ {file}: {n} passed'
+    total: ' +Tests .*?(\d+) passed.*'
+  # What a test prints comes under a heading of its own, after an empty line.
+  - count: '(?P<indent>   +)✓ .* \d+ms'
+    as: '{indent}✓ {n} passed'
+    between: [' ❯ \S+ \(\d+ tests? \| .*', '']
+  - drop: '⎯{6,}\[\d+/\d+\]⎯+'
+  - replace: '⎯{4,} (Failed \w+ \d+) ⎯{4,}'
+    with: '⎯ \1 ⎯'
+  - cutter: reports.all_but_summary
     renderer: true
-  - fold: ' ✓ (?:\|\S+\| )?(?P<item>\S+) \(\d+ tests?\)(?: \d+m?s)?(?!\n   )'
-    as: ' ✓ {n} files passed: {items}'
-    per: run
-  - layout: passes.count_ticks
-  - cut: '   +→ .*'
-    as: reason(s) given again below
-    if: '⎯+ Failed Tests.*'
-    unless: '.*(?:characters|tokens|lines) truncated.*'
+  - cutter: reports.source_around
     from: standard
-  - drop: '⎯{6,}\[\d+/\d+\]⎯+\n?'
-  - layout: failures.cut_code_frames
-    from: standard
-  - layout: tables.shorten_rules
+  - list: ' ✓ (?P<item>\S+ \(\d+ tests?\)(?: \d+m?s)?)(?!\n   )'
 tests:
-  - name: one failure
-    command: vitest run --reporter verbose
-    input: "\n\
-      \ RUN  v3.2.7 /srv/shop\n\
-      \n\
-      \ ✓ v/cart.test.mjs > adds an item 1ms\n\
-      \ ✓ v/cart.test.mjs > removes an item 0ms\n\
-      \ ✓ v/cart.test.mjs > empties the cart 0ms\n\
-      \ × v/cart.test.mjs > totals 11ms\n\
-      \   → expected 2 to be 3 // Object.is equality\n\
-      \n\
-      ⎯⎯⎯⎯⎯⎯⎯ Failed Tests 1 ⎯⎯⎯⎯⎯⎯⎯\n\
-      \n\
-      \ FAIL  v/cart.test.mjs > totals\n\
-      AssertionError: expected 2 to be 3 // Object.is equality\n\
-      \n\
-      \e[32m- Expected\e[39m\n\
-      \e[31m+ Received\e[39m\n\
-      \n\
-      \e[32m- 3\e[39m\n\
-      \e[31m+ 2\e[39m\n\
-      \n\
-      \ ❯ v/cart.test.mjs:5:31\n\
-      \      3| test('removes an item',()=>{});\n\
-      \      4| test('empties the cart',()=>{});\n\
-      \      5| test('totals',()=>{ expect(2).toBe(3) });\n\
-      \       |                               ^\n\
-      \      6| \n\
-      \n\
-      ⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯[1/1]⎯\n\
-      \n\
-      \n\
-      \ Test Files  1 failed (1)\n\
-      \      Tests  1 failed | 3 passed (4)\n\
-      \   Start at  04:32:43\n\
-      \   Duration  759ms (transform 102ms, setup 0ms, collect 34ms, tests 17ms, environment 0ms, prepare 247ms)\n\
-      "
+  - name: a passing run
+    command: npx vitest run --reporter verbose good
+    captured: true
+    input: |2+
+
+       RUN  v2.1.9 /home/dev/vitest
+
+       ✓ test/good.test.js > cart > adds tax
+       ✓ test/good.test.js > cart > adds cart
+       ✓ test/good.test.js > cart > adds stock
+       ✓ test/good.test.js > cart > adds price
+
+       Test Files  1 passed (1)
+            Tests  4 passed (4)
+         Start at  05:21:16
+         Duration  1.17s (transform 199ms, setup 0ms, collect 52ms, tests 15ms, environment 0ms, prepare 412ms)
+
     expected: |2
-       RUN  v3.2.7 /srv/shop
+       RUN  v2.1.9 /home/dev/vitest
 
-       ✓ 3 passed
-       × v/cart.test.mjs > totals 11ms
-         → expected 2 to be 3 // Object.is equality
+       ✓ test/good.test.js: 4 passed
 
-      ⎯⎯⎯ Failed Tests 1 ⎯⎯⎯
+       Test Files  1 passed (1)
+            Tests  4 passed (4)
+         Start at  05:21:16
+         Duration  1.17s (transform 199ms, setup 0ms, collect 52ms, tests 15ms, environment 0ms, prepare 412ms)
+  - name: a failing run
+    command: npx vitest run
+    fails: true
+    captured: true
+    input: |2+
 
-       FAIL  v/cart.test.mjs > totals
-      AssertionError: expected 2 to be 3 // Object.is equality
+       RUN  v2.1.9 /home/dev/vitest
+
+       ❯ test/bad.test.js (5 tests | 1 failed) 59ms
+         × till > rounds 39ms
+           → expected 149 to be 150 // Object.is equality
+       ✓ test/good.test.js (4 tests) 24ms
+
+      ⎯⎯⎯⎯⎯⎯⎯ Failed Tests 1 ⎯⎯⎯⎯⎯⎯⎯
+
+       FAIL  test/bad.test.js > till > rounds
+      AssertionError: expected 149 to be 150 // Object.is equality
 
       - Expected
       + Received
 
-      - 3
-      + 2
+      - 150
+      + 149
 
-       ❯ v/cart.test.mjs:5:31
-            3| test('removes an item',()=>{});
-            4| test('empties the cart',()=>{});
-            5| test('totals',()=>{ expect(2).toBe(3) });
-             |                               ^
-            6| 
+       ❯ test/bad.test.js:9:19
+            7|   test("rounds", () => {
+            8|     const cents = 149;
+            9|     expect(cents).toBe(150);
+             |                   ^
+           10|   });
+           11| });
+
+      ⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯⎯[1/1]⎯
+
+       Test Files  1 failed | 1 passed (2)
+            Tests  1 failed | 8 passed (9)
+         Start at  05:21:21
+         Duration  2.51s (transform 202ms, setup 0ms, collect 145ms, tests 83ms, environment 14ms, prepare 684ms)
+
+    expected: |2
+       RUN  v2.1.9 /home/dev/vitest
+
+       ❯ test/bad.test.js (5 tests | 1 failed) 59ms
+         × till > rounds 39ms
+           → expected 149 to be 150 // Object.is equality
+       ✓ test/good.test.js (4 tests) 24ms
+
+      ⎯ Failed Tests 1 ⎯
+
+       FAIL  test/bad.test.js > till > rounds
+      AssertionError: expected 149 to be 150 // Object.is equality
+
+      - Expected
+      + Received
+
+      - 150
+      + 149
+
+       ❯ test/bad.test.js:9:19
+            7|   test("rounds", () => {
+            8|     const cents = 149;
+            9|     expect(cents).toBe(150);
+             |                   ^
+           10|   });
+           11| });
 
 
-       Test Files  1 failed (1)
-            Tests  1 failed | 3 passed (4)
-         Start at  04:32:43
-         Duration  759ms (transform 102ms, setup 0ms, collect 34ms, tests 17ms, environment 0ms, prepare 247ms)
+       Test Files  1 failed | 1 passed (2)
+            Tests  1 failed | 8 passed (9)
+         Start at  05:21:21
+         Duration  2.51s (transform 202ms, setup 0ms, collect 145ms, tests 83ms, environment 14ms, prepare 684ms)

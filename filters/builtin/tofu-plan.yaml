@@ -1,35 +1,119 @@
 id: tofu-plan
 label: OpenTofu
 category: infra
-description: Counts refreshed resources, and joins the attributes that are known only after apply.
+description: Drops progress and the standing note, and lists the attributes that are known only after apply.
 match:
-  commands: ['tofu']
-  patterns: ['OpenTofu (?:will perform|used the selected)']
+  commands: ['tofu (?:plan|apply|destroy)']
 steps:
-  - layout: plans.compact
+  - drop: ['\S+: Still \w+\.\.\. \[.*elapsed\](?=\n\S+: )', '─{20,}\n\nNote: You didn.t use the -out option.*(?:\n.*(?:exactly these actions|now\.).*)*']
+  - replace: '( +[-+~] \w+)  += (.*)'
+    with: '\1 = \2'
+    unless: '.*<<-?[A-Z]+.*'
+  - cutter: listings.attributes
+    renderer: true
+  - list: ' +\+ (?P<item>\w+) = \(known after apply\)'
 tests:
-  - name: a replacement
-    command: tofu plan
+  - name: a passing run
+    command: tofu plan -no-color
+    captured: true
     input: |
-      aws_vpc.main: Refreshing state... [id=vpc-01]
-      aws_subnet.a: Refreshing state... [id=subnet-01]
-      aws_instance.web: Refreshing state... [id=i-01]
+      There are some problems with the CLI configuration:
+      ╷
+      │ Warning: Unable to open CLI configuration file
+      │
+      │ The CLI configuration file at "/home/dev/.terraformrc" does not exist.
+      ╵
 
-        # aws_instance.web must be replaced
-      -/+ resource "aws_instance" "web" {
-            ~ ami           = "ami-01" -> "ami-02" # forces replacement
-            + public_dns    = (known after apply)
-            + public_ip     = (known after apply)
+
+      OpenTofu used the selected providers to generate the following execution
+      plan. Resource actions are indicated with the following symbols:
+        + create
+
+      OpenTofu will perform the following actions:
+
+        # terraform_data.cart will be created
+        + resource "terraform_data" "cart" {
+            + id     = (known after apply)
+            + input  = "cart"
+            + output = (known after apply)
           }
 
-      Plan: 1 to add, 0 to change, 1 to destroy.
+        # terraform_data.tax will be created
+        + resource "terraform_data" "tax" {
+            + id     = (known after apply)
+            + input  = "tax"
+            + output = (known after apply)
+          }
+
+      Plan: 2 to add, 0 to change, 0 to destroy.
+
+      ─────────────────────────────────────────────────────────────────────────────
+
+      Note: You didn't use the -out option to save this plan, so OpenTofu can't
+      guarantee to take exactly these actions if you run "tofu apply" now.
     expected: |
-      Refreshing or reading: aws_vpc.main[id=vpc-01] aws_subnet.a[id=subnet-01] aws_instance.web[id=i-01]
+      There are some problems with the CLI configuration:
+      ╷
+      │ Warning: Unable to open CLI configuration file
+      │
+      │ The CLI configuration file at "/home/dev/.terraformrc" does not exist.
+      ╵
 
-        # aws_instance.web must be replaced
-      -/+ resource "aws_instance" "web" {
-            ~ ami = "ami-01" -> "ami-02" # forces replacement
-            + public_dns, public_ip = (known after apply)
+
+      OpenTofu used the selected providers to generate the following execution
+      plan. Resource actions are indicated with the following symbols:
+        + create
+
+      OpenTofu will perform the following actions:
+
+        # terraform_data.cart will be created
+        + resource "terraform_data" "cart" {
+            + id = (known after apply)
+            + input = "cart"
+            + output = (known after apply)
           }
 
-      Plan: 1 to add, 0 to change, 1 to destroy.
+        # terraform_data.tax will be created
+        + resource "terraform_data" "tax" {
+            + id = (known after apply)
+            + input = "tax"
+            + output = (known after apply)
+          }
+
+      Plan: 2 to add, 0 to change, 0 to destroy.
+  - name: a failing run
+    command: tofu plan -no-color
+    fails: true
+    captured: true
+    input: |
+      There are some problems with the CLI configuration:
+      ╷
+      │ Warning: Unable to open CLI configuration file
+      │
+      │ The CLI configuration file at "/home/dev/.terraformrc" does not exist.
+      ╵
+
+
+      Error: Reference to undeclared input variable
+
+        on main.tf line 2, in output "a":
+         2:   value = var.missing
+
+      An input variable with the name "missing" has not been declared. This
+      variable can be declared with a variable "missing" {} block.
+    expected: |
+      There are some problems with the CLI configuration:
+      ╷
+      │ Warning: Unable to open CLI configuration file
+      │
+      │ The CLI configuration file at "/home/dev/.terraformrc" does not exist.
+      ╵
+
+
+      Error: Reference to undeclared input variable
+
+        on main.tf line 2, in output "a":
+         2:   value = var.missing
+
+      An input variable with the name "missing" has not been declared. This
+      variable can be declared with a variable "missing" {} block.

@@ -1,33 +1,46 @@
 id: uv-sync
 label: uv
 category: package
-description: Lists the packages on one line, and counts downloads.
+description: Lists the packages, and drops the downloads that ended well.
 match:
-  commands: ['uv (?:sync|add|remove|lock|pip)']
-  patterns: ['(?:Resolved|Installed) \d+ packages? in ']
+  commands: ['uv (?:sync|add|remove|lock|pip (?:install|sync|uninstall|list))']
+run:
+  of: uv sync
+  opens: 'Resolved \d+ packages? in \S+'
+  ends: ' [-+~] [\w.-]+==\S+'
 steps:
-  - drop: 'Downloading \S+ \([\d.]+\w+\)'
+  - drop: ['Downloading \S+ \([\d.]+\w+\)', ' Download(?:ed|ing) \S+']
     if: 'Prepared \d+ packages? .*'
-  - fold: ' Download(?:ed|ing) \S+'
-    as: 'Downloaded {n} package(s)'
-    if: 'Prepared \d+ packages? .*'
-  - fold: ' (?P<sign>[-+~]) (?P<item>[\w.-]+==\S+)'
-    as: ' {sign} {items}'
+  - list: ' [-+~] (?P<item>[\w.-]+==\S+)'
 tests:
-  - name: an install
-    command: uv sync
+  - name: a passing run
+    command: uv pip install --target lib3 requests
+    captured: true
     input: |
-      Resolved 4 packages in 63ms
-      Downloading pygments (1.2MiB)
-      Prepared 3 packages in 263ms
-      Installed 3 packages in 45ms
-       + mdurl==0.1.2
-       + pygments==2.18.0
-       - rich==13.6.0
-       + rich==13.7.1
+      Using CPython 3.11.7 interpreter at: /home/dev/.venv/bin/python
+      Resolved 5 packages in 651ms
+      Installed 5 packages in 44ms
+       + certifi==2026.10.19.post1
+       + charset-normalizer==3.5.3
+       + idna==3.22
+       + requests==2.34.2
+       + urllib3==2.8.1
     expected: |
-      Resolved 4 packages in 63ms
-      Prepared 3 packages in 263ms
-      Installed 3 packages in 45ms
-       + mdurl==0.1.2 pygments==2.18.0 rich==13.7.1
-       - rich==13.6.0
+      Using CPython 3.11.7 interpreter at: /home/dev/.venv/bin/python
+      Resolved 5 packages in 651ms
+      Installed 5 packages in 44ms
+       + {certifi==2026.10.19.post1 charset-normalizer==3.5.3 idna==3.22 requests==2.34.2 urllib3==2.8.1}
+  - name: a failing run
+    command: uv pip install --target lib4 requests==2.32.3 idna==2.0
+    fails: true
+    captured: true
+    input: |
+      Using CPython 3.11.7 interpreter at: /home/dev/.venv/bin/python
+      error: No solution found when resolving dependencies
+        cause: Because requests==2.32.3 depends on idna>=2.5,<4 and you require requests==2.32.3, we can conclude that you require idna>=2.5,<4.
+               And because you require idna==2.0, we can conclude that your requirements are unsatisfiable.
+    expected: |
+      Using CPython 3.11.7 interpreter at: /home/dev/.venv/bin/python
+      error: No solution found when resolving dependencies
+        cause: Because requests==2.32.3 depends on idna>=2.5,<4 and you require requests==2.32.3, we can conclude that you require idna>=2.5,<4.
+               And because you require idna==2.0, we can conclude that your requirements are unsatisfiable.

@@ -1,1 +1,1 @@
-"""Cuts that need no knowledge of the program: they choose whole lines by severity and rarity."""
+"""Cuts leave facts out, and say so. What they leave in is exact. A filter names one as `module.function`."""

@@ -1,68 +1,81 @@
 """`git log` and `--stat`: a commit opens on one line, and what commits share is said when it changes."""
 
 import re
+from datetime import date
 
-from tersewire.filters.job import Intensity, Job
-from tersewire.filters.lines import each_line, rewrite, runs_of
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
+from tersewire.filters.lines import joined
 
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_HASH = r"(?P<hash>[0-9a-f]{7,64})(?P<refs>(?: \([^\n()]*\))?)"
+_WHEN = rf"(?P<month>{'|'.join(_MONTHS)}) (?P<day>\d\d?) (?P<time>\d\d:\d\d:\d\d)"
 _COMMIT = re.compile(
-    r"\ncommit (?P<hash>[0-9a-f]{7,64})(?P<refs> \(.*\))?(?:\n(?P<merge>Merge: .*))?\nAuthor: (?P<author>.*)"
-    r"\nDate: +\w{3} (?P<day>\w{3} \d+) (?P<time>[\d:]+) (?P<year>\d{4} [+-]\d{4})\n"
-    r"(?P<message>(?:\n    .*|\n(?=\n    ))++)"
-    r"(?:\n(?=\n))?"
+    rf"(?:\A|\n)\ncommit {_HASH}(?P<merge>(?:\nMerge: .*)?)\nAuthor: (?P<author>.*)"
+    rf"\nDate:   \w{{3}} {_WHEN} (?P<year>\d{{4}} [+-]\d{{4}})\n\n    (?P<subject>.+)"
 )
-_STAT_ROW = r" (\S(?:[^|]*[^| ])?) ++\| +(\d+) ?(\+*)(-*)"
-_STAT = runs_of(r" \S[^|\n]*+\| +(?:\d+ ?\+*-*|Bin .*)", 1)
-_ROW = re.compile(_STAT_ROW)
-_HUNK = re.compile(r"(\n@@.*+(?:\n(?!commit |\[by |[0-9a-f]{40}).*+)*+)")
-_TOTALS = each_line(r" \d+ files? changed.*(?:\n(?=\n))?")
-_GAP = re.compile(r"\n\n(?=[0-9a-f]{40}\b|\[by )")
-_MANY = 5
-_SHORT_HASH = 9
+COMPACT = re.compile(
+    rf"(?:\n\[by (?P<author>.*), (?P<year>\d{{4}} [+-]\d{{4}})\])?\n{_HASH} {_WHEN} (?P<subject>.+)"
+    r"(?P<merge>(?:\nMerge: .*)?)"
+)
+
+_TOTALS = r"(?=\n \d+ files? changed)"
+_AFTER_NO_PATCH_LINE = r"(\A|\n(?:[^-+ @\n].*+|---)?)"  # a hunk's context may look like a row
+_STAT = re.compile(rf"{_AFTER_NO_PATCH_LINE}((?:\n \S[^|\n]*+\| ++\d++ [-+]++(?=\n))++){_TOTALS}")
+_COUNTED = re.compile(rf"{_AFTER_NO_PATCH_LINE}((?:\n \S[^|\n]* [-+]\d{{1,3}}(?=\n))++){_TOTALS}")
+_ROW = re.compile(r"\n (\S(?:[^|\n]*[^| \n])?) +\| +(\d+) (\+*)(-*)(?=\n|\Z)")
+_COUNTED_ROW = re.compile(r"\n (.*?)(?: \+(\d+))?(?: -(\d+))?(?=\n|\Z)")
 
 
-def compact(text: str, job: Job) -> str:
-    count = text.count("\ncommit ")
-    abridge = job.intensity >= Intensity.STANDARD and count >= _MANY and "\ndiff --git " not in text
+def _compact(text: str) -> str:
     last_heading = ""
 
-    def commit(found: re.Match[str]) -> str:
+    def opening(found: re.Match[str]) -> str:
         nonlocal last_heading
-        subject, *body = [line[4:] for line in found["message"].split("\n") if line.strip()] or [""]
         heading = f"\n[by {found['author']}, {found['year']}]"
         said, last_heading = "" if heading == last_heading else heading, heading
-        when = found["day"] if abridge else f"{found['day']} {found['time']}"
-        opening = f"{found['hash'][: _SHORT_HASH if abridge else None]}{found['refs'] or ''} {when} {subject}"
-        return said + "\n  ".join([f"\n{opening}", *filter(None, [found["merge"]]), *body])
+        return said + found.expand(r"\n\g<hash>\g<refs> \g<month> \g<day> \g<time> \g<subject>\g<merge>")
 
-    text, compacted = _COMMIT.subn(commit, text)
-    text = _with_compact_stats(text, one_line=compacted >= _MANY)
-    if abridge and compacted:
-        text, totals = _TOTALS.subn("", text)
-        what = "commits' full hashes, times of day and totals" if totals else "commits' full hashes and times of day"
-        text += job.omitted(compacted, what) + "\n"
-    return _GAP.sub("\n", text) if compacted else text
+    return _COMMIT.sub(opening, text)
 
 
-def compact_stats(text: str, job: Job) -> str:
-    return _with_compact_stats(text, one_line=False)
+def _expand(text: str) -> str:
+    author = year = ""
+
+    def opening(found: re.Match[str]) -> str:
+        nonlocal author, year
+        if found["year"]:
+            author, year = found["author"], found["year"]
+        if not year:
+            return found[0]
+        weekday = _WEEKDAYS[date(int(year[:4]), _MONTHS.index(found["month"]) + 1, int(found["day"])).weekday()]
+        return (
+            f"{'\n' if found.start() else ''}\ncommit {found['hash']}{found['refs']}{found['merge']}\nAuthor: {author}"
+            f"\nDate:   {weekday} {found['month']} {found['day']} {found['time']} {year}\n\n    {found['subject']}"
+        )
+
+    return COMPACT.sub(opening, text)
 
 
-def _with_compact_stats(text: str, one_line: bool) -> str:
-    """A line of context in a hunk may look like a row."""
-    parts = _HUNK.split(text)
-    parts[::2] = [rewrite(_STAT, f"{part}\n", lambda rows: _stat(rows, one_line))[:-1] for part in parts[::2]]
-    return "".join(parts)
+def _counted(stat: re.Match[str]) -> str:
+    """A bar gives the counts only if git scaled none of them."""
+    rows = _ROW.findall(stat[2])
+    if len(rows) != stat[2].count("\n") or any(total != str(len(plus + minus)) for _, total, plus, minus in rows):
+        return stat[0]
+    return stat[1] + joined(
+        f" {path}" + (f" +{len(plus)}" if plus else "") + (f" -{len(minus)}" if minus else "")
+        for path, _, plus, minus in rows
+    )
 
 
-def _stat(lines: list[str], one_line: bool) -> list[str]:
-    rows = [_stat_row(row) if (row := _ROW.fullmatch(line)) else " ".join(line.split()) for line in lines]
-    return [" " + ", ".join(rows)] if one_line else [f" {row}" for row in rows]
+def _barred(stat: re.Match[str]) -> str:
+    rows = ((path, int(plus or 0), int(minus or 0)) for path, plus, minus in _COUNTED_ROW.findall(stat[2]))
+    return stat[1] + joined(f" {path} | {plus + minus} {'+' * plus}{'-' * minus}" for path, plus, minus in rows)
 
 
-def _stat_row(row: re.Match[str]) -> str:
-    """The bar gives the counts only if git did not scale it, and a scaled one may hide a few lines of either kind."""
-    path, total, added, removed = row.groups()
-    if not 0 < int(total[:12]) == len(added) + len(removed):
-        return f"{path} | {total} {added}{removed}".rstrip()
-    return path + (f" +{len(added)}" if added else "") + (f" -{len(removed)}" if removed else "")
+HEADINGS = Layout(_compact, Decoder(_expand))
+STATS = Layout(
+    lambda text: _STAT.sub(_counted, text) if " changed" in text else text,
+    Decoder(lambda text: _COUNTED.sub(_barred, text), lambda text: _ROW.sub(r"\n \1 | \2 \3\4", text)),
+)

@@ -1,201 +1,175 @@
 """Compilers' and linters' diagnostics: a message is said once, above the places that have it.
 
-Only neighbours are regrouped, so nothing moves past a line that we don't know. Each `file:line` stays in one piece.
+Only neighbours are regrouped, so nothing moves past a line that we don't know. The decoder gives back the same
+diagnostics between the same lines, though not in their order. Each `file:line` stays in one piece.
 """
 
 import re
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from itertools import batched
+from typing import NamedTuple
 
-from tersewire.filters.job import Job
-from tersewire.filters.layouts.paths import shared_root
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout, shared_root
+from tersewire.filters.layouts.builds import COMPILER
 from tersewire.filters.lines import joined
 
-_PATH = r"(?:[A-Z]:)?[\w./\\@~+\[\]-]{1,300}+(?<=[A-Za-z+])"
-_PLACE = rf"(?:\[(?:ERROR|WARNING)\] |[ew]: (?:file://)?)?{_PATH}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"
-_CARETS = r"[ \t]*[~^]+ *(?=\n)"
-_GUTTER = r"\d+ +(?:\||[-+~](?!\S))"
+PATH = r"(?:[A-Z]:)?[\w./\\@~+\[\]-]{1,300}+(?<=[A-Za-z+])"
+_PLACE = rf"(?:\[(?:ERROR|WARNING)\] |[ew]: (?:file://)?)?{PATH}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"
 # What belongs to the diagnostic above it: a line of source over its carets, an indented or numbered line, a note.
-_BODY = rf"(?:\n(?!{_PLACE}).+\n{_CARETS}|\n(?:[ \t]+\S|{_GUTTER}|\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
-_IN_FUNCTION = rf"(?:\n{_PATH}: In (?:member )?(?P<function>function .+):)?"
-_PLAIN = rf"{_IN_FUNCTION}\n(?P<place>{_PLACE})(?::| -|(?<=\]))? (?!in |note: | )(?P<message>.++)(?P<body>{_BODY})"
-_ARROW = rf"\n(?P<title>\S.*+)\n +--> (?P<target>.++)(?P<frame>{_BODY})"
-_STYLISH_ROW = r"\n +(\d+:\d+) +((?:error|warning) .++)"
-_STYLISH = rf"\n(?P<file>\S.*+)(?P<rows>(?:{_STYLISH_ROW})++)"
-_DIAGNOSTIC = re.compile(rf"\n(?:{_ARROW[2:]}|{_STYLISH[2:]})|{_PLAIN}")
-_START = re.compile(rf"\n(?:{_PATH}(?:[:(]\[?\d|: In )|\[[EW]|[ew]: |\S.*+\n +(?:--> |\d+:\d+ +[ew]))")
-_BETWEEN = re.compile(r"(?:\n(?:make(?:\[\d+\])?: \*\*\* .*|\d+ \w+ generated\.)?(?=\n))*+")
+_BODY = (
+    rf"(?:\n(?! at |{_PLACE}).+\n[ \t]*[~^]+ *(?=\n)"
+    rf"|\n(?! at )(?:[ \t]+\S|\d+ +(?:\||[-+~](?!\S))|\.\.\.|help: |note: |{_PLACE}: note: ).*+)*+"
+)
+_PLAIN = (
+    rf"(?:\n{PATH}: In (?P<function>(?:member )?function [^,\n]+):)?"
+    rf"\n(?P<place>{_PLACE})(?::| -|(?<=\]))? (?!in |note: | )(?P<message>.++)(?P<body>{_BODY})"
+)
+_ARROW = rf"(?P<title>\S.*+)\n +--> (?P<target>{_PLACE})(?=\n)(?P<frame>{_BODY})"
+_STYLISH_ROW = r"\n +(\d+:\d+) +(error|warning) +(\S.*+)"
+_STYLISH = rf"(?P<file>{PATH})(?P<rows>(?:{_STYLISH_ROW})++)"
+_DIAGNOSTIC = re.compile(rf"\n(?:{_ARROW}|{_STYLISH})|{_PLAIN}")
+_START = re.compile(rf"\n(?:{PATH}(?:[:(]\[?\d|: In )|\[[EW]|[ew]: |\S.*+\n +(?:--> |\d+:\d+ +[ew]))")
+_EMPTY_LINES = re.compile(r"(?:\n(?=\n))*+")
 _ROW = re.compile(_STYLISH_ROW)
+_BEFORE_RULE = re.compile(r"  +(?=[\w@/-]+$)")
 
 # A log, too, may put a place before each line, and there the order matters.
-_SOUNDS_LIKE_ONE = re.compile(r"^(?:fatal|error|warning|[A-Z]+\d+\b|[CWEFR]: |unformatted)| [(\[][a-z-]+[)\]]$")
-_EMPTY_GUTTER = re.compile(r" *\|[ |]*")
-_LABEL = re.compile(r"^ *\|[ |]*+(?:[~^-]++ )?(?=(?:help|note): )")
-_ONLY_CARETS = re.compile(r"[ \t]*+(?:\|[ \t]*+-*+)?[~^]+-* *")
-_HAS_COLUMN = re.compile(r"\d[:,]\d+[)\]]?(?: in .*)?$")
-_NOTE = re.compile(r" *(?:\| +|= )?(?:help|note): ")
-_SOURCE = re.compile(r" *\d* *[|+~-](?: |$)")
-_VALUES = re.compile(r"`[^`]*`|'[^']*'|\"[^\"]*\"|‘[^’]*’|(?<![\w-])\d+")
-_FILE = re.compile(rf"(?:\[\w+\] |[ew]: )?({_PATH})")
-_PLACES_PER_LINE = 12
+_SOUNDS_LIKE_ONE = re.compile(r"^(?:fatal error|error|warning|[A-Z]+\d+\b|[CWEFR]: )| [(\[][a-z-]+[)\]]$")
+# Lines that belong to no diagnostic. Any other may introduce the one after it, or go on from the one before.
+_NEUTRAL = re.compile(
+    r"$|\d+ (?:errors?|warnings?|issues?|files?)\b|Found \d|✖ |> |\$ |g?make\b|Some errors have|Offenses:|Build "
+    r"|(?:error: could not|warning: `)|\s+(?:Compiling|Checking) |\[\*\] |" + COMPILER
+)
+_REMARK = re.compile(r"  (?:missing type|where |  \w+ extends |symbol:|location:)")
+_GROUP = re.compile(rf"\n(?P<message>\S.*+)(?P<remarks>(?:\n  .*+)*+)(?P<places>(?:\n at .*+{_BODY})++)")
+_AT = re.compile(rf"\n at (.*+)({_BODY})")
+_ROOT = re.compile(r"\n\[places under (.+)\](?=\n)")
+_PLACES_PER_LINE = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Diagnostic:
+class Diagnostic(NamedTuple):
     message: str
-    place: str  # `src/a.c:7:23`, or for a linter that heads its rows with the file, `src/a.js 7:23`
-    body: tuple[str, ...] = ()
-    heading: str = ""  # how it opens when it stands alone
+    place: str  # `src/a.c:7:23`
+    function: str
+    body: tuple[str, ...]
+
+    def plain(self) -> list[str]:
+        heading = [f"{self.place.partition(':')[0]}: In {self.function}:"] if self.function else []
+        return [*heading, f"{self.place}: {self.message}", *self.body]
 
 
-def group(text: str, job: Job) -> str:
-    pieces: list[str] = []
-    done = at = 0
+type Sections = tuple[list[Diagnostic], list[Diagnostic], list[Diagnostic]]
+
+
+def runs(text: str) -> Iterator[tuple[int, int, list[Diagnostic]]]:
+    """Diagnostics that follow one another, with where they start and end."""
+    at = 0
     while start := _START.search(text, at):
-        diagnostics, others, end = _read_run(text, start.start())
+        run: list[Diagnostic] = []
+        end = at = start.start()
+        while found := _DIAGNOSTIC.match(text, at):
+            run += _parsed(found, run[-1] if run else None)
+            end = found.end()
+            at = gap.end() if (gap := _EMPTY_LINES.match(text, end)) else end
         at = max(end, start.start() + 1)
-        if any(_SOUNDS_LIKE_ONE.search(each.message) or each.place[0] == "[" for each in diagnostics):
-            original = text[start.start() : end]
-            regrouped = joined(_print(diagnostics, job)) + others
-            pieces += (text[done : start.start()], min(original, regrouped, key=len))
+        if run:
+            yield start.start(), end, run
+
+
+def rewritten(text: str, change: Callable[[Sections], str]) -> str:
+    """`change` gets each run as its first diagnostic, the rest, and its last, and returns "" to leave it.
+
+    The first and the last are set apart only where a line next to them may be theirs, so that they must stay in place.
+    """
+    pieces: list[str] = []
+    done = 0
+    for start, end, run in runs(text):
+        if len(run) > 1 and all(_SOUNDS_LIKE_ONE.search(each.message) or each.place[0] == "[" for each in run):
+            first = 0 if _NEUTRAL.match(text[text.rfind("\n", 0, start) + 1 : start]) else 1
+            last = len(run) - (not _NEUTRAL.match(text[end : end + 200].lstrip("\n").partition("\n")[0]))
+            pieces += (text[done:start], change((run[:first], run[first:last], run[last:])) or text[start:end])
             done = end
     return "".join(pieces) + text[done:]
 
 
-def _read_run(text: str, at: int) -> tuple[list[Diagnostic], str, int]:
-    """The diagnostics that follow one another from `at`, the lines of `make` between them, and where they end."""
-    diagnostics: list[Diagnostic] = []
-    others: list[str] = []
-    between, end = "", at
-    while found := _DIAGNOSTIC.match(text, at):
-        diagnostics += _parsed(found)
-        others += filter(None, between.split("\n"))
-        end = found.end()
-        between = gap[0] if (gap := _BETWEEN.match(text, end)) else ""
-        at = end + len(between)
-    return diagnostics, joined(others), end
-
-
-def _parsed(found: re.Match[str]) -> list[Diagnostic]:
+def _parsed(found: re.Match[str], before: Diagnostic | None) -> list[Diagnostic]:
     if found["file"]:
         return [
-            Diagnostic(re.sub(r"  +", " ", message), f"{found['file']} {position}")
-            for position, message in _ROW.findall(found["rows"])
+            Diagnostic(f"{level} {_BEFORE_RULE.sub(' ', message)}", f"{found['file']}:{position}", "", ())
+            for position, level, message in _ROW.findall(found["rows"])
         ]
     if found["title"]:
-        message, place, body = found["title"], found["target"], found["frame"]
-        heading = f"{message}\n --> {place}"
-    else:
-        message, body, heading = found["message"], found["body"], found.string[found.start() + 1 : found.end("message")]
-        place = found["place"] + (f" in {found['function']}" if found["function"] else "")
-    carets_tell_nothing = _HAS_COLUMN.search(place)
-    kept = (
-        _LABEL.sub("  ", line)
-        for line in body.split("\n")[1:]
-        if not _EMPTY_GUTTER.fullmatch(line) and not (carets_tell_nothing and _ONLY_CARETS.fullmatch(line))
-    )
-    return [Diagnostic(message, place, tuple(kept), heading)]
+        return [Diagnostic(found["title"], found["target"], "", tuple(found["frame"].split("\n")[1:]))]
+    # GCC names a function once for all that follows in it.
+    goes_on = before and before.place.partition(":")[0] == found["place"].partition(":")[0]
+    function = found["function"] or (before.function if before and goes_on else "")
+    return [Diagnostic(found["message"], found["place"], function, tuple(found["body"].split("\n")[1:]))]
 
 
-def _print(diagnostics: list[Diagnostic], job: Job) -> list[str]:
-    shown, notices = _choose(diagnostics, job) if job.may_cut else (diagnostics, {})
-    by_message: dict[str, list[Diagnostic]] = defaultdict(list)
-    for diagnostic in shown:
-        by_message[diagnostic.message].append(diagnostic)
-    root = "" if any(each.heading for each in diagnostics) else shared_root([d.place for d in diagnostics], 10)
-    lines = [f"[under {root}]"] if root else []
-    for message, same in by_message.items():
-        if len(same) == 1 and same[0].heading:
-            lines += (same[0].heading, *same[0].body)
-        else:
-            lines += _print_group(message, same, root)
-        lines += [notices[message]] if message in notices else []
-    if notices:
-        unnamed = {_file_of(each): None for each in diagnostics}.keys() - {_file_of(each) for each in shown}
-        lines += [f"[also in {' '.join(sorted(file.removeprefix(root) for file in unnamed))}]"] if unnamed else []
-    return lines
+def _encode(text: str) -> str:
+    if "\n at " in text:
+        return text
+    is_only_run = sum(1 for _ in zip(runs(text), range(2), strict=False)) == 1
+
+    def regroup(sections: Sections) -> str:
+        places = [each.place for section in sections for each in section]
+        root = shared_root(places) if is_only_run and places[0][0] == "/" else ""
+        if not root and len({each.message for each in sections[1]}) == len(sections[1]):
+            return ""
+        grouped = joined(line for section in sections for line in _grouped(section, root))
+        return f"\n[places under {root}]{grouped}" if root else grouped
+
+    return rewritten(text, regroup)
 
 
-def _print_group(message: str, same: list[Diagnostic], root: str) -> list[str]:
-    notes = [line for line in same[0].body if _is_remark(line) and all(line in each.body for each in same)]
-    places_with: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for each in same:
-        places_with[tuple(line for line in each.body if line not in notes)].append(each.place.removeprefix(root))
-    lines = [message, *notes]
-    for body, places in places_with.items():
-        lines += (
-            " at " + _listed(batch) for batch in batched(places, _PLACES_PER_LINE * (1 if same[0].heading else 4))
-        )
-        lines += body
-    return lines
-
-
-def _is_remark(line: str) -> bool:
-    """Unlike a line of source or its label, a remark reads as well above the places as below each."""
-    return bool(_NOTE.match(line) or re.match(r"  (?:missing type|where |  \w+ extends |symbol:|location:)", line))
-
-
-def _listed(places: tuple[str, ...]) -> str:
-    """Where the linter gave the file apart from the positions, it is said once for them."""
-    words, last_file = [], ""
-    for place in places:
-        file, _, position = place.rpartition(" ")
-        is_position = position.replace(":", "").isdigit()
-        words.append(f" {position}" if is_position and file == last_file else f", {place}")
-        last_file = file
-    return "".join(words)[2:]
-
-
-def _choose(diagnostics: list[Diagnostic], job: Job) -> tuple[list[Diagnostic], dict[str, str]]:
-    """Of a kind of diagnostic that is common, the first few stay, and only the very first with its source."""
-    kinds: dict[str, list[Diagnostic]] = defaultdict(list)
+def _grouped(diagnostics: list[Diagnostic], root: str) -> Iterator[str]:
+    by_message: dict[tuple[str, tuple[str, ...]], list[Diagnostic]] = defaultdict(list)
     for each in diagnostics:
-        kinds[_VALUES.sub("", each.message)].append(each)
-    shown: list[Diagnostic] = []
-    notices: dict[str, str] = {}
-    for same in kinds.values():
-        is_error = "error" in same[0].message.lower()
-        few = job.by_intensity(8, 3 if is_error else 2, 1)
-        counts = Counter(each.message for each in same)
-        # Errors that name different things are different errors, unless there is a flood of them.
-        most_messages = 4 * few if is_error or len(counts) <= 3 * few else few
-        left = dict.fromkeys(list(counts)[:most_messages], few if len(counts) <= few else max(1, few // 2))
-        kept: list[Diagnostic] = []
+        quoted = len(each.body)
+        while quoted and _REMARK.match(each.body[quoted - 1]):
+            quoted -= 1
+        by_message[each.message, each.body[quoted:]].append(each._replace(body=each.body[:quoted]))
+    for (message, remarks), same in by_message.items():
+        yield from (message, *remarks)
+        places_with: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for each in same:
-            if len(same) <= few + 2 or left.get(each.message, 0) > 0:
-                left[each.message] = left.get(each.message, 0) - 1
-                kept.append(each)
-        trimmed = [_trimmed(each, is_example=not at or len(same) < few) for at, each in enumerate(kept)]
-        cut_lines = sum(len(whole.body) - len(short.body) for whole, short in zip(kept, trimmed, strict=True))
-        last_message = list({each.message: None for each in kept})[-1]
-        if len(kept) < len(same):
-            detail = f", and {cut_lines} lines of source" if cut_lines else ""
-            notices[last_message] = job.omitted(len(same) - len(kept), "more like this", detail)
-        elif cut_lines > 1:
-            notices[last_message] = job.omitted(cut_lines, "line(s) of source")
-        else:
-            trimmed = kept
-        shown += trimmed
-    return shown, notices
+            places_with[each.body].append(each.place.removeprefix(root) + (each.function and f" in {each.function}"))
+        for body, places in places_with.items():
+            for batch in batched(places, _PLACES_PER_LINE):
+                yield from (" at " + ", ".join(batch), *body)
 
 
-def _trimmed(diagnostic: Diagnostic, is_example: bool) -> Diagnostic:
-    """An example keeps all but the fix that a linter proposes. Another keeps what is not source."""
-    body = diagnostic.body
-    if is_example:
-        is_rustc = diagnostic.message.startswith(("error", "warning"))
-        fix = next((at + 1 for at, line in enumerate(body) if line.startswith("help: ") and not is_rustc), len(body))
-        kept = body[:fix] + tuple(line for line in body[fix:] if not _SOURCE.match(line))
-    else:
-        kept = tuple(
+def _decode(text: str) -> str:
+    root = said[1] if (said := _ROOT.search(text)) else ""
+
+    def ungroup(group: re.Match[str]) -> str:
+        return joined(
             line
-            for line, following in zip(body, (*body[1:], ""), strict=False)
-            if not (_SOURCE.match(line) or _ONLY_CARETS.fullmatch(line) or _ONLY_CARETS.fullmatch(following))
+            for places, body in _AT.findall(group["places"] + "\n")
+            for place, _, function in (place.partition(" in ") for place in places.split(", "))
+            for lines in [tuple((body + group["remarks"]).split("\n")[1:])]
+            for line in ("\0", *Diagnostic(group["message"], root + place, function, lines).plain())
         )
-    return Diagnostic(diagnostic.message, diagnostic.place, kept, diagnostic.heading)
+
+    return _GROUP.sub(ungroup, _ROOT.sub("", text))
 
 
-def _file_of(diagnostic: Diagnostic) -> str:
-    found = _FILE.match(diagnostic.place)
-    return found[1] if found else diagnostic.place
+def _between_the_same_lines(text: str) -> list[object]:
+    """The decoder marks each diagnostic that it restored, so that none takes the function of the one before it."""
+    parts: list[object] = []
+    for piece in text.split("\n\0"):
+        done = 0
+        for start, end, run in runs(piece + "\n"):
+            parts += filter(None, piece[done:start].split("\n"))
+            if not (parts and isinstance(parts[-1], Counter)):
+                parts.append(Counter())
+            if isinstance(found := parts[-1], Counter):
+                found.update(run)
+            done = end
+        parts += filter(None, piece[done:].split("\n"))
+    return parts
+
+
+BY_MESSAGE = Layout(_encode, Decoder(_decode, _between_the_same_lines))

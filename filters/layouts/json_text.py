@@ -1,22 +1,24 @@
-"""Indented JSON among other lines."""
+"""Indented JSON on one line. Only the space between its tokens goes, so every number keeps its spelling."""
 
 import json
 import re
 
-from tersewire.filters.job import Job
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
 
-_INDENTED = re.compile(r"\n([\[{](?:\n[ \t].*+)++\n[\]}])(?=\n)")
 _SPACE_OUTSIDE_STRINGS = re.compile(r'("(?:[^"\\]++|\\.)*+")|\s+')
 
 
-def minify(text: str, job: Job) -> str:
-    """Only space goes, so every number keeps its spelling."""
+def _values(text: str) -> object:
+    return json.loads(text, object_pairs_hook=tuple, parse_int=str.encode, parse_float=str.encode, parse_constant=str)
 
-    def one_line(found: re.Match[str]) -> str:
-        try:
-            json.loads(found[1])
-        except (ValueError, RecursionError):
-            return found[0]
-        return "\n" + _SPACE_OUTSIDE_STRINGS.sub(r"\1", found[1])
 
-    return _INDENTED.sub(one_line, text)
+def _minified(text: str) -> str:
+    try:
+        _values(text)
+    except (ValueError, RecursionError):
+        return text
+    return f"\n{_SPACE_OUTSIDE_STRINGS.sub(r'\1', text)}\n"
+
+
+MINIFIED = Layout(_minified, Decoder(str, _values))

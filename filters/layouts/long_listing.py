@@ -1,56 +1,63 @@
-"""`ls -l`: the mode, owner and date that most entries share are said once."""
+"""`ls -l`: the mode, owner and date that most entries share are said once. Only padding is not restored."""
 
 import re
 from collections import Counter
-from itertools import batched, groupby
 
-from tersewire.filters.job import Intensity, Job
-from tersewire.filters.lines import rewrite, runs_of
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
+from tersewire.filters.lines import each_line, joined, rewrite, runs_of
 
-_ROW = (
-    r"([-dlps][-rwxsStT]{9}[.@+]?) +(\d+) +(\S+ +\S+) +([\d.,]+[BKMGT]?) +"
-    r"((?:\w{3} +\d\d?|\d\d? \w{3}) +(?:\d\d:\d\d|\d{4})|\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+ [+-]\d{4})?) (.+)"
-)
-_ROWS = runs_of(_ROW, 5)
-_FIELDS = re.compile(_ROW)
-_ASKS_FOR_SIZE_OR_TIME = re.compile(r" -[a-zA-Z]*[Sthu]|--sort|--time|\| sort")
-_MANY = 40
+_MODE = r"[-dlps][-rwxsStT]{9}[.@+]? +\d+"
+_OWNER = r"\S+ +\S+"
+_SIZE = r"\d[\d.,]*[BKMGT]?"
+_DATE = r"(?:\w{3} +\d\d?|\d\d? \w{3}) +(?:\d\d:\d\d|\d{4})|\d{4}-\d\d-\d\d \d\d:\d\d(?::[\d.]+ [+-]\d{4})?"
+ROW = rf"({_MODE}) +({_OWNER}) +({_SIZE}) +({_DATE}) (.+)"
 
-
-def fold(text: str, job: Job) -> str:
-    return rewrite(_ROWS, text, lambda lines: _fold(lines, job))
+_ROW, _ROWS, _FIELDS = each_line(ROW), runs_of(ROW, 5), re.compile(ROW)
+_HEADING = re.compile(rf"\n\[(\d+) entries: size and name\. Unless given: ({_MODE}) ({_OWNER}) ({_DATE})\](?=\n)")
+_SHORT = re.compile(rf"(?:({_MODE}) )?(?:([^\d\s]\S* [^\d\s]\S*) )?(?:({_DATE}) )?({_SIZE}) (.+)")
 
 
-def _fold(lines: list[str], job: Job) -> list[str]:
-    entries = [
-        ([row[1], f"{row[2]} links", " ".join(row[3].split()), " ".join(row[5].split())], row[4], row[6])
-        for row in map(_FIELDS.fullmatch, lines)
-        if row
-    ]
-    columns = [Counter(column) for column in zip(*(fields for fields, _, _ in entries), strict=True)]
-    usual = [column.most_common(1)[0][0] for column in columns]
-    if columns[3][usual[3]] < 3:
-        usual[3] = ""
+def fields_of(line: str) -> tuple[str, ...]:
+    """The mode with the count of links, the owner with the group, the date, the size and the name."""
+    row = _FIELDS.fullmatch(line)
+    return (*(" ".join(row[at].split()) for at in (1, 2, 4, 3)), row[5]) if row else ()
 
-    def row_of(fields: list[str], size: str, name: str) -> str:
-        mode, links, owner, date = ("" if own == common else own for own, common in zip(fields, usual, strict=True))
-        links = "" if fields[0][0] == "d" or links == "1 links" else links  # a folder's count only tells its subfolders
-        return " ".join(filter(None, (mode, links, owner, date, size, name)))
 
-    usual[1] = "1 links"
-    if job.intensity < Intensity.STANDARD or len(entries) < _MANY or _ASKS_FOR_SIZE_OR_TIME.search(job.command):
-        heading = f"[size and name; unless given: {' '.join(filter(None, (usual[0], usual[2], usual[3])))}]"
-        return [heading, *(row_of(*entry) for entry in entries)]
+def _fold(lines: list[str]) -> list[str]:
+    entries = list(map(fields_of, lines))
+    usual = tuple(Counter(entry[at] for entry in entries).most_common(1)[0][0] for at in range(3))
+    rows = [f"[{len(lines)} entries: size and name. Unless given: {' '.join(usual)}]"]
+    for entry, line in zip(entries, lines, strict=True):
+        short = " ".join([*(own for own, common in zip(entry, usual, strict=False) if own != common), *entry[3:]])
+        rows.append(short if _entry(short, usual) == entry else line)  # a name can look like a date
+    return rows
 
-    def is_plain(entry: tuple[list[str], str, str]) -> bool:
-        (mode, _, owner, _), size, name = entry
-        return columns[0][mode] > 2 and owner == usual[2] and size != "0" and " " not in name
 
-    rows: list[str] = []
-    for plain, run in groupby(zip(entries, lines, strict=True), lambda pair: is_plain(pair[0])):
-        if plain:
-            names = (name + {"d": "/"}.get(fields[0][0], "*" * (fields[0][3] == "x")) for (fields, _, name), _ in run)
-            rows += map(" ".join, batched(names, 60))
-        else:
-            rows += (line for _, line in run)
-    return [*rows, job.omitted(sum(map(is_plain, entries)), "entries' mode, owner, size and date")]
+def _entry(row: str, usual: tuple[str, ...]) -> tuple[str, ...]:
+    if whole := fields_of(row):
+        return whole
+    short = _SHORT.fullmatch(row)
+    return (*(short[at] or usual[at - 1] for at in (1, 2, 3)), short[4], short[5]) if short else ()
+
+
+def _line(entry: tuple[str, ...]) -> str:
+    mode, owner, date, size, name = entry
+    return f"{mode} {owner} {size} {date} {name}"
+
+
+def _decode(text: str) -> str:
+    before, *listings = _HEADING.split(text)
+    pieces = [before]
+    for at in range(0, len(listings), 5):
+        count, *usual, following = listings[at : at + 5]
+        rows = following.split("\n")[1:]
+        pieces += (joined(_line(_entry(row, tuple(usual))) for row in rows[: int(count)]), joined(rows[int(count) :]))
+    return "".join(pieces)
+
+
+def _unpadded(text: str) -> str:
+    return _ROW.sub(lambda row: "\n" + _line(fields_of(row[0][1:])), text)
+
+
+USUAL_ONCE = Layout(lambda text: rewrite(_ROWS, text, _fold), Decoder(_decode, _unpadded))

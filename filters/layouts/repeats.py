@@ -1,72 +1,96 @@
-"""What repeats is said once: a line, a paragraph, or the way that many lines begin."""
+"""What repeats is said once: a line, or the way that many lines begin."""
 
 import os.path
 import re
-from itertools import batched, groupby
+from functools import cache, partial
 
-from tersewire.filters.job import Job
-from tersewire.filters.lines import rewrite
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
+from tersewire.filters.lines import framed, joined, unframed
 from tersewire.filters.templates import templates_of, troubled_templates
 
-_SAME_START = re.compile(r"\n([^\s\[{].{10}|\[\d[\d:T -]{9}).*+(?:\n\1.*+){5,}+")
-_BREAK = re.compile(r".*(?:\s|::|\d[T:](?=\d?$))")
+_REPEATED = re.compile(r"\n(.++)\n\[line repeated (\d{1,8})x\](?=\n)")
+_HEADING = re.compile(r'\[the next (\d\d?) lines start with "(.+)"\]')
+_BETWEEN_WORDS = re.compile(r".*(?:[ \t]|::|\d[T:](?=\d?$)|:\d\d\.(?=\d*$))")
+_BETWEEN_FOLDERS = re.compile(r"[^ {]*/")
 _LINES_PER_HEADING = 50  # so that the heading is never far away
 _MIN_START = 11
-_MIN_PARAGRAPH = 200
-_MIN_GAIN = 20
+_MIN_GAIN = 90  # characters, of which the heading takes 35
 
 
-def fold_lines(text: str, at_least: int) -> str:
+@cache
+def equal_lines(at_least: int) -> Layout:
+    runs = re.compile(rf"\n(.++)(?:\n\1(?=\n)){{{at_least - 1},}}+")
+
     def fold(run: re.Match[str]) -> str:
         folded = f"\n{run[1]}\n[line repeated {run[0].count('\n')}x]"
-        return folded if len(run[0]) - len(folded) > _MIN_GAIN else run[0]
+        return folded if len(run[0]) - len(folded) > 20 else run[0]
 
-    return re.sub(rf"\n(.++)(?:\n\1(?=\n)){{{at_least - 1},}}+", fold, text)
-
-
-def fold_paragraphs(text: str, job: Job) -> str:
-    """A paragraph, such as a stack trace, keeps only its first line if the last one to open so was the same."""
-    last_under: dict[str, str] = {}
-    paragraphs = text.split("\n\n")
-    for at, paragraph in enumerate(paragraphs):
-        opening, _, rest = paragraph.strip("\n").partition("\n")
-        if len(rest) >= _MIN_PARAGRAPH and "\n" in rest and last_under.get(opening) == rest:
-            paragraphs[at] = paragraph.replace(rest, f"[the same {rest.count('\n') + 1} lines as last time]")
-        last_under[opening] = rest
-    return "\n\n".join(paragraphs)
+    return Layout(partial(runs.sub, fold), Decoder(partial(_REPEATED.sub, lambda run: f"\n{run[1]}" * int(run[2]))))
 
 
-def fold_starts(text: str, job: Job) -> str:
-    return rewrite(_SAME_START, text, _fold_starts)
-
-
-def starts_with(count: int, start: str) -> str:
-    return f'[the next {count} lines start with "{start}"]'
-
-
-def _fold_starts(lines: list[str]) -> list[str]:
+def _fold_log(text: str) -> str:
     """A line that reports trouble stays whole, ready to be quoted or searched for."""
+    lines = unframed(text).split("\n")
     templates = templates_of(lines)
     troubled = troubled_templates(lines, templates)
+    foldable = ["" if template in troubled else line for line, template in zip(lines, templates, strict=True)]
+    return _fold(lines, foldable, _BETWEEN_WORDS, "")
+
+
+def _fold_paths(text: str) -> str:
+    """The indent shows where the heading ends, since the rest of a path looks like a whole one."""
+    lines = unframed(text).split("\n")
+    return _fold(lines, lines, _BETWEEN_FOLDERS, " ")
+
+
+def _fold(lines: list[str], foldable: list[str], boundary: re.Pattern[str], indent: str) -> str:
     folded: list[str] = []
     at = 0
-    for is_trouble, run in groupby(templates, troubled.__contains__):
-        start, at = at, at + len(list(run))
-        if is_trouble:
-            folded += lines[start:at]
-            continue
-        for batch in batched(lines[start:at], _LINES_PER_HEADING):
-            shared = _shared_start(batch)
-            if len(shared) >= _MIN_START and len(shared) * (len(batch) - 1) >= 140:
-                folded.append(starts_with(len(batch), shared))
-                folded += [line[len(shared) :] for line in batch]
-            else:
-                folded += batch
-    return folded
+    while at < len(lines):
+        start, count = _best_start(foldable, at, boundary)
+        if start:
+            folded.append(f'[the next {count} lines start with "{start}"]')
+            folded += [indent + line[len(start) :] for line in lines[at : at + count]]
+        else:
+            folded += lines[at : at + count]
+        at += count
+    return framed("\n".join(folded))
 
 
-def _shared_start(lines: tuple[str, ...]) -> str:
-    """It ends between words, or between the fields of a time, and leaves something of every line."""
-    common = os.path.commonprefix([min(lines), max(lines)])  # noqa: RUF071
-    found = _BREAK.match(common[: min(200, min(map(len, lines)) - 1)])
-    return found[0] if found else ""
+def _best_start(lines: list[str], at: int, boundary: re.Pattern[str]) -> tuple[str, int]:
+    """Takes one more line as long as that saves more. Something is left of every line."""
+    start, count = lines[at][:201], 1
+    if at + 3 > len(lines) or len(start) <= _MIN_START or not lines[at + 2].startswith(start[:_MIN_START]):
+        return "", 1
+    for line in lines[at + 1 : at + _LINES_PER_HEADING]:
+        if count == 1 or len(line) == len(start) or not line.startswith(start):
+            found = boundary.match(os.path.commonprefix([start[:-1] if count == 1 else start, line[:-1]]))  # noqa: RUF071
+            if (
+                not found
+                or len(found[0]) < _MIN_START
+                or (count > 1 and len(found[0]) * count < len(start) * (count - 1))
+            ):
+                break
+            start = found[0]
+        count += 1
+    is_worth_it = count > 2 and len(start) * (count - 1) >= _MIN_GAIN and not start[0].isspace()
+    return (start, count) if is_worth_it else ("", 1)
+
+
+def _unfold(indent: str, text: str) -> str:
+    lines: list[str] = []
+    start, left = "", 0
+    for line in unframed(text).split("\n"):
+        if left:
+            lines.append(start + line.removeprefix(indent))
+            left -= 1
+        elif line.startswith("[the next ") and (heading := _HEADING.fullmatch(line)):
+            start, left = heading[2], int(heading[1])
+        else:
+            lines.append(line)
+    return joined(lines) + "\n"
+
+
+LOG = Layout(_fold_log, Decoder(partial(_unfold, "")))
+FOLDERS = Layout(_fold_paths, Decoder(partial(_unfold, " ")))

@@ -1,92 +1,49 @@
-"""Padded columns and drawn rules."""
+"""An output that is one padded table loses its padding. If a cell is empty or holds a space, bars keep cells apart."""
 
 import re
 from itertools import pairwise
-from statistics import mode
 
-from tersewire.filters.job import Job
-from tersewire.filters.lines import each_line, rewrite, runs_of
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
+from tersewire.filters.lines import joined, unframed
 
-# Every row has padding between two cells. One with a sign of source code is no row.
-_PADDED = runs_of(r" *+(?:\S++ )++ ++\S[^\n]*+(?<![;{,])", 4)
-_HEADED = runs_of(r" *[A-Z%][A-Z%()/_ .:-]*  [A-Z%][A-Z%()/_ .:-]*(?:\n *+\S++ .*){3,}+", 1)
-_BOXED = runs_of(r"[|│+┌├└].*[|│+┐┤┘]", 4)
-_BORDER = re.compile(r"[+┌├└][-=+─┬┼┴]+[+┐┤┘]")
-_GAP = re.compile(r"  +")
-_CODE = re.compile(r" :?= |//|  # |[{}]")
-_RULE = each_line(r"([=_*~#─━═⎯-])\1{15,}+")
-_TITLED_RULE = each_line(r"([=_*!─━═⎯-])\1{5,}+ .* \1{6,}+")
+_TITLE = re.compile(r"Mounted on|CONTAINER ID|IMAGE ID|NOMINATED NODE|READINESS GATES|LAST SEEN|APP VERSION|\S+")
+_HEADER = re.compile(r" *(?:[A-Z%][-A-Z\d%()/_ .:]+|Filesystem .*|Package +Version.*)")
 
 
-def squeeze(text: str, job: Job) -> str:
-    text = rewrite(_HEADED, text, _squeeze_headed)
-    text = rewrite(_PADDED, text, _squeeze_padded)
-    return rewrite(_BOXED, text, _squeeze_boxed)
+def _cells(text: str) -> list[list[str]] | str:
+    """A column starts after a place that is blank in every row. Any other text is returned as it is."""
+    lines = unframed(text).split("\n")
+    if len(lines) < 4 or not _HEADER.fullmatch(lines[0]) or "\t" in text or "\r" in text:
+        return text
+    titles = list(_TITLE.finditer(lines[0]))
+    starts = [0]
+    for left, right in pairwise(titles):
+        places = range(right.start() - 1, left.end() - 1, -1)
+        blank = [at for at in places if all(line[at : at + 1] in " " for line in lines)]
+        # Single blanks on both sides of some text leave open whose it is.
+        if not blank or (len(blank) > 1 and blank[1] != blank[0] - 1):
+            return text
+        starts.append(blank[0] + 1)
+    return [[line[start:end].strip(" ") for start, end in pairwise([*starts, None])] for line in lines]
 
 
-def shorten_rules(text: str, job: Job) -> str:
-    return _TITLED_RULE.sub(_titled, _RULE.sub(r"\n\1\1\1", text))
+def _encode(text: str) -> str:
+    rows = _cells(text)
+    if isinstance(rows, str) or len(rows[0]) < 2 or not all(row[0] for row in rows):
+        return text
+    is_plain = all(row[-1] and all(cell and " " not in cell for cell in row[:-1]) for row in rows)
+    if not is_plain and "|" in text:
+        return text
+    return joined((" " if is_plain else "|").join(row) for row in rows) + "\n"
 
 
-def _titled(rule: re.Match[str]) -> str:
-    sign = rule[1]
-    return f"\n{sign * 3} {rule[0][1:].strip(sign).strip()} {sign * 3}"
+def _decode(text: str) -> str:
+    lines = unframed(text).split("\n")
+    splits = len(_TITLE.findall(lines[0])) - 1
+    rows = [line.split("|") if "|" in lines[0] else line.split(" ", splits) for line in lines]
+    widths = [max(map(len, column)) + 2 for column in list(zip(*rows, strict=True))[:-1]]
+    return joined("".join(map(str.ljust, row, widths)) + row[-1] for row in rows) + "\n"
 
 
-def _squeeze_padded(lines: list[str]) -> list[str]:
-    """Only where no row has fewer cells than most, since then the padding tells which one is empty."""
-    width = mode(len(_GAP.split(line.strip())) for line in lines)
-    rows = [_GAP.split(line.strip(), width - 1) for line in lines]
-    indents = {len(line) - len(line.lstrip()) for line, row in zip(lines, rows, strict=True) if not row[0][0].isdigit()}
-    if (
-        len({len(row) for row in rows}) > 1
-        or len(indents) > 1
-        or 10 * sum(map(bool, map(_CODE.search, lines))) > len(lines)
-    ):
-        return lines
-    if any(" " in cell for row in rows for cell in row[:-1]):
-        return lines
-    if width == 2 and _is_text_behind_a_mark(lines, rows):
-        return lines
-    return [" " * max(indents, default=0) + " ".join(row) for row in rows]
-
-
-def _is_text_behind_a_mark(lines: list[str], rows: list[list[str]]) -> bool:
-    """After pytest's `E`, a diff's sign or a line's number, space is the text's own, unless it lines up a column."""
-    ends = [len(line.rstrip()) for line in lines]
-    starts = [end - len(row[1]) for end, row in zip(ends, rows, strict=True)]
-    return (len(set(starts)) > 1 and len(set(ends)) > 1) or any(line.endswith(" ") for line in lines)
-
-
-def _squeeze_headed(lines: list[str]) -> list[str]:
-    """A table under a header in capitals. A column that never changes is said once."""
-    header, *rows = _cells(lines)
-    if len(header) < 2 or not all(header):
-        return lines
-    columns = list(zip(*rows, strict=True))
-    constant = [at for at, column in enumerate(columns) if at and len(rows) >= 8 and len(set(column)) == 1]
-    said_once = ", ".join(f"{header[at]}={columns[at][0]}" for at in constant)
-    table = [[cell for at, cell in enumerate(row) if at not in constant] for row in (header, *rows)]
-    separator = " " if all(cell and " " not in cell for row in table for cell in row[:-1]) else "|"
-    return [*([f"[in every row: {said_once}]"] if constant else []), *(separator.join(row) for row in table)]
-
-
-def _cells(lines: list[str]) -> list[list[str]]:
-    """Splits at the header's columns if every row respects them, else at spaces. An empty header means neither did."""
-    header = lines[0]
-    starts = [cell.start() for cell in re.finditer(r"\S+(?: \S+)*", header)]
-    if starts[0] == 0 and all(not line[at - 2 : at].strip() for line in lines for at in starts[1:]):
-        return [[line[start:end].strip() for start, end in pairwise([*starts, None])] for line in lines]
-    width = len(header.split())
-    rows = [line.split(None, width - 1) for line in lines]
-    ends_in_free_text = header.endswith(("COMMAND", "CMD", "ARGS"))
-    if all(len(row) == width and (ends_in_free_text or " " not in row[-1]) for row in rows):
-        return rows
-    return [[]]
-
-
-def _squeeze_boxed(lines: list[str]) -> list[str]:
-    rows = [re.split(r"[|│]", line) for line in lines if not _BORDER.fullmatch(line)]
-    if len({len(row) for row in rows}) != 1 or len(rows[0]) < 4:
-        return lines
-    return ["|".join(cell.strip() if cell.strip(" :-") else cell.strip()[:3] for cell in row) for row in rows]
+UNPADDED = Layout(_encode, Decoder(_decode, _cells))

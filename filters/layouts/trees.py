@@ -1,46 +1,53 @@
-"""Drawn trees, as from `tree` and `npm ls`: a space a level, and leaves that are siblings on one line."""
+"""Drawn trees, as from `tree` and `npm ls`: indentation in place of the drawing, and sibling leaves as a list."""
 
 import re
 from itertools import batched, groupby
 
-from tersewire.filters.job import Job
-from tersewire.filters.lines import each_line, rewrite, runs_of
+from tersewire.engines.checks import Decoder
+from tersewire.filters.layouts import Layout
+from tersewire.filters.lines import each_line, joined, rewrite, runs_of
 
-_BRANCH = r"[│| \xa0]*(?:[├└]─[─┬]?|[|`+\\]--?-?)[ \xa0]"
-_TREE = runs_of(rf"{_BRANCH}\S.*", 5)
-_BULLETS = runs_of(r" +- [\w.@+-]+/?", 8)
-_PREFIX = re.compile(rf"{_BRANCH}| +- ")
-_DEDUPED = each_line(rf"{_BRANCH}\S+@\S+ deduped")
-_MANY = 20
+BRANCH = r"(?:[│| \xa0][ \xa0])*(?:[├└]─[─┬]|[|`+]--)[ \xa0]"
+
+_NODE = each_line(rf"({BRANCH})(\S.*)")
+_NODES = runs_of(rf"{BRANCH}\S.*", 1)
+_INDENTED = each_line(r"( +)(\S.*)")
+_OTHER_INDENT = re.compile(rf"\n(?!{BRANCH}\S) +\S")
 _LEAVES_PER_LINE = 40
 
 
-def flatten(text: str, job: Job) -> str:
-    return rewrite(_TREE, text, _flatten)
+def _encode(text: str) -> str:
+    if _OTHER_INDENT.search(text) or len(_NODE.findall(text)) < 5:
+        return text
+    return rewrite(_NODES, text, _indented)
 
 
-def cut_deduped(text: str, job: Job) -> str:
-    """npm lists a package again under each that needs it."""
-    without, count = _DEDUPED.subn("", text)
-    return f"{without}{job.omitted(count, 'deduped entries')}\n" if count >= _MANY else text
-
-
-def flatten_bullets(text: str, job: Job) -> str:
-    """The form in which agents' own tools list a folder."""
-    return rewrite(_BULLETS, text, _flatten)
-
-
-def _flatten(lines: list[str]) -> list[str]:
-    widths = [prefix.end() if (prefix := _PREFIX.match(line)) else 0 for line in lines]
-    depth_of = {width: depth for depth, width in enumerate(sorted(set(widths)), 1)}
-    nodes = [
-        (depth_of[width], next_width <= width, line[width:])
-        for line, width, next_width in zip(lines, widths, [*widths[1:], 0], strict=True)
+def _indented(lines: list[str]) -> list[str]:
+    nodes = [(len(branch) // 2 - 1, name) for branch, name in _NODE.findall(joined(lines) + "\n")]
+    below = [*(indent for indent, _ in nodes[1:]), 0]
+    kinds = [
+        (indent, following <= indent and len(name) < 100 and not re.search(r"[,{}\r]| $", name), name)
+        for (indent, name), following in zip(nodes, below, strict=True)
     ]
     rows: list[str] = []
-    for (depth, are_leaves), siblings in groupby(nodes, lambda node: node[:2]):
-        names = [name for _, _, name in siblings]
-        share_lines = are_leaves and not any("," in name or len(name) > 100 for name in names)
-        separator = ", " if any(" " in name for name in names) else " "
-        rows += (" " * depth + separator.join(row) for row in batched(names, _LEAVES_PER_LINE if share_lines else 1))
+    for (indent, can_share), siblings in groupby(kinds, lambda node: node[:2]):
+        for names in batched((name for _, _, name in siblings), _LEAVES_PER_LINE if can_share else 1):
+            separator = ", " if any(" " in name for name in names) else " "
+            rows.append(" " * indent + (f"{{{separator.join(names)}}}" if len(names) > 1 else names[0]))
     return rows
+
+
+def _decode(text: str) -> str:
+    def drawn(row: re.Match[str]) -> str:
+        listed = re.fullmatch(r"\{([^{}]* [^{}]*)\}", row[2])
+        names = listed[1].split(", " if ", " in listed[1] else " ") if listed else [row[2]]
+        return joined(f"{'│ ' * (len(row[1]) - 1)}├── {name}" for name in names)
+
+    return _INDENTED.sub(drawn, text)
+
+
+def _depths(text: str) -> str:
+    return _NODE.sub(lambda node: f"\n\0{len(node[1])}\0{node[2]}", text)
+
+
+INDENTED = Layout(_encode, Decoder(_decode, _depths))

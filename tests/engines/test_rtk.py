@@ -15,8 +15,9 @@ from tersewire.engines.rtk import ENGINE, RtkConfig, raw_output
 from tersewire.engines.rtk.library import purge_raw_output
 from tersewire.engines.rtk.secrets import redact
 
-PASSES = "".join(f"tests/test_tax.py::test_rate_{n} PASSED [ 10%]\n" for n in range(20))
-COUNT = "tests/test_tax.py: 20 passed\n"
+RUN = "=== test session starts ===\n{}=== 20 passed in 0.10s ===\n".format
+PASSES = RUN("".join(f"tests/test_tax.py::test_rate_{n} PASSED [ 10%]\n" for n in range(20)))
+COUNT = RUN("tests/test_tax.py: 20 passed\n")
 TEMPTING = [
     *("  },", "trailing  ", "crlf\r", "\x1b[31mred\x1b[0m", "", "=" * 40, "a.py:3: error: x", "src/a/b.py", "7\tseven"),
     *("a.py::test_a PASSED", '  {"id": 1,  "n": 1.10},', "[", "]", '- button "Go" [ref=e1]', "a    1    2"),
@@ -73,7 +74,8 @@ def test_without_a_command_only_what_is_recognised_changes():
         "src/app.py\n1:import os\n2:import re\n3:import io\n"
     )
     assert ENGINE.apply(long_log()) == long_log()
-    assert sent(PASSES, Call("fetch_notes"), "rtk") == PASSES
+    assert sent(PASSES, Call("run_tests")) == COUNT
+    assert sent(f"Notes\n{PASSES}", Call("fetch_notes"), "rtk") == f"Notes\n{PASSES}"
 
 
 @pytest.mark.parametrize(
@@ -89,8 +91,8 @@ def test_the_limits_and_thresholds_are_honoured():
     assert len(sent(prose, steps=only("rtk", maxCharsPerResult=500))) < 550
     assert sent(prose, steps=only("rtk", maxLinesPerResult=0)) == prose
     same = "waiting for the database to come up\n" * 4
-    assert sent(same, steps=only("rtk")) == "waiting for the database to come up\n[line repeated 4x]\n"
-    assert sent(same, steps=only("rtk", deduplicateThreshold=5)) == same
+    assert sent(same, "docker logs db", only("rtk")) == "waiting for the database to come up\n[line repeated 4x]\n"
+    assert sent(same, "docker logs db", only("rtk", deduplicateThreshold=5)) == same
     alike = "".join(f"{n} rows copied\n" for n in range(5))
     assert sent(alike, steps=only("rtk", enableGrouping=True)) == "0 rows copied\n[rtk:grouped ×5]\n"
 
@@ -203,6 +205,6 @@ def test_the_routes_and_a_projects_filter_through_a_real_proxy(serve, provider, 
 
 
 def test_a_cut_that_saves_less_than_its_marker_costs_is_not_made():
-    text = f"rootdir: /srv/shop\nconfigfile: pyproject.toml\nplugins: xdist-3.9.0\n{PASSES}"
+    text = f"rootdir: /srv/shop\nconfigfile: pyproject.toml\nplugins: xdist-3.9.0\n{PASSES}{'.' * 300}!\n"
     assert "omitted" in sent(text, "pytest", "rtk")
     assert sent(text, "pytest", "rtk", redeemable=True) == sent(text, "pytest")

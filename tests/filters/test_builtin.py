@@ -1,3 +1,5 @@
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,9 +7,9 @@ from hypothesis import strategies as st
 from support.pipelines import bash, compressed, only, sent
 from tersewire.engines.blocks import Block
 from tersewire.engines.classify import classify
-from tersewire.filters.builtin import built_ins, for_command
+from tersewire.filters.builtin import GENERIC, built_ins, command_that_printed, for_command
 from tersewire.filters.example import result_of
-from tersewire.filters.lines import as_on_screen
+from tersewire.filters.lines import without_colour
 
 OMNIROUTE_IDS = """aws biome build-eslint build-typescript build-vite build-webpack bundle-install composer curl df
 docker-build docker-logs docker-ps dotnet du error-stacktrace gcloud generic-output gh git-branch git-diff git-log
@@ -15,6 +17,7 @@ git-status golangci-lint gradle json-output kubectl make mypy npm-audit npm-inst
 prettier ps rsync rubocop ruff shell-find shell-grep shell-ls ssh systemctl-status terraform-plan test-cargo test-go
 test-jest test-pytest test-vitest tofu-plan turbo uv-sync wget"""
 EXAMPLES = [(each, example) for each in built_ins().values() for example in each.examples()]
+LOOK_ALIKE = {("git-show", "git-log"), ("task-runner", "build-typescript")}
 LINES = sorted({line for _, example in EXAMPLES for line in example.input.split("\n")})
 each_example = pytest.mark.parametrize(
     ("built_in", "example"), EXAMPLES, ids=[f"{f.id}: {e.name}" for f, e in EXAMPLES]
@@ -27,8 +30,12 @@ def test_all_of_omniroutes_ids_are_there():
 
 
 def test_each_filter_has_a_test_in_which_it_saves():
-    saving = {each.id for each, example in EXAMPLES if len(example.expected) < len(as_on_screen(example.input))}
-    assert saving == built_ins().keys()
+    saving = {each.id for each, example in EXAMPLES if len(example.expected) < len(without_colour(example.input))}
+    assert saving == built_ins().keys() - {GENERIC}
+
+
+def test_each_filter_has_a_passing_and_a_failing_example():
+    assert {(each.id, example.fails) for each, example in EXAMPLES} == set(product(built_ins(), (True, False)))
 
 
 @each_example
@@ -36,7 +43,13 @@ def test_inline_test(built_in, example):
     assert result_of(built_in, example) == example.expected.rstrip("\n")
     if "commands" in built_in.match and built_in.id != "ssh":
         programs = classify(Block("tool", "", bash(example.command)))[0].programs
-        assert any(built_in in for_command(program) for program in programs)
+        assert built_in in map(for_command, programs)
+
+
+@each_example
+def test_an_output_is_taken_for_its_own_program_or_for_none(built_in, example):
+    taken = for_command(command_that_printed(example.input))
+    assert taken is None or taken.steps == built_in.steps or (built_in.id, taken.id) in LOOK_ALIKE
 
 
 @each_example

@@ -55,7 +55,7 @@ def test_a_log_file_loses_only_whole_lines_and_counts_them(runs):
 def test_the_default_cuts_no_log():
     text = "\n".join(log())
     assert sent(text, "cat worker.log") == text
-    assert re.findall(r"\d+ done in \d+", sent(text, "./worker")) == re.findall(r"\d+ done in \d+", text)
+    assert sent(text, "./worker") == text
 
 
 @pytest.mark.parametrize("line", ["KeyError", "E   assert 1", "  ✕ pays", "500error", "ОШИБКА", "took 5s, timed out"])
@@ -85,12 +85,12 @@ def test_three_failures_keep_three_reasons(mode):
 def test_a_jest_suite_that_does_not_compile_stays_beside_one_that_passes(mode):
     ticks = "".join(f"  ✓ adds item {n} (1 ms)\n" for n in range(300))
     failure = "FAIL tax.test.js\n  ● Test suite failed to run\n\n    SyntaxError: Unexpected token (3:9)\n"
-    result = sent(f"PASS cart.test.js\n{ticks}{failure}\nTest Suites: 1 failed, 1 passed, 2 total\n", "npm test", mode)
-    assert result == f"PASS cart.test.js\n  ✓ 300 passed\n{failure}\nTest Suites: 1 failed, 1 passed, 2 total\n"
+    end = f"{failure}\nTest Suites: 1 failed, 1 passed, 2 total\nTests:       300 passed, 300 total\n"
+    assert sent(f"PASS cart.test.js\n{ticks}{end}", "npm test", mode) == f"PASS cart.test.js\n  ✓ 300 passed\n{end}"
 
 
 def test_a_short_table_and_unfinished_json_are_not_sampled():
     table = "".join(f"{n} loss 0.{97 - n}\n" for n in range(30))
     assert sent(table, "./train", "rtk") == table
     records = "[\n" + "".join(f'  {{\n    "id": {n},\n    "total": {n * 7}\n  }},\n' for n in range(200))
-    assert sent(records, "curl api | head -801", "rtk").split() == ["".join(records.split())]
+    assert sent(records, "curl api | head -801", "rtk") == records

@@ -6,9 +6,6 @@ from itertools import groupby
 from tersewire.filters.job import Job
 from tersewire.filters.lines import joined
 
-# `---` and `+++` say it all for a plain change. After a file with no hunk, though, they would be read as its own.
-_PLAIN_HEADER = re.compile(r"\ndiff --git a/(\S+) b/\1\nindex \w+\.\.\w+ \d+(?=\n--- a/\1\n\+\+\+ b/\1\n@@ )")
-_HUNKLESS = re.compile(r"\n(?:old mode|similarity index|Binary files|GIT binary patch|index \w+\.\.\w+\n(?!--- ))")
 _HUNK = re.compile(r"\n@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@(.*)((?:\n[-+ \\].*+)++)")
 _LOCK_FILE = re.compile(
     r"(\n\+\+\+ b/(?:\S*/)?(?:package-lock\.json|pnpm-lock\.yaml|go\.sum|[\w.-]+\.lock|[\w.-]+\.min\.(?:js|css)))"
@@ -18,11 +15,7 @@ _SMALL = 60  # lines; such a patch is read whole
 _MIN_GAP_CHARS = 60  # a new hunk's header costs about as much
 
 
-def trim_headers(text: str, job: Job) -> str:
-    return text if _HUNKLESS.search(text) else _PLAIN_HEADER.sub("", text)
-
-
-def cut_context(text: str, job: Job) -> str:
+def context(text: str, job: Job) -> str:
     """Leaves one line of context on each side of a change. Hunks are split and numbered to match."""
     if text.count("\n") < _SMALL:
         return text
@@ -41,7 +34,7 @@ def cut_context(text: str, job: Job) -> str:
     return f"\n{job.omitted(cut, 'unchanged line(s) of context')}{narrowed}" if cut >= 10 else text
 
 
-def cut_generated(text: str, job: Job) -> str:
+def generated(text: str, job: Job) -> str:
     def cut(file: re.Match[str]) -> str:
         added, removed = file[2].count("\n+"), file[2].count("\n-")
         return f"{file[1]}\n" + job.omitted(
@@ -51,7 +44,7 @@ def cut_generated(text: str, job: Job) -> str:
     return _LOCK_FILE.sub(cut, text)
 
 
-def changed_lines(text: str, job: Job) -> str:
+def unchanged_lines(text: str, job: Job) -> str:
     cut = 0
 
     def strip(hunk: re.Match[str]) -> str:

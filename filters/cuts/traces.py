@@ -22,7 +22,7 @@ _RUNS = [(runs_of(frame, 3), re.compile(rf"(?:{frame})(?=\n)"), is_last) for fra
 _SIGN = re.compile(r"\n(?:  File \"|[ \t]+(?:at|from|❯) |goroutine |Traceback| ++stack: )")
 
 
-def cut_library_frames(text: str, job: Job) -> str:
+def library_frames(text: str, job: Job) -> str:
     """Of frames in the runtime and in installed packages, a run keeps only the one nearest to the fault."""
     if not _SIGN.search(text):
         return text

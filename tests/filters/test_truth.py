@@ -1,0 +1,132 @@
+"""Outputs that are easy to make false. Noise goes only from one known program's own whole output."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support.pipelines import only, sent
+from tersewire.filters.builtin import built_ins, command_that_printed
+
+LOSSLESS = only("rtk", intensity="lossless")
+LINES = sorted({line for each in built_ins().values() for e in each.examples() for line in e.input.split("\n")})
+STATUS = 'On branch main\nChanges to be committed:\n  (use "git restore --staged <file>..." to unstage)\n\tnew file:   a.py\n'
+
+
+def pytest_run(passed, reports=""):
+    lines = "".join(f"tests/test_a.py::test_{n} PASSED [ 50%]\n" for n in range(passed))
+    return f"===== test session starts =====\n{lines}{reports}===== {passed} passed in 0.10s =====\n"
+
+
+def jest_run(ticks, passed):
+    return "PASS a.test.js\n" + "  ✓ adds one more item\n" * ticks + f"\nTests:       {passed} passed, {passed} total\n"
+
+
+@given(
+    st.lists(st.tuples(st.sampled_from([line for line in LINES if "\x1b" not in line]), st.integers(1, 8))),
+    st.sampled_from(["./report", "vcs file show a.txt", "python a.py; ls", "ls | python a.py", "curl -s a; ls"]),
+)
+def test_an_unknown_programs_text_stays_exact(runs, command):
+    text = "\n".join(["first", *(line for line, times in runs for _ in range(times))])
+    assert sent(text, command, LOSSLESS) == text
+
+
+@pytest.mark.parametrize("command", ["pytest -v; git stash -q; pytest -v", "for n in 1 2; do pytest -v; done", "make"])
+def test_each_run_of_a_chain_has_its_own_count(command):
+    counts = [line for line in sent(pytest_run(3) + pytest_run(5), command).split("\n") if "test_a.py" in line]
+    assert counts == ["tests/test_a.py: 3 passed", "tests/test_a.py: 5 passed"]
+
+
+@pytest.mark.parametrize(
+    ("command", "is_counted"),
+    [
+        ("pytest -v | tee out.txt", True),
+        ("pytest -v 2>&1 | tail -n 40", True),
+        ("docker compose exec -T web pytest -v", True),
+        ("./check.sh", True),
+        ("pytest -v | grep -v slow", False),
+        ("./check.sh | grep -v slow", False),
+        ("bash -c 'pytest -v; pwd' | sort -s", False),
+        ("vcs show last-run.txt", False),
+    ],
+)
+def test_a_count_needs_the_whole_run(command, is_counted):
+    assert ("test_a.py: 9 passed" in sent(pytest_run(9), command)) == is_counted
+
+
+def test_a_run_that_the_client_cut_is_not_counted():
+    text = pytest_run(9).replace("tests/test_a.py::test_4", "... [900 characters truncated] ...\ntests/b.py::test_4")
+    assert "test_0" in sent(text, "pytest -v")
+
+
+def test_a_count_must_agree_with_the_programs_total():
+    assert "✓ 6 passed" in sent(jest_run(6, 6), "jest")
+    assert sent(jest_run(6, 4), "jest") == jest_run(6, 4)
+
+
+def test_what_another_program_prints_after_a_run_stays():
+    ticks = "".join(f"  ✓ seeded table {name}\n" for name in "abcd")
+    assert sent(jest_run(6, 6) + ticks, "npm test && node seed.js").endswith(f"6 total\n{ticks}")
+
+
+def test_a_label_shows_where_an_output_starts_and_ends():
+    result = sent(f"{STATUS}--- script\n{STATUS}", "git status; echo '--- script'; ./script.sh | sort")
+    assert result.count("to unstage") == 1 and result.endswith(f"--- script\n{STATUS}")
+    assert sent(STATUS * 2, "git status; ./script.sh") == STATUS * 2
+
+
+def test_npm_names_the_program_that_its_script_runs():
+    text = "\n> shop@1.0.0 test\n> {}\n\n" + "    ✔ adds one more item\n" * 5 + "\n  5 passing (2ms)\n"
+    assert "✔ 5 passed" in sent(text.format("mocha"), "npm test")
+    assert sent(text.format("cat last.txt"), "npm test") == text.format("cat last.txt")
+
+
+@pytest.mark.parametrize("mode", ["stacked", "rtk"])
+def test_what_pytest_quotes_stays(mode):
+    quoted = "E   - Upload [ 75%]\nE   + Upload [ 50%]  \n--- Captured stdout call ---\ncachedir: .pytest_cache\n"
+    summary = "=== short test summary info ===\nFAILED a.py::test_b - KeyError: 'DATABASE_URL is miss...\n"
+    result = sent(pytest_run(9, f"=== FAILURES ===\n___ test_a ___\n{quoted}{summary}"), "pytest -v", mode)
+    assert "9 passed\n" in result and quoted + summary in result
+
+
+def test_a_go_test_that_never_ends_keeps_its_lines():
+    passes = "".join(f"=== RUN   Test{name}\n--- PASS: Test{name} (0.00s)\n" for name in "ABCDE")
+    hung = "=== RUN   TestHang\n=== PAUSE TestHang\n=== RUN   TestF\n--- PASS: TestF (0.00s)\nFAIL\tshop\t90s\n"
+    result = sent(f"{passes}ok  \tshop/a\t0.1s\n{passes}{hung}", "go test -v ./...")
+    assert result.startswith("--- PASS: 5 tests\nok") and result.endswith(hung)
+
+
+def test_nothing_moves_past_a_heading():
+    part = "make[1]: Entering directory '/{0}'\n{1}make[1]: Leaving directory '/{0}'\n".format
+    compiled = "".join(f"cc -O2 -Wall -Wextra -c -o {{0}}{n}.o {{0}}{n}.c\n" for n in range(4)).format
+    client, server = sent(part("c", compiled("c")) + part("s", compiled("s")), "make").split("Entering directory '/s'")
+    assert client.count("cc -O2") == server.count("cc -O2") == 1
+    assert "c3.c" in client and "s0.c" in server and "s0.c" not in client
+
+
+def test_a_diagnostic_stays_beside_the_lines_that_may_be_its_own():
+    places = "".join(f"a.h:{n}:1: error: {'no such member' if n % 2 else 'bad call'} here\n" for n in range(1, 10))
+    result = sent(f"In file included from a.c:1:\n{places}candidates are: f(int)\n", "gcc a.c")
+    assert result.startswith("In file included from a.c:1:\nerror: no such member here\n at a.h:1:1\nerror")
+    assert result.endswith("error: no such member here\n at a.h:9:1\ncandidates are: f(int)\n")
+
+
+def test_a_terminals_line_ends_stay():
+    assert sent(pytest_run(9).replace("\n", "\r\n"), "pytest", LOSSLESS) == sent(pytest_run(9), "pytest").replace(
+        "\n", "\r\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        (pytest_run(3), "pytest"),
+        ("\x1b[1m" + jest_run(2, 2).replace("\n", "\r\n"), "jest"),
+        (STATUS, "git status"),
+        (f"Here is the log:\n{pytest_run(3)}", ""),
+        (f"{pytest_run(3)}Why?", ""),
+        (pytest_run(3) + jest_run(2, 2), ""),
+        ("", ""),
+    ],
+)
+def test_only_a_whole_output_is_known_by_its_text(text, command):
+    assert command_that_printed(text) == command
