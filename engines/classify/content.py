@@ -58,7 +58,8 @@ def refine(origin: Origin, text: str) -> Kind:
     may_hold_nodes = not origin.reports and ("[ref=" in text or "uid=" in text)  # far quicker than the pattern
     if may_hold_nodes and (node := _SNAPSHOT_NODE.search(text)) and _SNAPSHOT_NODE.search(text, node.end()):
         return Kind.SNAPSHOT
-    return Kind.FILE if not origin.reports and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
+    may_be_file = origin.fetches or not origin.reports
+    return Kind.FILE if may_be_file and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
 
 
 def _holds_rows(text: str) -> bool:

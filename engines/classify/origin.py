@@ -16,6 +16,7 @@ class Origin:
     command: str = ""
     programs: tuple[str, ...] = ()
     reports: bool = False  # a test run, build or check: source that it quotes is part of its report
+    fetches: bool = False  # its JSON is data, but any other text of it may be a file
 
 
 def read_of(paths: list[str], numbered: bool = False) -> Origin:

@@ -163,7 +163,8 @@ def _together(origins: list[Origin]) -> Origin:
         return Origin(Kind.DIFF)
     if kinds == {Kind.LISTING}:
         return Origin(Kind.LISTING)
-    return Origin(Kind.OUTPUT, reports=bool(origins) and all(origin.reports for origin in origins))
+    reports = bool(origins) and all(origin.reports for origin in origins)
+    return Origin(Kind.OUTPUT, reports=reports, fetches=any(origin.fetches for origin in origins))
 
 
 def _of_pipeline(stages: Pipeline) -> Origin:
@@ -195,7 +196,7 @@ def _of_source(stage: Simple) -> Origin:
     reports = name in _REPORTERS or (name in _TASK_RUNNERS and bool(_REPORTING_TASK.search(" ".join(arguments[:3]))))
     # What an API or `--json` gives is data.
     prints_data = name in _DATA_PRINTERS or bool(_ASKS_FOR_JSON.search(" ".join(arguments)))
-    return Origin(Kind.OUTPUT, reports=reports or prints_data)
+    return Origin(Kind.OUTPUT, reports=reports or prints_data, fetches=prints_data and not reports)
 
 
 def _may_print_a_file(name: str, stage: Simple) -> bool:
@@ -207,8 +208,8 @@ def _may_print_a_file(name: str, stage: Simple) -> bool:
         script = text + stage.heredoc
         filters_lines = name in ("perl", "ruby") and re.match(r"-\w*[np]", text)
         return bool(filters_lines or (_SCRIPT_READS.search(script) and not _SCRIPT_PARSES.search(script)))
-    if name in ("curl", "wget", "gh"):
-        return bool(_SOURCE_URL.search(text))
+    if name in _DATA_PRINTERS:
+        return bool(_SOURCE_URL.search(text) or re.match(r"s3 cp \S+ -(?: |$)|storage cat |gist view ", text))
     return name in _LABELS or (name == "unzip" and text.startswith("-p")) or (name == "tar" and "O" in text[:6])
 
 
@@ -232,7 +233,11 @@ def _through(stage: Simple, piped: Origin) -> Origin:
         # It may print what it was given, so a file stays a file unless it is queried.
         queried = name == "jq" and not _may_print_a_file(name, stage)
         is_data = queried or (name in _JSON_PRINTERS and piped.reports)
-        return Origin(Kind.FILE) if piped.kind is Kind.FILE and not queried else Origin(Kind.OUTPUT, reports=is_data)
+        return (
+            Origin(Kind.FILE)
+            if piped.kind is Kind.FILE and not queried
+            else Origin(Kind.OUTPUT, reports=is_data, fetches=is_data)
+        )
     return Origin(Kind.OUTPUT)
 
 

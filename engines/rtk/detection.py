@@ -22,12 +22,14 @@ from tersewire.filters.steps import split
 _OF_KIND = {Kind.SEARCH: "shell-grep", Kind.LISTING: "shell-find", Kind.JSON: "json-output"}
 # These have no filter, and print no file.
 _HARMLESS = re.compile(
-    r"(?:echo|printf|pwd|which|whoami|date|uname|wc|stat|file|nproc|command -v|tar -?[xc][zjJf]*)(?!\S)|\S+ (?:--version|-v|version)$"
+    r"(?:echo|printf|pwd|which|whoami|date|uname|wc|stat|file|nproc|command -v|tar -?[xc][zjJf]*)(?!\S)"
+    r"|\S+ (?:--version|-v|version)$"
     r"|git (?:add|checkout|switch|restore|reset|remote|rev-parse|tag|stash|worktree|merge-base|describe)(?!\S)"
 )
 _MAY_READ = re.compile(r"\b(?:cat|show|read|view|print|get|dump|type)\b")
 _CUT_BY_CLIENT = re.compile(
-    r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)|<response clipped>",
+    r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)"
+    r"|<response clipped>",
     re.IGNORECASE,
 )
 _SCRIPT_BANNER = re.compile(r"\n(?:\n?> \S+(?: .*)?\n> |yarn run v.*\n\$ )(.+)(?=\n)")
@@ -76,6 +78,8 @@ def _of_part(text: str, printers: list[Printer]) -> list[Stretch]:
     if not known:
         may_be_read = any(each.kind is Kind.FILE or _MAY_READ.search(each.program) for each in printers)
         own = for_command(command_that_printed(text)) if len(printers) < 2 and not may_be_read else None
+        if own and printers and own.category == "shell":  # any script may print paths, or places in files
+            own = None
         is_whole = own is not None and not _is_cut(text) and all(each.whole_below for each in printers)
         return [Stretch(text, (own,), is_whole) if own else Stretch(text)]
 

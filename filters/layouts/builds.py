@@ -1,4 +1,4 @@
-"""`make`: neighbouring compilations show their commands first, and then their messages, each of which names its file."""
+"""`make`: neighbouring compilations show their commands first, then their messages, which name their files."""
 
 import re
 

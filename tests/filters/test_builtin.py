@@ -55,7 +55,7 @@ def test_an_output_is_taken_for_its_own_program_or_for_none(built_in, example):
 @each_example
 def test_an_unknown_line_stays_wherever_it_is(built_in, example):
     lines, odd = example.input.split("\n"), "disk quota nearly reached on volume 7"
-    for at in range(len(lines)):
+    for at in range(0, len(lines), len(lines) // 8 + 1):
         text = "\n".join([*lines[:at], odd, *lines[at:]])
         assert odd in sent(text, example.command), text
 

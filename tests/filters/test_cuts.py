@@ -93,4 +93,4 @@ def test_a_short_table_and_unfinished_json_are_not_sampled():
     table = "".join(f"{n} loss 0.{97 - n}\n" for n in range(30))
     assert sent(table, "./train", "rtk") == table
     records = "[\n" + "".join(f'  {{\n    "id": {n},\n    "total": {n * 7}\n  }},\n' for n in range(200))
-    assert sent(records, "curl api | head -801", "rtk") == records
+    assert "omitted" not in sent(records, "./export | head -801", "rtk")

@@ -330,7 +330,7 @@ def test_a_decoder_that_allows_for_padding_or_order_still_sees_a_changed_fact(la
 
 
 def test_a_layout_that_would_be_misread_is_dropped_and_counted():
-    text = "".join(f"src/billing/invoices/{name}.py\n" for name in "abcdefgh")
+    text = "".join(f"billing/{name}.py\n" for name in "abcdefgh")
     assert compressed(text, "find .").text != text
     call = Call("Bash", {"command": "find ."})
     result = compress(Block("tool", odd := text + "{a b c}\n", call), [Step.of("rtk")], Context())

@@ -9,7 +9,10 @@ from tersewire.filters.builtin import built_ins, command_that_printed
 
 LOSSLESS = only("rtk", intensity="lossless")
 LINES = sorted({line for each in built_ins().values() for e in each.examples() for line in e.input.split("\n")})
-STATUS = 'On branch main\nChanges to be committed:\n  (use "git restore --staged <file>..." to unstage)\n\tnew file:   a.py\n'
+STATUS = (
+    'On branch main\nChanges to be committed:\n  (use "git restore --staged <file>..." to unstage)\n'
+    "\tnew file:   a.py\n"
+)
 
 
 def pytest_run(passed, reports=""):
