@@ -3,19 +3,18 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import ExitStack, closing
-from types import SimpleNamespace
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from support.talk import json_output, long_log
 from tersewire.addon.analytics import accountant, listings, prices, prometheus, queries, tokens
 from tersewire.addon.analytics.figures import DAY
 from tersewire.addon.analytics.listings import Listing
 from tersewire.addon.analytics.records import CallRecord, Change, Decided
 from tersewire.addon.cli.main import main
-from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store import open_store
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.pipeline import Compressed, StepReport
@@ -43,22 +42,6 @@ def call(original=ORIGINAL, steps=STEPS, **fields):
             **fields,
         }
     )
-
-
-@pytest.fixture
-def start(tmp_path):
-    """Opens a store, settings and an accountant. Prices are looked up in this process, which is quicker."""
-    with ExitStack() as stack:
-
-        def start(**given):
-            (tmp_path / "settings.yaml").write_text(json.dumps(given))
-            store = stack.enter_context(closing(open_store(tmp_path / "data")))
-            settings = LiveSettings(store, tmp_path / "settings.yaml")
-            books = stack.enter_context(closing(accountant.Accountant(store, settings)))
-            books._price_finder.map = map
-            return SimpleNamespace(store=store, settings=settings, accountant=books, faults=store.faults)
-
-        yield start
 
 
 def record(runtime, *calls):
@@ -247,3 +230,8 @@ print(prices.cache_multiples(settings, "anthropic", "claude-opus-5-5"))
 
 def test_a_huge_run_of_one_character_can_be_counted():
     assert 0 < tokens.count(" " * 1_000_000) < 1_000_000
+
+
+@pytest.mark.parametrize("text", [long_log(lines=300), json_output(), Path(tokens.__file__).read_text()], ids=range(3))
+def test_an_estimate_is_near_the_count(text):
+    assert tokens.estimate(text) == pytest.approx(tokens.count(text), rel=0.2)

@@ -1,53 +1,77 @@
 """The time of the dashboard's overview with a million calls recorded, and what accounting costs the proxy.
 
-The calls are spread over 30 days, where totals are still hourly, and go through the product's own writer. Nothing is
-tidied away first, so all million rows are in the file.
+The calls are those of 20 people over 30 days, and go through the product's own writer. Nothing is tidied away first, so
+all million rows are in the file. An argument gives another number of calls.
 """
 
 import json
 import random
 import statistics
+import sys
 import tempfile
 import time
 import urllib.request
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
-from tersewire.addon.analytics.estimate import Estimate
-from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.records import CallRecord, Change, Decided
-from tersewire.addon.analytics.tables import Batch
+from tersewire.addon.analytics import accountant
+from tersewire.addon.analytics.batch import Batch
+from tersewire.addon.analytics.measures import Measurer
+from tersewire.addon.analytics.records import CallRecord, Change, Decided, Piece
+from tersewire.addon.control.parts import own_parts
 from tersewire.addon.control.port import ControlPort
-from tersewire.addon.runtime import Runtime
+from tersewire.addon.wire.transcript import Tool
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block
 from tersewire.engines.pipeline import Compressed, StepReport
 
-CALLS = 1_000_000
+CALLS = int(sys.argv[1]) if sys.argv[1:] else 1_000_000
 ENGINES = ("lite", "rtk", "accessibility", "headroom", "session-dedup")
+TOOLS = [Tool(f"mcp__server{n % 4}__tool{n}", {"description": "words " * 300}) for n in range(40)]
 
 
-def fill(runtime):
-    choose = random.Random(1).choice
-    figures = Figures(1, 1, 1, 1, 50_000, 44_000, 0, 10, 42_000, 1990, 300, 0.025, 0.03, 0.003, added_ms=2)
-    estimate = Estimate(figures, dict.fromkeys(ENGINES, figures))
-    steps = {("step_skipped", f"{engine}:reason_{n}"): 1 for engine in ENGINES for n in range(5)}
+def conversation(turns, name=b""):
+    """Each turn brings a result of 2,400 characters, which one engine changes."""
+    changes, pieces = [], []
+    for n in range(turns):
+        text = f"line {n} of a result  \n" * 100
+        sent = text.replace("  ", "")
+        steps = tuple(StepReport(engine, "skipped", "no_match") for engine in ENGINES if engine != ENGINES[n % 5])
+        result = Compressed(sent, steps=(StepReport(ENGINES[n % 5], "ran", "", text, sent), *steps))
+        key = b"%s %d" % (name, n)
+        call = CallRecord(time.time(), "local", "anthropic", "claude-sonnet-4-5", "anthropic", "stacked", status=200)
+        call.tip, call.previous_tip, call.conversation = key, b"%s %d" % (name, n - 1), name.decode()
+        call.changes, call.first_fresh = [*changes, Change(key, text, sent, fresh=True)], len(pieces)
+        changes.append(Change(key, text, sent))
+        pieces += Piece(b"c" + key, "call", 50, f"Tool{n % 6}"), Piece(key, "result", len(sent), f"Tool{n % 6}")
+        call.system, call.tools, call.pieces = ["words " * 3000], TOOLS, pieces
+        call.decided, call.usages = [Decided(Block("tool", text), result)], [Usage(0, 25_000 + 700 * n, 700, 0, 300)]
+        yield call
+
+
+def fill(parts):
+    choose, measurer, batch = random.Random(1).choice, Measurer(), Batch(parts.settings)
+    parts.accountant.record(next(conversation(1)))  # so that the price is known
+    parts.accountant.close()  # or it would tidy the oldest rows away
+    priced = [(measure := measurer.measure(call), batch.add(measure)) for call in conversation(50)]
     span = 30 * 86_400
     first = time.time() - span
-    for start in range(0, CALLS, 10_000):
-        batch = Batch()
-        for n in range(start, start + 10_000):
-            at = first + span * n / CALLS
-            labels = choose(("anthropic", "openai", "google")), f"model-{choose(range(8))}", "chat"
-            mode = choose(("stacked", "rtk", "aggressive"))
-            batch.add_call(CallRecord(at, "local", *labels, mode, conversation=f"c{n // 50}", status=200), estimate)
-            if n % 100 == 0:
-                batch.add_events(at, {("latency", choose("12357")): 100, **steps})
-        batch.write(runtime.store)
+    for n in range(CALLS):
+        if n % 10_000 == 0:
+            batch.clear()
+        if n % 50 == 0:
+            labels = {"principal": f"person-{choose(range(20))}", "project": f"project-{choose(range(10))}"}
+            labels |= {"model": f"model-{choose(range(8))}", "mode": choose(("stacked", "rtk", "aggressive"))}
+        measure, estimate = priced[n % 50]
+        measure.call = replace(measure.call, at=first + span * n / CALLS, conversation=f"c{n // 50}", **labels)
+        batch.add_priced(measure, estimate)
+        if n % 10_000 == 9999:
+            parts.store.figures.add(batch.additions())
 
 
-def time_overview(runtime):
-    with closing(ControlPort(lambda: runtime, 0)) as port:
+def time_overview(parts):
+    with closing(ControlPort(lambda: parts, 0)) as port:
         headers = {"Authorization": f"Bearer {port.sign_in_url().partition('=')[2]}"}
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -55,49 +79,40 @@ def time_overview(runtime):
             url = f"http://127.0.0.1:{port.number}/api/context/{path}"
             return json.load(opener.open(urllib.request.Request(url, headers=headers)))
 
-        assert get("analytics?since=all")["totalRequests"] == CALLS
-        for since in ("24h", "7d", "30d", "all"):
+        assert get("analytics?since=all")["totalRequests"] == CALLS + 1
+        for path in [f"analytics?since={since}" for since in ("24h", "7d", "30d", "all")] + ["calls?limit=8"]:
             times = []
             for _ in range(9):
                 started = time.perf_counter()
-                get(f"analytics?since={since}"), get("calls?limit=8")
+                get(path)
                 times.append(1000 * (time.perf_counter() - started))
-            print(f"overview {since:>3}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
+            print(f"{path}: median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms")
 
 
-def time_accounting(runtime, calls=20_000):
-    def resident_mb():
-        return int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
-
-    changes, recording, started = [], 0.0, time.process_time()
-    for n in range(calls):
-        text = f"line {n} of a result  \n" * 100
-        sent = text.replace("  ", "")
-        step = StepReport("lite", "ran", "", text, sent)
-        changes = [] if n % 100 == 0 else [Change(each.key, each.original, each.sent) for each in changes]
-        changes.append(Change(b"%d" % n, text, sent, fresh=True))
-        call = CallRecord(time.time(), "local", "anthropic", "claude-sonnet-4-5", "anthropic", "stacked", status=200)
-        call.tip, call.previous_tip, call.changes = b"%d" % n, b"%d" % (n - 1), changes
-        call.decided, call.usages = (
-            [Decided(Block("tool", text), Compressed(sent, steps=(step,)))],
-            [Usage(0, 9000, 700)],
-        )
-        before = time.thread_time()
-        runtime.accountant.record(call)
-        recording += time.thread_time() - before
-        if n % 100 == 99:
-            runtime.accountant.flush()
-        if n + 1 in (calls // 2, calls):
-            print(f"memory after {n + 1:,} calls: {resident_mb():.0f} MB")
-    whole = time.process_time() - started
-    print(f"CPU a call: {1000 * recording / calls:.3f} ms in record(), at most {1000 * whole / calls:.2f} ms in all")
+def time_accounting(books, turns, calls=10_000):
+    recording = 0.0
+    making, started = time.thread_time(), time.process_time()
+    for number in range(calls // turns):
+        for n, call in enumerate(conversation(turns, b"%d-%d" % (turns, number))):
+            before = time.thread_time()
+            books.record(call)
+            recording += time.thread_time() - before
+            if n % 100 == 99:
+                books.flush()
+    behind = time.process_time() - started - (time.thread_time() - making)
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * 4096 / 1e6
+    print(
+        f"conversations of {turns:,} calls: {1000 * recording / calls:.2f} ms a call in record(), "
+        f"{1000 * behind / calls:.2f} ms on the accountant's thread; memory {resident:.0f} MB"
+    )
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        with closing(Runtime(Path(folder) / "accounting")) as runtime:
-            time_accounting(runtime)
-        with closing(Runtime(Path(folder) / "overview")) as runtime:
-            runtime.accountant.close()  # or it would tidy the oldest rows away
-            fill(runtime)
-            time_overview(runtime)
+        with own_parts(Path(folder) / "accounting") as parts:
+            for turns in (100, 1000):
+                time_accounting(parts.accountant, turns)
+        accountant.EXIT_WAIT_SECONDS = 60
+        with own_parts(Path(folder) / "overview") as parts:
+            fill(parts)
+            time_overview(parts)
