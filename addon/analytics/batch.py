@@ -1,6 +1,5 @@
 """Prices measured calls, and adds them up, so that writing them takes a few statements however many came."""
 
-import json
 from bisect import bisect_left
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -10,6 +9,7 @@ from tersewire.addon.analytics.estimate import Estimate, Estimator
 from tersewire.addon.analytics.figures import DAY, HOUR, Figures, Note, Tally
 from tersewire.addon.analytics.measures import Measure
 from tersewire.addon.store.figures import EVERYONE, LABELS, Additions, Bucket, Stretch
+from tersewire.addon.wire import json_text
 
 if TYPE_CHECKING:
     from tersewire.addon.settings import LiveSettings
@@ -161,7 +161,11 @@ def _columns(measure: Measure, estimate: Estimate) -> dict[str, Any]:
         "subscription": int(call.subscription),
         "status": call.status,
         "miss_cause": call.cache.miss.cause if call.cache.miss and estimate.figures.misses else "",
-        "engines": json.dumps({engine: tokens for engine, (tokens, _) in estimate.engines.items()}),
-        "context": json.dumps({name: tokens for name, (tokens, _) in shares.parts.items()}) if shares else "",
-        "details": json.dumps(details),
+        "engines": _json({engine: tokens for engine, (tokens, _) in estimate.engines.items()}),
+        "context": _json({name: tokens for name, (tokens, _) in shares.parts.items()}) if shares else "",
+        "details": _json(details),
     }
+
+
+def _json(value: object) -> str:
+    return json_text.dumps(value).decode()

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.analytics.records import Change, Decided, Piece
+from tersewire.addon.wire import json_text
 from tersewire.engines.rtk.secrets import redact
 
 if TYPE_CHECKING:
@@ -49,7 +50,7 @@ def pack(blocks: list[Json], difference: str, notable: Sequence[Piece]) -> bytes
         return None
     masked = [block | {key: redact(block[key]) for key in _TEXTS if block[key]} for block in blocks]
     kept = {"blocks": masked, "difference": redact(difference)[:_MAX_DIFFERENCE_CHARS], "subjects": subjects}
-    return zlib.compress(json.dumps(kept, default=str).encode(), 1)
+    return zlib.compress(json_text.dumps(kept), 1)
 
 
 def unpack(packed: bytes) -> Json:

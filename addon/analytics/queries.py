@@ -25,7 +25,6 @@ _SPAN = re.compile(r"([0-9]{1,5}) *([hdw])")
 _SECONDS = {"h": HOUR, "d": DAY, "w": 7 * DAY}
 _LATEST_CONVERSATIONS = 20
 _MOST_CONTEXT_PARTS = 50
-_OF_A_POINT = ("count", "cost", "spend", "bill", "tokensBefore", "tokensAfter", "tokensSaved")
 
 
 def moment_of(since: str) -> float:
@@ -246,8 +245,12 @@ def steps(seen: Tallies) -> list[Json]:
 
 
 def _point(start: int, figures: Figures) -> Json:
-    sums = describe(figures)
-    return {"start": start, **{key: sums[key] for key in _OF_A_POINT}}
+    """There may be hundreds, so it has only what a chart needs."""
+    cost = round(figures.bill_after, 6) if figures.priced else None
+    bill = {"before": round(figures.bill_before, 6), "after": cost, "saved": round(figures.saved, 6)}
+    tokens = {"tokensAfter": figures.tokens_after, "tokensSaved": figures.tokens_saved}
+    money = {"cost": cost, "spend": _spend(figures), "bill": bill if figures.priced else None}
+    return {"start": start, "count": figures.calls, **tokens, **money}
 
 
 def _spend(figures: Figures) -> Json:

@@ -4,7 +4,7 @@ from pathlib import Path
 import click
 
 from tersewire.addon.analytics import export, queries
-from tersewire.addon.cli.options import store_options
+from tersewire.addon.cli.options import config_option, store_options
 from tersewire.addon.store import open_store
 
 
@@ -14,7 +14,8 @@ from tersewire.addon.store import open_store
 @click.option("--csv", "as_csv", is_flag=True, help="Print the spend by day, person and project, for a spreadsheet.")
 @click.option("--person", default="", metavar="NAME", help="Only this person's calls.")
 @store_options
-def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path) -> None:
+@config_option
+def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, config: Path | None) -> None:
     """Show where the money went, what was saved, and what else you could save."""
     if as_json and as_csv:
         raise click.UsageError("Give --json or --csv, not both.")
@@ -26,7 +27,13 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path) 
     if as_csv:
         click.echo(export.spend_csv(store, since, person.strip()).encode(), nl=False)
         return
-    report = queries.analytics(store, since, person.strip())
+    from tersewire.addon.settings import LiveSettings, SettingsError
+
+    try:
+        budgets = LiveSettings(store, config).current().budgets
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from error
+    report = queries.analytics(store, since, person.strip(), budgets)
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return

@@ -4,7 +4,6 @@ A total is kept by the hour and by the day, for each principal and for everyone.
 whole days, and old hours are simply deleted. Writers only ever add to a total, so any number of them can share it.
 """
 
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 
 from tersewire.addon.analytics.figures import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
 from tersewire.addon.store.database import Database, Rows, Session, marks
+from tersewire.addon.wire import json_text
 
 EVERYONE = ""  # in place of a principal
 MAX_CALLS = 100_000
@@ -33,7 +33,6 @@ _TOPIC = "figures"
 _ROWS_PER_TRANSACTION = 200  # calls wait for SQLite's write lock, so no transaction may be long
 _CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines", "context", "details")
 _BUCKET = ("principal", "span", "start", "kind", "name")
-_TYPES = tuple(map(type, values_of(Figures())))  # PostgreSQL gives a sum of integers as a decimal
 _SUMS = ", ".join(f"sum({name})" for name in NAMES)
 _SORTS = {
     "cost": "bill_before - saved",
@@ -128,21 +127,21 @@ class FigureStore:
             ORDER BY sum(saved) DESC, sum(tokens_before - tokens_after) DESC, name"""
         found: dict[str, dict[str, Figures]] = defaultdict(dict, all={"": Figures()})
         for dimension, name, *sums in self._read(sql, *parameters, *dimensions):
-            found[dimension][name] = _figures(sums)
+            found[dimension][name] = Figures(*sums)
         return found
 
     def series(self, principal: str, start: int, span: int) -> dict[int, Figures]:
         """By the start of each HOUR or DAY."""
         rows, parameters = _period("totals", principal, start, whole_days=span == DAY)
         sql = f"SELECT start / {span} * {span}, {_SUMS} FROM {rows} WHERE kind = 'all' GROUP BY 1 ORDER BY 1"
-        return {at: _figures(sums) for at, *sums in self._read(sql, *parameters)}
+        return {at: Figures(*sums) for at, *sums in self._read(sql, *parameters)}
 
     def by_day_and_project(self, principal: str, start: int) -> list[tuple[int, str, str, Figures]]:
         """The day, the principal, the project and their figures."""
         rows, parameters = _period("totals", principal or None, start)
         sql = f"""SELECT start / {DAY} * {DAY}, principal, name, {_SUMS} FROM {rows} WHERE kind = 'project'
             GROUP BY 1, 2, 3 ORDER BY 1, 2, 3"""
-        return [(day, whose, name, _figures(sums)) for day, whose, name, *sums in self._read(sql, *parameters)]
+        return [(day, whose, name, Figures(*sums)) for day, whose, name, *sums in self._read(sql, *parameters)]
 
     def tallies(self, principal: str, start: int) -> Tallies:
         """The commonest of each kind first."""
@@ -151,7 +150,7 @@ class FigureStore:
             GROUP BY kind, name ORDER BY 3 DESC, name"""
         found: Tallies = defaultdict(dict)
         for kind, name, count, tokens, cost, last_at in self._read(sql, *parameters):
-            found[kind][name] = Tally(int(count), int(tokens), cost, last_at)
+            found[kind][name] = Tally(count, tokens, cost, last_at)
         if found["fault"]:
             sql = f"SELECT name, detail FROM {rows} WHERE kind = 'fault' ORDER BY last_at"
             for name, detail in self._read(sql, *parameters):
@@ -165,7 +164,7 @@ class FigureStore:
         sql = f"SELECT {', '.join((*names, *NAMES))} FROM calls WHERE {where} {order}"
         rows = self._read(sql, *parameters)
         total = self._read(f"SELECT count(*) FROM calls WHERE {where}", *parameters)
-        page = [(dict(zip(names, row, strict=False)), _figures(row[len(names) :])) for row in rows]
+        page = [(dict(zip(names, row, strict=False)), Figures(*row[len(names) :])) for row in rows]
         return page, total[0][0] if total else 0
 
     def conversations(self, selection: Selection) -> tuple[list[Stretch], int]:
@@ -198,15 +197,12 @@ class FigureStore:
         """Of how many calls, and in how many bytes."""
         where, parameters = _texts_of(principal, "")
         rows = self._read(f"SELECT count(*), sum(bytes) FROM call_texts WHERE {where}", *parameters)
-        return (rows[0][0], int(rows[0][1] or 0)) if rows else (0, 0)
+        return (rows[0][0], rows[0][1] or 0) if rows else (0, 0)
 
     def purge_texts(self, principal: str = EVERYONE, conversation: str = "") -> int:
         """Deletes the captured text, and says of how many calls."""
         where, parameters = _texts_of(principal, conversation)
-        deleted = self._delete("call_texts", "call_id", where, *parameters)
-        if self._database.kind == "sqlite":
-            self._read("PRAGMA wal_checkpoint(TRUNCATE)")  # the write-ahead log holds a copy
-        return deleted
+        return self._delete("call_texts", "call_id", where, *parameters)
 
     def purge(self) -> int:
         """Deletes all analytics, and says how many calls' rows there were."""
@@ -238,7 +234,7 @@ class FigureStore:
             WHERE conversation IN ({marks(len(ids))}) AND {where} ORDER BY conversation, start"""
         found: dict[str, Stretch] = {}
         for row in self._read(sql, *ids, *parameters) if ids else ():
-            stretch = Stretch._make((*row[: -len(NAMES)], _figures(row[-len(NAMES) :])))
+            stretch = Stretch._make((*row[: -len(NAMES)], Figures(*row[-len(NAMES) :])))
             if earlier := found.get(stretch.conversation):
                 stretch = stretch._replace(first_at=earlier.first_at, figures=earlier.figures + stretch.figures)
             found[stretch.conversation] = stretch
@@ -260,10 +256,6 @@ class FigureStore:
                     f"DELETE FROM {table} WHERE {key} IN ({marks(len(some))}) AND ({where})", [*some, *parameters]
                 )
         return len(keys)
-
-
-def _figures(values: Iterable[Any]) -> Figures:
-    return Figures(*(kind(value) for kind, value in zip(_TYPES, values, strict=True)))
 
 
 def _insert(db: Session, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], merging: str = "") -> None:
@@ -295,6 +287,9 @@ def _where(selection: Selection, moment: str) -> tuple[str, list[Any]]:
     def holding(text: str) -> str:
         return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
 
+    def holding_key(name: str) -> str:
+        return holding(f"{json_text.dumps(name).decode()}:")
+
     searched = " || ' ' || ".join(("model", "provider", "project", "principal", "mode", "conversation"))
     conditions = [
         (f"{moment} >= ?", selection.start or None),
@@ -303,8 +298,8 @@ def _where(selection: Selection, moment: str) -> tuple[str, list[Any]]:
         ("id < ?", selection.before),
         *((f"{name} = ?", value) for name, value in selection.equal.items() if name in ("id", *_CALL_COLUMNS)),
         *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in selection.search.split()),
-        ("engines LIKE ? ESCAPE '!'", holding(f"{json.dumps(selection.engine)}:") if selection.engine else None),
-        ("context LIKE ? ESCAPE '!'", holding(f"{json.dumps(selection.context)}:") if selection.context else None),
+        ("engines LIKE ? ESCAPE '!'", holding_key(selection.engine) if selection.engine else None),
+        ("context LIKE ? ESCAPE '!'", holding_key(selection.context) if selection.context else None),
         ("misses > ?", 0 if selection.missed else None),
         *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == selection.spend),
     ]

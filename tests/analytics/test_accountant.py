@@ -147,7 +147,7 @@ def test_purged_text_is_gone_from_the_files_and_the_figures_stay(start):
     with store.database.read() as db:
         ((packed,),) = db.execute("SELECT blocks FROM call_texts")
     assert holds(store.data_dir, packed)
-    assert store.figures.purge_texts() == 1
+    assert store.erase(lambda it: it.figures.purge_texts()) == 1
     assert not holds(store.data_dir, packed)
     assert listings.call(store, 1)["tokensSaved"] == SAVED
     assert store.figures.purge() == 1
@@ -179,7 +179,7 @@ def test_the_oldest_text_goes_when_there_is_too_much(start):
 def test_calls_made_while_the_store_is_locked_are_written_later(start, monkeypatch):
     runtime = start()
     store = record(runtime, call())
-    monkeypatch.setattr("tersewire.addon.store.sqlite._OTHER_WAIT_SECONDS", 0.01)
+    monkeypatch.setattr("tersewire.addon.store.sqlite.OTHER_WAIT_SECONDS", 0.01)
     with closing(sqlite3.connect(store.database.path)) as other:
         other.execute("BEGIN IMMEDIATE")
         record(runtime, call())
