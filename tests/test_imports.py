@@ -17,9 +17,9 @@ FORBIDDEN = {
     "rules": (*UNKNOWN_TO_ENGINES, "tersewire.engines", "tersewire.filters"),
     "certs": ("tersewire.addon", "tersewire.engines"),
     "recipes": ("tersewire.addon", "tersewire.engines"),
-    "addon/wire": (*ABOVE_THE_REWRITER, "tersewire.addon.rewrite", "tersewire.addon.store"),
-    "addon/store": (*ABOVE_THE_REWRITER, "tersewire.addon.rewrite", "tersewire.addon.control"),
-    "addon/rewrite": (*ABOVE_THE_REWRITER, "tersewire.addon.control"),
+    "addon/wire": (*ABOVE_THE_REWRITER, "tersewire.addon.conversation", "tersewire.addon.store"),
+    "addon/store": (*ABOVE_THE_REWRITER, "tersewire.addon.conversation", "tersewire.addon.control"),
+    "addon/conversation": (*ABOVE_THE_REWRITER, "tersewire.addon.control"),
 }
 
 

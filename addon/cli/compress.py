@@ -31,31 +31,32 @@ def compress(
     """
     from tersewire.addon.analytics.wording import printable
     from tersewire.addon.replay import offline
-    from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
-    from tersewire.addon.settings import SettingsError
+    from tersewire.addon.retrieval.ccr import Ccr
+    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.store import open_store
     from tersewire.engines.rtk import RtkConfig, library
 
     content = file.read(MAX_REQUEST_BYTES + 1)
     request = offline.request_after_command(command, content.decode("utf-8-sig", "replace"))
     try:
-        runtime = Runtime(data_dir, config)
-        planner = runtime.settings.state().planner
+        settings = LiveSettings(store := open_store(data_dir), config)
+        planner = settings.state().planner
         plan = planner.plan_named(mode) if mode else None
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
-    with closing(runtime), offline.Rehearsal(runtime.settings, plan) as rehearsal:
+    with closing(store), offline.Rehearsal(settings, plan) as rehearsal:
         rewrite = rehearsal.rewrite(request)
         if rewrite.record.skip_reason == "too_large":
             raise click.ClickException(f"The proxy compresses no request over {MAX_REQUEST_BYTES // 2**20} MiB.")
         pair = offline.pairs(rewrite)[-1]
         click.echo(content if pair.sent.text == pair.original else pair.sent.text.encode(), nl=False)
-        if (cited := pair.sent.cited) and not runtime.ccr.put(LOCAL_PRINCIPAL, cited)["stored"]:
+        if (cited := pair.sent.cited) and not Ccr(store, settings).put(request.principal, cited)["stored"]:
             click.echo("\nThe original is over the limits in ccrStore, so its marker can't be redeemed.", err=True)
     if not quiet:
         gap = "" if pair.sent.text.endswith("\n") or not pair.sent.text else "\n"
         click.echo(gap + _summary(pair, _choice(rewrite.record), explain), err=True)
         rtk = RtkConfig.model_validate(planner.settings.of_engine("rtk"))
-        for problem in library.diagnostics(data_dir, runtime.project_dir, rtk):
+        for problem in library.diagnostics(data_dir, Path.cwd(), rtk):
             click.echo(printable(problem), err=True)
 
 

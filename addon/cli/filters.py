@@ -151,12 +151,12 @@ def _verified(name: str, found: Iterable[BuiltIn | Custom]) -> bool:
 
 
 def _settings(data_dir: Path, config: Path | None) -> RtkConfig:
-    from tersewire.addon.runtime import Runtime
-    from tersewire.addon.settings import SettingsError
+    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.store import open_store
 
     try:
-        with closing(Runtime(data_dir, config)) as runtime:
-            return RtkConfig.model_validate(runtime.settings.current().of_engine("rtk"))
+        with closing(open_store(data_dir)) as store:
+            return RtkConfig.model_validate(LiveSettings(store, config).current().of_engine("rtk"))
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
 

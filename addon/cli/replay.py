@@ -25,19 +25,19 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
     """
     from tersewire.addon.replay import sources, terminal
     from tersewire.addon.replay.comparison import Comparison
-    from tersewire.addon.runtime import Runtime
-    from tersewire.addon.settings import SettingsError
+    from tersewire.addon.settings import LiveSettings, SettingsError
     from tersewire.addon.settings.modes import MODES
+    from tersewire.addon.store import open_store
 
     sizes = {file.resolve(): file.stat().st_size for path in paths for file in sources.files_under(path)}
     try:
-        runtime = Runtime(data_dir, config)
-        planner = runtime.settings.state().planner
+        settings = LiveSettings(store := open_store(data_dir), config)
+        planner = settings.state().planner
         plans = {name: planner.plan_named(name) for name in modes or [name for name in MODES if name != "off"]}
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
 
-    with closing(runtime), closing(Comparison(runtime, plans)) as comparison, terminal.progress_bar() as bar:
+    with closing(store), closing(Comparison(settings, plans)) as comparison, terminal.progress_bar() as bar:
         task = bar.add_task("", total=sum(sizes.values()))
         try:
             for file in sizes:

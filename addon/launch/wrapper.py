@@ -56,14 +56,14 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
             for problem in _skipped_filters(proxy, launch):
                 say(printable(f"Tersewire: {problem}"))
             status = await _run_behind(proxy, launch, command, recipe, say)
-            runtime = proxy.addon("rewriter").runtime
+            lifecycle = proxy.addon("rewriter")
     except NoRoomError as error:
         if launch.upstream:  # without us, its calls would go to another provider
             raise
         say(f"Tersewire: {error} {command[0]} runs without the proxy, so nothing is saved.")
         return await _run(command, _without(DATABASE_VARIABLE), say)
-    line = runtime.accountant.summary()  # It names the faults too.
-    say(f"{line} {_advice(witness, launch, runtime.provider_calls)}".rstrip())
+    line = lifecycle.parts.accountant.summary()  # It names the faults too.
+    say(f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
     return status
 
 

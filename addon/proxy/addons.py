@@ -1,6 +1,5 @@
 """Our mitmproxy addons, in the order that they see an event."""
 
-from tersewire.addon.control.parts import Parts
 from tersewire.addon.proxy.budgets import BudgetGuard
 from tersewire.addon.proxy.control_port import Control
 from tersewire.addon.proxy.flow_files import FlowFiles
@@ -18,17 +17,13 @@ def addons() -> list[object]:
     interception, lifecycle = Interception(), Lifecycle()
     selection = Selection(interception)
 
-    def parts() -> Parts:
-        runtime = lifecycle.runtime
-        return Parts(runtime.store, runtime.settings, runtime.accountant, runtime.ccr)
-
     def read_keys() -> dict[str, Key]:
-        store = parts().store
+        store = lifecycle.parts.store
         return store.keys.by_hash() | {hash_of(make_owner_key(store.data_dir)): OWNER}
 
     return [
         Gate(read_keys),
-        BudgetGuard(lambda *spender: parts().accountant.over_budget(*spender), interception.is_for_provider),
+        BudgetGuard(lambda *spender: lifecycle.parts.accountant.over_budget(*spender), interception.is_for_provider),
         interception,
         lifecycle,
         selection,
@@ -36,5 +31,5 @@ def addons() -> list[object]:
         WebSocketCalls(lifecycle, selection),
         Views(),
         FlowFiles(),
-        Control(parts),
+        Control(lambda: lifecycle.parts),
     ]

@@ -1,41 +1,48 @@
 """Calls over HTTP."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+import asyncio
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from mitmproxy import ctx, http
 
+from tersewire.addon.conversation import apart
+from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.conversation.http_reply import Head, HttpReply, Tap, with_values
+from tersewire.addon.conversation.request import COMPRESSION_HEADER, Request
 from tersewire.addon.proxy.calls import Calls
 from tersewire.addon.proxy.lifecycle import Lifecycle
-from tersewire.addon.proxy.selection import COMPRESSION_HEADER, Selection
-from tersewire.addon.proxy.tap import Tap
-from tersewire.addon.proxy.upstream import Upstream
+from tersewire.addon.proxy.relay import Relay
+from tersewire.addon.proxy.selection import Selection
 from tersewire.addon.proxy.views import annotate
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.rewrite.result import Rewrite
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
-if TYPE_CHECKING:
-    from tersewire.addon.proxy.relay import Relay
-
 _LARGEST_WHOLE_REPLY = 2**20
+_LIKELY_A_HUGE_BLOCK = 5 * 2**20  # no context window holds this much text
 
 
 @dataclass(slots=True)
-class _Call:
+class _OpenFlow:
     calls: Calls
-    rewrite: Rewrite
+    exchange: Exchange
+    fields: list[tuple[bytes, bytes]]  # the client's own headers
     tap: Tap | None = None
-    relay: "Relay | None" = None
+    relay: Relay | None = None
+    saving: list[asyncio.Future[None]] = field(default_factory=list)
+
+    def __call__(self, data: bytes) -> bytes:
+        """Reads the reply as it passes. Empty `data` ends it."""
+        if self.tap and (saving := self.calls.save(self.exchange, self.tap.feed(data))):
+            self.saving.append(saving)
+        return data
 
 
 class HttpCalls:
     def __init__(self, lifecycle: Lifecycle, selection: Selection) -> None:
         self._lifecycle, self._selection = lifecycle, selection
-        self._upstream = Upstream()
         # By flow id. A flow's own metadata is saved with it, so it takes only plain values.
         self._claimed: dict[str, Request] = {}
-        self._open: dict[str, _Call] = {}
+        self._open: dict[str, _OpenFlow] = {}
 
     def running(self) -> None:
         if not ctx.options.stream_large_bodies:
@@ -44,32 +51,32 @@ class HttpCalls:
     def requestheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response or "upgrade" in flow.request.headers or not self._selection.is_for_provider(flow):
             return
-        request = self._selection.claim(flow)
-        if request and flow.request.method == "POST":
-            self._claimed[flow.id] = request
-        else:
+        request, length = self._selection.claim(flow), flow.request.headers.get("content-length", "")
+        if not (request and flow.request.method == "POST"):
             flow.request.stream = flow.request.method != "GET"
+            return
+        self._claimed[flow.id] = request
+        if length.isdecimal() and _LIKELY_A_HUGE_BLOCK < int(length) < MAX_REQUEST_BYTES:
+            self._lifecycle.calls.workers.run(apart.warm_up)
 
     async def request(self, flow: http.HTTPFlow) -> None:
         request, calls = self._claimed.pop(flow.id, None), self._lifecycle.calls
         if request is None or flow.response:
             return
-        if flow.request.stream:
-            request = replace(request, skip_reason="too_large")
-        rewrite = await calls.rewrite(replace(request, content=flow.request.raw_content or b""))
-        call = self._open[flow.id] = _Call(calls, rewrite)
+        skip_reason = "too_large" if flow.request.stream else request.skip_reason
+        exchange = await calls.open(replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason))
+        rewrite, headers = exchange.rewrite, flow.request.headers
+        call = self._open[flow.id] = _OpenFlow(calls, exchange, list(headers.fields))
         if rewrite.changed:
             flow.request.raw_content = rewrite.body
-            if "content-length" in flow.request.headers:
-                flow.request.headers["content-length"] = str(len(rewrite.body))
-            annotate(flow, rewrite)
-        if rewrite.retrieving:
-            from tersewire.addon.proxy.relay import Relay
-
+            headers.fields = tuple(with_values(call.fields, rewrite.headers))
+            if "content-length" in headers:
+                headers["content-length"] = str(len(rewrite.body))
+        if rewrite.is_retrieving:
             try:
-                call.relay = await Relay.take_over(flow, calls, rewrite, self._upstream)
+                call.relay = await Relay.take_over(flow, _own_reply(flow, call), rewrite.faults)
             except OSError as error:
-                calls.runtime.faults.report("relay_failed", str(error))
+                rewrite.faults.report("relay_failed", str(error))
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         call, response = self._open.get(flow.id), flow.response
@@ -79,53 +86,55 @@ class HttpCalls:
             response.stream = response.stream or response.status_code != 101
         elif call.relay:
             call.relay.give_back(flow)
-            response.headers[COMPRESSION_HEADER] = call.relay.rewrite.header()
             response.stream = True
-        elif not (response.status_code == 400 and call.rewrite.changed):
-            self._watch(call, response)
+        elif not (response.status_code == 400 and call.exchange.may_remedy):
+            response.headers[COMPRESSION_HEADER] = call.exchange.rewrite.header()
+            if response.status_code == 200 and call.exchange.awaits_reply:
+                call.tap = Tap(call.exchange, Head(200, list(response.headers.fields)))
             if not _is_small_json(response):  # one that is can be stored before the client has it
-                response.stream = call.tap or True
+                response.stream = call
 
     async def response(self, flow: http.HTTPFlow) -> None:
-        call = self._open.get(flow.id)
-        if call is None or flow.response is None:
+        call, response = self._open.get(flow.id), flow.response
+        if call is None or response is None:
             return
-        if not flow.response.stream:
-            if flow.response.status_code == 400 and call.rewrite.changed:
-                await self._resend(flow, call)
-                self._watch(call, flow.response)
-            if call.tap and flow.response.raw_content:
-                call.tap(flow.response.raw_content)
-                call.tap(b"")
-        if call.tap:
-            await call.tap.stored()
+        if not response.stream and response.status_code == 400 and call.exchange.may_remedy:
+            await _remedy(flow, call, response)
+        elif not response.stream and response.raw_content:
+            call(response.raw_content)
+        call(b"")
+        for saving in call.saving:
+            await saving
         self._close(flow)
 
     def error(self, flow: http.HTTPFlow) -> None:
         self._claimed.pop(flow.id, None)
         self._close(flow)
 
-    def _watch(self, call: _Call, response: http.Response) -> None:
-        response.headers[COMPRESSION_HEADER] = call.rewrite.header()
-        if response.status_code == 200 and call.rewrite.tracking:
-            call.tap = Tap(call.calls, call.rewrite, response.headers)
-
-    async def _resend(self, flow: http.HTTPFlow, call: _Call) -> None:
-        """The safety net. mitmproxy can't stream a second reply into a flow, so this one comes whole."""
-        second = await self._upstream.route(flow).whole_reply(call.rewrite.request.content)
-        if second and second.status_code == 200:
-            flow.response = second
-            if not call.rewrite.request.endpoint.only_counts:
-                call.rewrite = await call.calls.leave_conversation(call.rewrite)
-
     def _close(self, flow: http.HTTPFlow) -> None:
         if call := self._open.pop(flow.id, None):
-            status = flow.response.status_code if flow.response else 0
+            call(b"")  # a reply that broke off counts for what has come
             if call.relay:
                 call.relay.close(flow)
-                call.calls.account(call.relay.rewrite, status, call.relay.answer())
-            else:
-                call.calls.account(call.rewrite, status, call.tap.answer() if call.tap else None)
+            # Once the reply is on its way.
+            status = flow.response.status_code if flow.response else 0
+            asyncio.get_running_loop().call_soon(call.calls.close, call.exchange, status)
+            annotate(flow, call.exchange.rewrite)
+
+
+def _own_reply(flow: http.HTTPFlow, call: _OpenFlow) -> HttpReply:
+    return HttpReply(call.exchange, call.calls.upstream.route(flow, call.fields).post, call.calls.workers.run)
+
+
+async def _remedy(flow: http.HTTPFlow, call: _OpenFlow, refusal: http.Response) -> None:
+    """mitmproxy can't stream a second reply into a flow, so this one comes whole."""
+    first = Head(400, list(refusal.headers.fields)), refusal.raw_content or b""
+    with suppress(ConnectionError):
+        head, *chunks = [piece async for piece in _own_reply(flow, call).pieces(first)]
+        assert isinstance(head, Head)
+        flow.response = http.Response.make(head.status, b"", head.fields)
+        flow.response.raw_content = content = b"".join(chunk for chunk in chunks if isinstance(chunk, bytes))
+        flow.response.headers["content-length"] = str(len(content))
 
 
 def _is_small_json(response: http.Response) -> bool:

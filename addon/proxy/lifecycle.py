@@ -1,4 +1,4 @@
-"""Opens the runtime when mitmproxy starts, tidies its ledger now and then, and closes it at the end."""
+"""Opens the store and all that works on it when mitmproxy starts, tidies now and then, and closes them at the end."""
 
 import asyncio
 import gc
@@ -11,8 +11,11 @@ from mitmproxy import ctx, exceptions
 from mitmproxy.addonmanager import Loader
 
 from tersewire.addon import settings
+from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.control.parts import Parts
+from tersewire.addon.conversation import apart
+from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.proxy.calls import Calls
-from tersewire.addon.runtime import Runtime
 from tersewire.addon.store import StoreError, open_store
 from tersewire.addon.store.folders import default_data_dir
 
@@ -21,7 +24,7 @@ _OPTIONS = {
     "tersewire_config": "A settings file in YAML.",
     "tersewire_mode": "A mode, a combo or one engine.",
 }
-_FIRST_TIDY_SECONDS, _TIDY_SECONDS = 60, 6 * 3600
+_UPKEEP_SECONDS, _TIDY_SECONDS = 1, 600
 # At Python's 5 ms, a small call beside a large one would wait that long at each of its many steps.
 _THREAD_SWITCH_SECONDS = 0.0003
 
@@ -31,7 +34,7 @@ logger = logging.getLogger(__name__)
 class Lifecycle:
     name = "rewriter"
     calls: Calls
-    runtime: Runtime
+    parts: Parts
 
     def __init__(self) -> None:
         self._tidying: asyncio.Task[None] | None = None
@@ -62,8 +65,11 @@ class Lifecycle:
     def running(self) -> None:
         self.done()
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
-        self.runtime = Runtime(*_chosen())
-        self.calls = Calls(self.runtime)
+        data_dir, config_file, mode = _chosen()
+        store = open_store(data_dir)
+        live = settings.LiveSettings(store, config_file, mode)
+        rewriter, accountant = Rewriter(store, live, backlog_folder=data_dir), Accountant(store, live)
+        self.parts, self.calls = Parts(store, live, accountant, rewriter.ccr), Calls(rewriter, accountant)
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call
         self._tidying = asyncio.create_task(self._tidy())
 
@@ -71,16 +77,20 @@ class Lifecycle:
         if self._tidying:
             self._tidying.cancel()
             self._tidying = None
-            self.runtime.close()
+            self.calls.rewriter.ledger.close()
+            self.parts.accountant.close()
+            self.parts.store.close()
 
     async def _tidy(self) -> None:
-        runtime, run = self.runtime, self.calls.workers.run
-        await run(runtime.settings.prewarm)
-        await asyncio.sleep(_FIRST_TIDY_SECONDS)
+        store, live, run = self.parts.store, self.parts.settings, self.calls.workers.run
+        await run(live.prewarm)
         while True:
             with suppress(StoreError):  # the store has counted it
-                await run(lambda: runtime.store.upkeep.tidy(runtime.settings.current().retention_days))
-            await asyncio.sleep(_TIDY_SECONDS)
+                await run(lambda: store.upkeep.tidy(live.current().retention_days, live.current().max_store_megabytes))
+            for _ in range(_TIDY_SECONDS // _UPKEEP_SECONDS):
+                await asyncio.sleep(_UPKEEP_SECONDS)
+                await run(self.calls.rewriter.ledger.flush)
+                await run(apart.end_idle_child)
 
 
 def _chosen() -> tuple[Path, Path | None, str | None]:

@@ -7,17 +7,14 @@ server. One port a call, since mitmproxy opens only five connections to an addre
 import asyncio
 import logging
 import secrets
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Self
 
 from mitmproxy import connection, http
 from mitmproxy.net.http.status_codes import RESPONSES
 
-from tersewire.addon.proxy.calls import Calls
-from tersewire.addon.proxy.spliced_call import SplicedCall
-from tersewire.addon.proxy.upstream import HeaderFields, Upstream
-from tersewire.addon.rewrite.replies import Answer
-from tersewire.addon.rewrite.result import Rewrite
+from tersewire.addon.conversation.http_reply import Head, HttpReply
+from tersewire.addon.faults import Faults
 
 _TOKEN_HEADER = "x-tersewire-relay"
 _LONGEST_HEAD = 2**20
@@ -28,28 +25,21 @@ logger = logging.getLogger(__name__)
 class Relay:
     _server: asyncio.Server
 
-    def __init__(self, flow: http.HTTPFlow, call: SplicedCall) -> None:
-        self._call = call
+    def __init__(self, flow: http.HTTPFlow, reply: HttpReply, faults: Faults) -> None:
+        self._reply, self._faults = reply, faults
         self._token = secrets.token_hex(16)
         self._target = flow.request.data.scheme, flow.request.data.host, flow.request.data.port
         self._playing: asyncio.Task[None] | None = None
 
     @classmethod
-    async def take_over(cls, flow: http.HTTPFlow, calls: Calls, rewrite: Rewrite, upstream: Upstream) -> Self:
-        relay = cls(flow, SplicedCall(calls, rewrite, upstream.route(flow)))
+    async def take_over(cls, flow: http.HTTPFlow, reply: HttpReply, faults: Faults) -> Self:
+        relay = cls(flow, reply, faults)
         relay._server = await asyncio.start_server(relay._serve, "127.0.0.1", 0, limit=_LONGEST_HEAD)
         data, address = flow.request.data, relay._server.sockets[0].getsockname()
         data.scheme, (data.host, data.port) = b"http", address
         flow.request.headers[_TOKEN_HEADER] = relay._token
         flow.server_conn = connection.Server(address=address)  # the present one is shared with other streams
         return relay
-
-    @property
-    def rewrite(self) -> Rewrite:
-        return self._call.rewrite
-
-    def answer(self) -> Answer | None:
-        return self._call.answer()
 
     def give_back(self, flow: http.HTTPFlow) -> None:
         """So that the flow is shown and saved with its true address."""
@@ -74,26 +64,24 @@ class Relay:
 
     async def _play(self, writer: asyncio.StreamWriter) -> None:
         try:
-            await self._call.run(_ChunkedReply(writer))
+            async with aclosing(self._reply.pieces(explains_failure=True)) as pieces:
+                async for piece in pieces:
+                    writer.write(_head(piece) if isinstance(piece, Head) else _chunk(piece))
+                    await writer.drain()
             writer.write(b"0\r\n\r\n")
         except OSError:
             pass  # the client sees the same broken reply as it would without us
         except Exception as error:
             logger.exception("A call with retrieval failed")
-            self._call.calls.runtime.faults.report("relay_failed", type(error).__name__)
+            self._faults.report("relay_failed", type(error).__name__)
         finally:
             writer.close()
 
 
-class _ChunkedReply:
-    def __init__(self, writer: asyncio.StreamWriter) -> None:
-        self._writer = writer
+def _head(head: Head) -> bytes:
+    fields = b"".join(b"%b: %b\r\n" % field for field in (*head.fields, (b"transfer-encoding", b"chunked")))
+    return b"HTTP/1.1 %d %b\r\n%b\r\n" % (head.status, RESPONSES.get(head.status, "").encode(), fields)
 
-    def start(self, status: int, headers: HeaderFields) -> None:
-        fields = b"".join(b"%b: %b\r\n" % field for field in (*headers, (b"transfer-encoding", b"chunked")))
-        self._writer.write(b"HTTP/1.1 %d %b\r\n%b\r\n" % (status, RESPONSES.get(status, "").encode(), fields))
 
-    async def send(self, data: bytes) -> None:
-        if data:
-            self._writer.write(b"%x\r\n%b\r\n" % (len(data), data))
-            await self._writer.drain()
+def _chunk(data: bytes) -> bytes:
+    return b"%x\r\n%b\r\n" % (len(data), data) if data else b""

@@ -6,12 +6,9 @@ from collections.abc import Sequence
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
 
+from tersewire.addon.conversation.request import COMPRESSION_HEADER, LOCAL_PRINCIPAL, Request
 from tersewire.addon.proxy.interception import Interception
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.runtime import LOCAL_PRINCIPAL
 from tersewire.addon.wire import endpoints
-
-COMPRESSION_HEADER = "x-omniroute-compression"
 
 
 class Selection:
@@ -51,6 +48,7 @@ class Selection:
             endpoint,
             b"",
             principal=flow.metadata.get("tersewire_principal", LOCAL_PRINCIPAL),
+            project=flow.metadata.get("tersewire_project", ""),
             encoding=headers.get("content-encoding", ""),
             header=asked,
             flat_rate=endpoint.is_flat_rate(authorization),

@@ -10,12 +10,11 @@ from mitmproxy import ctx, http
 from mitmproxy.net.http.url import unparse
 from mitmproxy.proxy.mode_specs import ReverseMode
 
+from tersewire.addon.conversation.http_reply import Head, HeaderFields, Response, end_to_end, with_values
+
 if TYPE_CHECKING:
     import httpx2
 
-type HeaderFields = list[tuple[bytes, bytes]]
-
-_OF_ONE_HOP = (b"connection", b"keep-alive", b"te", b"transfer-encoding", b"content-length", b"expect")
 _CONNECT_SECONDS = 30
 
 
@@ -27,41 +26,31 @@ class Route:
     server_name: str | None  # where the URL holds only an address
 
     @asynccontextmanager
-    async def post(self, body: bytes) -> AsyncIterator["httpx2.Response"]:
+    async def post(self, body: bytes, added: dict[str, str]) -> AsyncIterator[Response]:
         """Raises ConnectionError, also while the reply is read."""
         import httpx2
 
         timeouts = httpx2.Timeout(ctx.options.tcp_timeout, connect=_CONNECT_SECONDS).as_dict()
         extensions = {"timeout": timeouts, "sni_hostname": self.server_name}
         try:
-            request = httpx2.Request("POST", self.url, headers=self.headers, content=body, extensions=extensions)
+            headers = with_values(self.headers, added)
+            request = httpx2.Request("POST", self.url, headers=headers, content=body, extensions=extensions)
             response = await self.client.send(request, stream=True)
             try:
-                yield response
+                yield Head(response.status_code, response.headers.raw), response.aiter_raw()
             finally:
                 await response.aclose()
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             reason = str(error) or type(error).__name__
             raise ConnectionError(f"the connection to the provider failed ({reason})") from error
 
-    async def whole_reply(self, body: bytes) -> http.Response | None:
-        try:
-            async with self.post(body) as response:
-                content = b"".join([chunk async for chunk in response.aiter_raw()])
-        except ConnectionError:
-            return None
-        whole = http.Response.make(response.status_code, b"", end_to_end(response.headers.raw))
-        whole.raw_content, whole.headers["content-length"] = content, str(len(content))
-        return whole
-
 
 class Upstream:
     def __init__(self) -> None:
         self._clients: dict[str | None, httpx2.AsyncClient] = {}
 
-    def route(self, flow: http.HTTPFlow) -> Route:
-        request = flow.request
-        headers = end_to_end(list(request.headers.fields))
+    def route(self, flow: http.HTTPFlow, fields: HeaderFields) -> Route:
+        request, headers = flow.request, end_to_end(fields)
         if "host" not in request.headers and request.host_header:  # HTTP/2
             headers.insert(0, (b"host", request.host_header.encode()))
         is_reverse = isinstance(flow.client_conn.proxy_mode, ReverseMode)
@@ -79,14 +68,6 @@ class Upstream:
             unbounded = httpx2.Limits(max_connections=None)
             self._clients[proxy] = httpx2.AsyncClient(verify=trust, proxy=proxy, trust_env=False, limits=unbounded)
         return self._clients[proxy]
-
-
-def end_to_end(fields: HeaderFields) -> HeaderFields:
-    return [
-        (name, value)
-        for name, value in fields
-        if name.lower() not in _OF_ONE_HOP and not name.lower().startswith(b"proxy-")
-    ]
 
 
 def _proxy(flow: http.HTTPFlow) -> str | None:

@@ -4,7 +4,7 @@ import difflib
 
 from mitmproxy import contentviews, ctx, http
 
-from tersewire.addon.rewrite.result import Rewrite
+from tersewire.addon.conversation.request import Rewrite
 
 _CHANGES = "tersewire_changes"
 _MOST_LINES_COMPARED = 3000  # difflib is quadratic
@@ -31,7 +31,7 @@ def keeps_flows() -> bool:
 
 
 def annotate(flow: http.HTTPFlow, rewrite: Rewrite) -> None:
-    if not keeps_flows():
+    if not (rewrite.changed and keeps_flows()):
         return
     before, after = rewrite.tokens()
     flow.comment = (

@@ -1,39 +1,155 @@
-"""Calls over a WebSocket, as Codex makes them: each `response.create` is one, and they are answered in order."""
+"""Calls over a WebSocket, as Codex makes them. Each `response.create` is one, and each lane answers in order."""
 
-from collections import deque
+import time
+from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mitmproxy import ctx, http
 from mitmproxy.websocket import WebSocketMessage
 
+from tersewire.addon.conversation.exchange import Exchange, TooManyRoundsError
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.calls import Calls
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import Selection
 from tersewire.addon.proxy.views import annotate, keeps_flows
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.rewrite.result import Rewrite
-from tersewire.addon.rewrite.retrievals import Retrievals, TooManyRoundsError
+from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.endpoints import RESPONSES
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.json_text import Json
-from tersewire.addon.wire.splicing import splicer_for
-from tersewire.engines.markers import RETRIEVE_TOOL
 
 
-class _Call:
-    def __init__(self, calls: Calls, rewrite: Rewrite) -> None:
-        self.calls, self.rewrite = calls, rewrite
-        self.retrievals = Retrievals(calls.runtime, rewrite)
-        self.assembler = RESPONSES.assembler()
-        self.splicer = splicer_for(RESPONSES, RETRIEVE_TOOL)
-        self.has_begun = self.was_resent = False
+class _Waiting:
+    """A call that the provider has yet to finish."""
+
+    def __init__(self, exchange: Exchange) -> None:
+        self.exchange, self.stream = exchange, SplicedStream(RESPONSES, exchange.unreadable)
+        self.ids: list[str] = []  # one a round; the client knows the first
+        self.refusal: bytes | None = None
 
 
 @dataclass(slots=True)
+class _Lane:
+    waiting: deque[_Waiting] = field(default_factory=deque)
+    last: _Waiting | None = None  # the latest to end, which a steered successor continues
+    was_steered: bool = False
+
+
 class _Socket:
-    request: Request
-    waiting: deque[_Call] = field(default_factory=deque)
+    def __init__(self, flow: http.HTTPFlow, request: Request, calls: Calls) -> None:
+        self._flow, self._request, self._calls = flow, request, calls
+        self._lanes: dict[str, _Lane] = defaultdict(_Lane)
+        self._steers: dict[str, list[Json]] = defaultdict(list)  # the input that waits, by the response that it steers
+
+    async def from_client(self, message: WebSocketMessage) -> None:
+        if b'"response.' not in message.content:
+            return
+        frame = RESPONSES.split(message.content)
+        if frame.get("type") == "response.create":
+            exchange = await self._calls.open(replace(self._request, content=message.content, at=message.timestamp))
+            self._lanes[str(frame.get("stream_id"))].waiting.append(_Waiting(exchange))
+            self._steers.pop(str(frame.get("previous_response_id")), None)
+            message.content = exchange.rewrite.body
+        elif frame.get("type") == "response.steer":
+            steered = frame["previous_response_id"]
+            self._steers[steered] += RESPONSES.messages(dict(frame))
+            known = (call for lane in self._lanes.values() for call in (*lane.waiting, lane.last) if call)
+            if latest := next((call.ids[-1] for call in known if call.ids[:1] == [steered]), None):
+                _show(message, frame, frame if latest == steered else frame | {"previous_response_id": latest})
+
+    async def from_provider(self, message: WebSocketMessage) -> None:
+        event = json_text.loads(message.content)
+        kind, lane = event.get("type", ""), self._lanes[str(event.get("stream_id"))]
+        if kind.startswith("response.steer."):
+            self._on_steering(lane, message, event)
+            return
+        if kind == "response.created" and lane.last and (lane.was_steered or not lane.waiting):
+            await self._expect_successor(lane, lane.last)
+        if lane.waiting and kind == "error":
+            await self._on_error(lane, message, event)
+        elif lane.waiting and kind.startswith("response."):
+            await self._on_event(lane, message, event)
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            while lane.waiting:
+                self._end(lane, 0)
+
+    async def _on_error(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
+        call, status = lane.waiting[0], event.get("status")
+        if status == 400 and not call.ids and call.exchange.may_remedy:
+            call.refusal = call.refusal or message.content  # the client is told of the first
+            if following := await self._calls.workers.run(partial(call.exchange.remedy, call.refusal)):
+                self._ask_instead(lane, message, following)
+                return
+            message.content = call.refusal
+        self._end(lane, status if isinstance(status, int) else 500)
+
+    async def _on_event(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
+        call, run = lane.waiting[0], self._calls.workers.run
+        exchange, stream = call.exchange, call.stream
+        if exchange.rewrite.uncommitted:
+            await run(exchange.accepted)
+        if event["type"] == "response.created":
+            call.ids.append(event["response"].get("id"))
+        if exchange.rewrite.is_retrieving:
+            now, later = stream.split(event)
+            _show(message, event, now or later)
+        else:
+            stream.read(event)
+        if not stream.assembler.done:
+            return
+        try:
+            following = await run(partial(exchange.follow_up, stream.reply(), True))
+        except TooManyRoundsError as error:
+            failure = stream.splicer.error_body(502, f"Tersewire: {error}.")
+            named = {name: event[name] for name in event.keys() & {"stream_id"}}
+            _show(message, None, {"type": "error", "status": 502, **named, **failure})
+            self._end(lane, 502)
+            return
+        if following:
+            stream.next_round()
+            self._ask_instead(lane, message, following)
+            return
+        if saving := self._calls.save(exchange, exchange.remember()):
+            await saving
+        lane.was_steered = (event["response"].get("incomplete_details") or {}).get("reason") == "steered"
+        self._end(lane, 200)
+
+    def _on_steering(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
+        """The client must hear neither of our rounds' ids nor of the results that we owe."""
+        steer, shown = event["steer"], event
+        for call in filter(None, (*lane.waiting, lane.last)):
+            if steer.get("previous_response_id") in call.ids[1:]:
+                shown = shown | {"steer": (steer := steer | {"previous_response_id": call.ids[0]})}
+            if any(each.get("call_id") in call.exchange.answered for each in shown.get("required_input") or ()):
+                theirs = [each for each in shown["required_input"] if each.get("call_id") not in call.exchange.answered]
+                shown = shown | {"required_input": theirs}
+        if event["type"] == "response.steer.failed":
+            self._steers.pop(steer.get("previous_response_id"), None)
+        _show(message, event, None if shown is not event and shown.get("required_input") == [] else shown)
+
+    async def _expect_successor(self, lane: _Lane, parent: _Waiting) -> None:
+        """The provider goes on by itself with the steering input, as if the client had sent that as a delta."""
+        frame = RESPONSES.split(parent.exchange.rewrite.request.content)
+        frame |= {"previous_response_id": parent.ids[0], "input": self._steers.pop(parent.ids[0], [])}
+        request = replace(self._request, content=json_text.dumps(frame), skip_reason="steered", at=time.time())
+        lane.waiting.appendleft(_Waiting(await self._calls.open(request)))
+        lane.was_steered = False
+
+    def _ask_instead(self, lane: _Lane, message: WebSocketMessage, request: bytes) -> None:
+        message.drop()
+        lane.waiting.rotate(-1)  # whatever the client has sent meanwhile is answered first
+        ctx.master.commands.call("inject.websocket", self._flow, False, request)
+
+    def _end(self, lane: _Lane, status: int) -> None:
+        if lane.waiting:  # or the socket closed meanwhile
+            call = lane.waiting.popleft()
+            lane.last = call if call.ids else lane.last
+            self._calls.close(call.exchange, status)
+            annotate(self._flow, call.exchange.rewrite)
 
 
 class WebSocketCalls:
@@ -46,16 +162,15 @@ class WebSocketCalls:
             request = self._selection.claim(flow)
             if request and request.endpoint.wire is RESPONSES:
                 # mitmproxy cuts a changed message into frames without regard to where a character ends.
-                self._sockets[flow.id] = _Socket(replace(request, ascii_only=True))
+                self._sockets[flow.id] = _Socket(flow, replace(request, ascii_only=True), self._lifecycle.calls)
 
     def response(self, flow: http.HTTPFlow) -> None:
         if flow.websocket is None:
             self.error(flow)
 
     def error(self, flow: http.HTTPFlow) -> None:
-        socket = self._sockets.pop(flow.id, None)
-        while socket and socket.waiting:
-            _close(socket, 0)
+        if socket := self._sockets.pop(flow.id, None):
+            socket.close()
 
     def websocket_end(self, flow: http.HTTPFlow) -> None:
         self.error(flow)
@@ -65,68 +180,13 @@ class WebSocketCalls:
         message, socket = flow.websocket.messages[-1], self._sockets.get(flow.id)
         if not keeps_flows():
             del flow.websocket.messages[:-1]  # mitmproxy would keep them all for as long as the socket is open
-        if socket is None or message.injected or not message.is_text:
+        if socket is None or message.injected or message.dropped or not message.is_text:
             return
-        if message.from_client:
-            await self._on_request(flow, socket, message)
-        elif socket.waiting:
-            try:
-                await _on_event(flow, socket, message)
-            except MALFORMED as error:
-                self._lifecycle.calls.unreadable(error)
-
-    async def _on_request(self, flow: http.HTTPFlow, socket: _Socket, message: WebSocketMessage) -> None:
-        if b'"response.create"' not in message.content:
-            return
-        calls = self._lifecycle.calls
-        rewrite = await calls.rewrite(replace(socket.request, content=message.content, at=message.timestamp))
-        socket.waiting.append(_Call(calls, rewrite))
-        if rewrite.changed:
-            message.content = rewrite.body
-            annotate(flow, rewrite)
-
-
-async def _on_event(flow: http.HTTPFlow, socket: _Socket, message: WebSocketMessage) -> None:
-    call, event = socket.waiting[0], json_text.loads(message.content)
-    if event.get("type") == "error":
-        if event.get("status") == 400 and call.rewrite.changed and not (call.has_begun or call.was_resent):
-            call.was_resent = True  # the safety net
-            _ask_instead(flow, message, json_text.dumps(json_text.loads(call.rewrite.request.content), ascii_only=True))
-        else:
-            status = event.get("status")
-            _close(socket, status if isinstance(status, int) else 500)
-        return
-    if not event.get("type", "").startswith("response."):
-        return
-    if call.was_resent and not call.has_begun:
-        call = socket.waiting[0] = _Call(call.calls, await call.calls.leave_conversation(call.rewrite))
-    call.has_begun = True
-    call.assembler.feed(event)
-    if call.rewrite.retrieving:
-        now, later = call.splicer.split(event)
-        _show(message, event, now or later)
-    if call.assembler.done:
-        await _end_round(flow, socket, message)
-
-
-async def _end_round(flow: http.HTTPFlow, socket: _Socket, message: WebSocketMessage) -> None:
-    call = socket.waiting[0]
-    reply = RESPONSES.reply(call.assembler.body())
-    try:
-        following = await call.calls.workers.run(lambda: call.retrievals.follow_up(reply, True))
-    except TooManyRoundsError as error:
-        failure = call.splicer.error_body(502, f"Tersewire: {error}.")
-        _show(message, None, {"type": "error", "status": 502, **failure})
-        _close(socket, 502)
-        return
-    if following:
-        call.assembler = RESPONSES.assembler()
-        call.splicer.next_round()
-        _ask_instead(flow, message, following)
-        return
-    if storing := call.calls.remember(call.rewrite, call.retrievals.answer()):
-        await storing
-    _close(socket, 200)
+        try:
+            await (socket.from_client if message.from_client else socket.from_provider)(message)
+        except MALFORMED as error:
+            detail = f"a WebSocket message was passed on unread: {type(error).__name__}"
+            self._lifecycle.calls.rewriter.faults.report("reply_unreadable", detail)
 
 
 def _show(message: WebSocketMessage, original: Json, event: Json) -> None:
@@ -134,14 +194,3 @@ def _show(message: WebSocketMessage, original: Json, event: Json) -> None:
         message.drop()
     elif event is not original:
         message.content = json_text.dumps(event, ascii_only=True)
-
-
-def _ask_instead(flow: http.HTTPFlow, message: WebSocketMessage, request: bytes) -> None:
-    message.drop()
-    ctx.master.commands.call("inject.websocket", flow, False, request)
-
-
-def _close(socket: _Socket, status: int) -> None:
-    if socket.waiting:  # or the socket closed meanwhile
-        call = socket.waiting.popleft()
-        call.calls.account(call.rewrite, status, call.retrievals.answer())

@@ -10,14 +10,12 @@ from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import Any
 
-_MOST_THREADS = 16
-
 
 class Workers:
-    def __init__(self) -> None:
+    def __init__(self, most_threads: int) -> None:
         self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._idle = threading.Semaphore(0)
-        self._room = _MOST_THREADS
+        self._room = most_threads
 
     def run[T](self, job: Callable[[], T]) -> asyncio.Future[T]:
         """Call it on the event loop."""

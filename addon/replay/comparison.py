@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay import sources
 from tersewire.addon.replay.billing import Billing
 from tersewire.addon.replay.exchanges import Exchange, Json, UnreadableError
 from tersewire.addon.replay.offline import Rehearsal
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.wire.format import MALFORMED
 
@@ -18,12 +18,10 @@ _CUTS = "A recording can't show what the model would fetch back after a cut, so 
 
 
 class Comparison:
-    def __init__(self, runtime: Runtime, plans: Mapping[str, Plan]) -> None:
+    def __init__(self, settings: LiveSettings, plans: Mapping[str, Plan]) -> None:
         self._plans, self._stack = plans, ExitStack()
-        self._rehearsals = {
-            name: self._stack.enter_context(Rehearsal(runtime.settings, plan)) for name, plan in plans.items()
-        }
-        self._bills = {name: Billing(runtime.settings) for name in plans}
+        self._rehearsals = {name: self._stack.enter_context(Rehearsal(settings, plan)) for name, plan in plans.items()}
+        self._bills = {name: Billing(settings) for name in plans}
         self._seen: set[str] = set()
         self._lacks: dict[str, None] = {}
         self._skipped: Counter[str] = Counter()
@@ -69,7 +67,7 @@ class Comparison:
     def _add(self, exchange: Exchange) -> None:
         reasons = set()
         for name, rehearsal in self._rehearsals.items():
-            rewrite = rehearsal.rewrite(Request(exchange.endpoint, exchange.content, LOCAL_PRINCIPAL, at=exchange.at))
+            rewrite = rehearsal.rewrite(Request(exchange.endpoint, exchange.content, at=exchange.at))
             if exchange.reply:
                 with suppress(*MALFORMED):
                     rehearsal.note_reply(rewrite, exchange.reply)

@@ -2,20 +2,14 @@
 
 from collections import defaultdict, deque
 from dataclasses import dataclass, replace
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Self
 
-from tersewire.addon.retrieval.ccr import Ccr
-from tersewire.addon.rewrite import replies
-from tersewire.addon.rewrite.ledger import Ledger
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.rewrite.result import Rewrite
-from tersewire.addon.rewrite.rewriter import Rewriter
-from tersewire.addon.runtime import LOCAL_PRINCIPAL, Runtime
+from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.conversation.request import Request, Rewrite
+from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
-from tersewire.addon.store import open_store
+from tersewire.addon.store import memory_store
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
@@ -28,34 +22,29 @@ MODEL = "claude-fable-5"  # where none is named: every engine works for this one
 
 
 class Rehearsal:
-    """Rewrites with the user's settings, filters and models, but in a ledger that is thrown away. Raises OSError."""
+    """Rewrites with the user's settings, filters and models, but in a store that is thrown away."""
 
     def __init__(self, settings: LiveSettings, plan: Plan | None = None) -> None:
         """Without a `plan`, the settings choose one for each request."""
-        self._plan = plan
-        self._folder = TemporaryDirectory(prefix="tersewire-")
-        self._scratch = scratch = Runtime(settings.store.data_dir)
-        scratch.settings = settings
-        scratch.store.close()
-        scratch.store = open_store(Path(self._folder.name), scratch.faults)
-        scratch.ccr = Ccr(scratch.store, settings)
-        scratch.ledger = Ledger(scratch.store)
-        self._rewriter = Rewriter(scratch)
+        self._plan, self._store = plan, memory_store()
+        self._rewriter = Rewriter(self._store, settings)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_error: object) -> None:
-        self._scratch.store.close()
-        self._folder.cleanup()
+        self._store.close()
 
     def rewrite(self, request: Request) -> Rewrite:
         return self._rewriter.rewrite(replace(request, plan=self._plan, dry_run=True, trusts_signatures=True))
 
     def note_reply(self, rewrite: Rewrite, reply: Reply) -> None:
-        """So that a later request may hold only what is new. Raises one of MALFORMED."""
-        if entry := replies.entry_for(rewrite, replies.Answer([reply])):
-            replies.store(self._scratch.ledger, entry)
+        """Does what the proxy does with a reply, and completes the call's record."""
+        exchange = Exchange(self._rewriter, rewrite)
+        exchange.replies.append(reply)
+        if entry := exchange.remember():
+            exchange.save(entry)
+        exchange.finish(200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +58,7 @@ class Pair:
 
 def request_of(body: Json, wire: Format, model: str = "") -> Request:
     host = {"anthropic": "api.anthropic.com", "chat": "api.openai.com", "responses": "api.openai.com"}.get(wire.name)
-    return Request(Endpoint(wire, host or "localhost", model), json_text.dumps(body), LOCAL_PRINCIPAL)
+    return Request(Endpoint(wire, host or "localhost", model), json_text.dumps(body))
 
 
 def request_after_command(command: str, output: str, model: str = MODEL) -> Request:
@@ -110,5 +99,6 @@ def pairs(rewrite: Rewrite) -> list[Pair]:
 
 
 def _texts(wire: Format, content: bytes) -> list[Part]:
-    transcript = wire.read(json_text.loads(content))
-    return [part for part in dict.fromkeys((*transcript.system, *transcript.parts)) if part.kind is TEXT]
+    body = wire.split(content)
+    parts = *wire.readable_envelope(body)[0].system, *wire.parts(wire.messages(body), set())
+    return [part for part in parts if part.kind is TEXT]

@@ -118,6 +118,8 @@ class Settings(Config):
         default={}, max_length=200, description="What your own tools are, by name: a shell, a read, or a command."
     )
 
+    hidden_tools: Patterns = Field(default=(), description="Tools that are left out of new conversations.")
+
     preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")
     preserve_system_prompt_mode: Literal["always", "whenNoCache", "never"] = Field(
         default="always", description="whenNoCache rewrites it only where the provider does not cache; never, anywhere."
@@ -150,6 +152,9 @@ class Settings(Config):
     max_retrieval_rounds: int = Field(default=4, ge=1, le=20, description="The most retrieval rounds in one call.")
     engine_timeout_seconds: float = Field(
         default=10, gt=0, le=600, description="The engines' time for one request. Blocks left then go out as they are."
+    )
+    conversation_memory_megabytes: int = Field(
+        default=40, ge=1, le=100_000, description="Memory for recent conversations. A change needs a restart."
     )
     retention_days: int = Field(default=30, ge=30, le=3650, description="How long an unused conversation is kept.")
     max_store_megabytes: int = Field(

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from tersewire.addon.wire.format import Assembler, ToolFormat, position
+from tersewire.addon.wire.format import Assembler, ToolFormat, made_by_code, may_clear, named_tools, position
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
     CALL,
@@ -12,10 +12,9 @@ from tersewire.addon.wire.transcript import (
     NOTE,
     TEXT,
     THINKING,
+    Envelope,
     Part,
     Reply,
-    Tool,
-    Transcript,
     parsed_arguments,
 )
 from tersewire.addon.wire.usage import anthropic_usage
@@ -23,65 +22,71 @@ from tersewire.engines.blocks import Role
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
 _MEDIA = ("image", "document", "search_result")
-_HARMLESS_EDITS = ("clear_thinking", "compact")  # compaction takes a reference together with what it points at
-_STREAMED_FIELDS = ("text", "thinking", "signature", "content", "partial_json")
+_STREAMED_FIELDS = ("text", "thinking", "signature", "content", "encrypted_content", "partial_json")
+_BINDING_BETA = "thinking-binding-controls-2026-08-01"
 
 
 class Anthropic(ToolFormat):
     name = "anthropic"
-    takes_images = True
+    mark = b'cache_control"'
+    signs = takes_images = True
 
-    def read(self, body: Json) -> Transcript:
-        messages, thread = body["messages"], body.get("thread") or {}
-        system = self.parts([{"role": "system", "content": body["system"]}]) if body.get("system") else []
+    def envelope(self, body: Json) -> Envelope:
+        thread, choice = body.get("thread") or {}, body.get("tool_choice") or {}
+        system = self.parts([{"role": "system", "content": body.get("system")}], set())
         if system and isinstance(body["system"], str):
             system[0].holder, system[0].key = body, "system"
-        edits = (body.get("context_management") or {}).get("edits") or ()
-        marks = _cache_marks(body)
-        return Transcript(
+        return Envelope(
             body.get("model") or "",
-            messages,
-            self.parts(messages),
             system,
-            [Tool(tool["name"], tool) for tool in body.get("tools") or () if _client_runs(tool)],
+            [tool for tool in named_tools(body.get("tools")) if _client_runs(tool.definition)],
+            choice,
             previous_reply=thread.get("previous_message_id") or "",
             continuable=bool(thread),
             linked=bool(thread),
-            may_clear=any(not edit["type"].startswith(_HARMLESS_EDITS) for edit in edits),
-            free_choice=(body.get("tool_choice") or {}).get("type", "auto") in ("auto", "any"),
+            may_clear=may_clear(body),
+            free_choice=choice.get("type", "auto") in ("auto", "any"),
             binds_thinking="block_binding" in (body.get("thinking") or {}),
-            cached=bool(marks),
-            cache_minutes=60 if any(mark.get("ttl") == "1h" for mark in marks) else 0,
+            has_token=bool((body.get("resumption") or {}).get("token") or body.get("fallback_credit_token")),
         )
 
-    def parts(self, messages: list[Json]) -> list[Part]:
+    def message_parts(self, messages: list[Json], index: int) -> list[Part]:
+        message = messages[index]
+        role, content = _ROLES[message["role"]], message.get("content")
+        if isinstance(content, str):
+            return [Part(TEXT, role, content, index, message, messages, message, "content")]
         parts: list[Part] = []
-        for index, message in enumerate(messages):
-            role, content = _ROLES[message["role"]], message["content"]
-            if isinstance(content, str):
-                parts.append(Part(TEXT, role, content, index, message, messages, message, "content"))
-                continue
-            for block in content:
-                kind = block["type"]
-                if kind == "tool_result":
-                    parts += _result_parts(block, index, content)
-                elif kind == "text":
-                    holder = None if block.get("citations") else block
-                    parts.append(Part(TEXT, role, block["text"], index, block, content, holder, "text"))
-                elif kind == "tool_use":
-                    call = Part(CALL, role, block["name"], index, block, content, None, "", block["id"])
-                    call.arguments = parsed_arguments(block.get("input"))
-                    parts.append(call)
-                elif kind in _MEDIA:
-                    parts.append(Part(MEDIA, role, canonical(block.get("source")), index, block, content))
-                elif kind == "compaction":
-                    parts.append(Part(COMPACTION, role, canonical(block.get("content")), index, block, content))
-                elif signature := block.get("signature") or block.get("data"):
-                    parts.append(Part(THINKING, role, signature, index, block, content))
-                elif role == "assistant":
-                    name = block.get("id") or block.get("tool_use_id") or block.get("thinking")
-                    parts.append(Part(NOTE, role, f"{kind} {name}", index, block, content))
+        for block in content or ():
+            kind = block["type"]
+            if kind == "tool_result":
+                parts += _result_parts(block, index, content)
+            elif kind == "text":
+                holder = None if block.get("citations") else block
+                parts.append(Part(TEXT, role, block["text"], index, block, content, holder, "text"))
+            elif kind == "tool_use":
+                call = Part(CALL, role, block["name"], index, block, content, None, "", block["id"])
+                call.arguments, call.by_code = parsed_arguments(block.get("input")), made_by_code(block)
+                parts.append(call)
+            elif kind in _MEDIA:
+                parts.append(Part(MEDIA, role, canonical(block.get("source")), index, block, content))
+            elif kind == "compaction":
+                parts.append(Part(COMPACTION, role, canonical(block.get("content")), index, block, content))
+            elif signature := block.get("signature") or block.get("data"):
+                parts.append(Part(THINKING, role, signature, index, block, content))
+            elif role == "assistant":
+                name = block.get("id") or block.get("tool_use_id") or block.get("thinking")
+                parts.append(Part(NOTE, role, f"{kind} {name}", index, block, content))
         return parts
+
+    def let_drop_mismatched_thinking(self, body: Json) -> dict[str, str]:
+        thinking = body.get("thinking") or {"type": "adaptive"}
+        if thinking.get("type") == "disabled":  # which the provider refuses beside this
+            return {}
+        body["thinking"] = thinking | {"block_binding": {"prefix_mismatch_behavior": "drop_block"}}
+        if str(body.get("anthropic_version")).startswith("bedrock"):
+            body["anthropic_beta"] = [*(body.get("anthropic_beta") or ()), _BINDING_BETA]
+            return {}
+        return {"anthropic-beta": _BINDING_BETA}
 
     def add_instruction(self, body: Json, text: str) -> None:
         system = body.get("system") or []
@@ -118,6 +123,10 @@ class Anthropic(ToolFormat):
             for message in messages
         ]
 
+    def forget_tokens(self, body: Json) -> None:
+        body.pop("fallback_credit_token", None)
+        (body.get("resumption") or {}).pop("token", None)
+
     def continue_from(self, body: Json, reply_id: str) -> None:
         kept = body["thread"] if body["thread"].get("type") == "continue" else {"type": "continue"}
         body["thread"] = {**kept, "previous_message_id": reply_id}
@@ -126,34 +135,39 @@ class Anthropic(ToolFormat):
         return _Assembler()
 
     def reply(self, body: Json) -> Reply:
-        messages = [{"role": "assistant", "content": body["content"]}]
-        return Reply(body.get("id") or "", messages, anthropic_usage(body), bool(body.get("input_transformations")))
+        changes = body.get("input_transformations") or ()
+        return Reply(
+            body.get("id") or "",
+            [{"role": "assistant", "content": body["content"]}],
+            anthropic_usage(body),
+            dropped_thinking=any(map(_dropped_for_its_prefix, changes)),
+            cut_short=body.get("stop_reason") not in (None, "tool_use", "end_turn"),
+        )
 
 
 def _client_runs(tool: Json) -> bool:
-    return "input_schema" in tool or tool.get("type", "").startswith(("bash", "text_editor", "computer", "memory"))
+    return "input_schema" in tool or str(tool.get("type")).startswith(("bash", "text_editor", "computer", "memory"))
 
 
-def _cache_marks(body: Json) -> list[Json]:
-    """The request's own, and those of the newest message that has any."""
-    marks = [body["cache_control"]] if body.get("cache_control") else []
-    for content in (*(message["content"] for message in reversed(body["messages"][-4:])), body.get("system")):
-        if isinstance(content, list) and (found := [b["cache_control"] for b in content if b.get("cache_control")]):
-            return marks + found
-    return marks
+def _dropped_for_its_prefix(change: Json) -> bool:
+    """Another model, account or user is no doing of ours."""
+    return change.get("type") == "thinking_dropped" and change.get("reason") in (None, "prefix_binding_mismatch")
 
 
 def _result_parts(block: Json, index: int, siblings: list[Json]) -> list[Part]:
-    content, call_id, is_error = block.get("content"), block["tool_use_id"], bool(block.get("is_error"))
+    content, call_id = block.get("content"), block["tool_use_id"]
+    is_error = bool(block.get("is_error")) or block.get("status") == "failed"
     if isinstance(content, str):
         return [Part(TEXT, "tool", content, index, block, siblings, block, "content", call_id, is_error)]
-    parts = []
+    parts, named = [], []
     for item in content or ():
         if item["type"] == "text":
             parts.append(Part(TEXT, "tool", item["text"], index, block, siblings, item, "text", call_id, is_error))
         elif item["type"] in _MEDIA:
             parts.append(Part(MEDIA, "tool", canonical(item.get("source")), index, block, siblings, None, "", call_id))
-    return parts or [Part(TEXT, "tool", "", index, block, siblings, None, "", call_id)]
+        elif item["type"] == "tool_reference":
+            named.append(Part(NOTE, "tool", item["tool_name"], index, block, siblings))
+    return (parts or [Part(TEXT, "tool", "", index, block, siblings, None, "", call_id)]) + named
 
 
 class _Assembler(Assembler):
@@ -169,18 +183,24 @@ class _Assembler(Assembler):
                 for name in _STREAMED_FIELDS:
                     if isinstance(delta.get(name), str):
                         self._pieces[event["index"], name].append(delta[name])
+                self.signed += "signature" in delta
                 if "citation" in delta:
                     block = self._blocks[event["index"]]
                     block["citations"] = [*(block.get("citations") or ()), delta["citation"]]
             case "content_block_start":
                 self._blocks[event["index"]] = dict(event["content_block"])
+                self.signed += any(map(event["content_block"].get, ("signature", "data")))
+            case "content_block_stop" if event.get("incomplete"):  # another block may take its index
+                self._blocks.pop(event["index"], None)
+                for name in _STREAMED_FIELDS:
+                    self._pieces.pop((event["index"], name), None)
             case "message_start":
                 self._message = dict(event["message"])
             case "message_delta":
                 newer = {name: value for name, value in (event.get("usage") or {}).items() if value is not None}
                 usage = {**(self._message.get("usage") or {}), **newer}
                 self._message |= {**event.get("delta", {}), "usage": usage}
-                if event.get("input_transformations"):
+                if event.get("input_transformations") is not None:
                     self._message["input_transformations"] = event["input_transformations"]
             case "message_stop":
                 self.done = True

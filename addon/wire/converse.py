@@ -2,17 +2,16 @@
 
 from collections import defaultdict
 
-from tersewire.addon.wire.format import Assembler, Format
+from tersewire.addon.wire.format import Assembler, Format, checked, may_clear, named_tools
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
     CALL,
     MEDIA,
     TEXT,
     THINKING,
+    Envelope,
     Part,
     Reply,
-    Tool,
-    Transcript,
     parsed_arguments,
 )
 from tersewire.addon.wire.usage import converse_usage
@@ -23,41 +22,37 @@ _MEDIA = ("image", "document", "video", "json")
 
 class Converse(Format):
     name = "converse"
+    mark = b'cachePoint"'
+    signs = True
 
-    def read(self, body: Json) -> Transcript:
-        messages, system = body["messages"], body.get("system") or []
-        specs = [tool["toolSpec"] for tool in (body.get("toolConfig") or {}).get("tools", ()) if "toolSpec" in tool]
-        recent = [*system, *(block for message in messages[-4:] for block in message["content"])]
-        points = [block["cachePoint"] for block in recent if "cachePoint" in block]
-        return Transcript(
+    def envelope(self, body: Json) -> Envelope:
+        config, extra = body.get("toolConfig") or {}, body.get("additionalModelRequestFields") or {}
+        return Envelope(
             "",
-            messages,
-            self.parts(messages),
-            [Part(TEXT, "system", block["text"], holder=block, key="text") for block in system if "text" in block],
-            [Tool(spec["name"], spec) for spec in specs],
-            may_clear="context_management" in (body.get("additionalModelRequestFields") or {}),
-            cached=bool(points),
-            cache_minutes=60 if any(point.get("ttl") == "1h" for point in points) else 0,
+            [part for block in body.get("system") or () for part in checked(_plain(block, "system", -1))],
+            named_tools(config.get("tools"), "toolSpec"),
+            config.get("toolChoice"),
+            may_clear=may_clear(extra),
+            binds_thinking="block_binding" in (extra.get("thinking") or {}),
         )
 
-    def parts(self, messages: list[Json]) -> list[Part]:
+    def message_parts(self, messages: list[Json], index: int) -> list[Part]:
         parts: list[Part] = []
-        for index, message in enumerate(messages):
-            role: Role = "assistant" if message["role"] == "assistant" else "user"
-            for block in message["content"]:
-                if result := block.get("toolResult"):
-                    found = [part for item in result["content"] for part in _plain(item, "tool", index)]
-                    for part in found or [Part(TEXT, "tool", "", index)]:
-                        part.call_id, part.is_error = result["toolUseId"], result.get("status") == "error"
-                        parts.append(part)
-                elif use := block.get("toolUse"):
-                    arguments = parsed_arguments(use.get("input"))
-                    parts.append(Part(CALL, role, use["name"], index, call_id=use["toolUseId"], arguments=arguments))
-                elif thought := block.get("reasoningContent"):
-                    if signature := thought.get("redactedContent") or thought["reasoningText"].get("signature"):
-                        parts.append(Part(THINKING, role, signature, index))
-                else:
-                    parts += _plain(block, role, index)
+        role: Role = "assistant" if messages[index]["role"] == "assistant" else "user"
+        for block in (content := messages[index].get("content") or ()):
+            if result := block.get("toolResult"):
+                found = [part for item in result["content"] for part in _plain(item, "tool", index)]
+                for part in found or [Part(TEXT, "tool", "", index)]:
+                    part.call_id, part.is_error = result["toolUseId"], result.get("status") == "error"
+                    parts.append(part)
+            elif use := block.get("toolUse"):
+                arguments = parsed_arguments(use.get("input"))
+                parts.append(Part(CALL, role, use["name"], index, call_id=use["toolUseId"], arguments=arguments))
+            elif thought := block.get("reasoningContent"):
+                if signature := thought.get("redactedContent") or thought["reasoningText"].get("signature"):
+                    parts.append(Part(THINKING, role, signature, index, block, content))
+            else:
+                parts += _plain(block, role, index)
         return parts
 
     def add_instruction(self, body: Json, text: str) -> None:
@@ -90,6 +85,7 @@ class _Assembler(Assembler):
             self._pieces[event["contentBlockIndex"]]["input"] = []
         if delta := event.get("delta"):
             thought = {f"thought {name}": text for name, text in delta.get("reasoningContent", {}).items()}
+            self.signed += bool(thought.keys() - {"thought text"})
             for name, text in (thought or delta.get("toolUse") or delta).items():
                 if isinstance(text, str):
                     self._pieces[event["contentBlockIndex"]][name].append(text)

@@ -1,68 +1,66 @@
 """Gemini generateContent, bare or inside the envelope of a Google login or of countTokens."""
 
-from tersewire.addon.wire.format import Assembler, ToolFormat
+from tersewire.addon.wire.format import Assembler, ToolFormat, checked, may_clear, named_tools
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
     CALL,
     MEDIA,
     NOTE,
     TEXT,
+    Envelope,
     Part,
     Reply,
-    Tool,
-    Transcript,
     parsed_arguments,
 )
 from tersewire.addon.wire.usage import gemini_usage
 from tersewire.engines.blocks import Role
 
 _MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
+_TOKENS = ("continuationToken", "continuation_token")
 _OUTPUT_FIELDS = ("output", "result", "content", "stdout", "stderr", "error", "text")
 
 
 class Gemini(ToolFormat):
     name = "gemini"
+    listed, content = "contents", "parts"
+    wrappers = "request", "generateContentRequest"
 
-    def read(self, body: Json) -> Transcript:
+    def envelope(self, body: Json) -> Envelope:
         request = _request(body)
-        contents, instruction = request["contents"], _either(request, "systemInstruction", "system_instruction")
+        pieces = _either(request, "systemInstruction", "system_instruction").get("parts", ())
         calling = _either(
             _either(request, "toolConfig", "tool_config"), "functionCallingConfig", "function_calling_config"
         )
         generation = _either(request, "generationConfig", "generation_config")
-        return Transcript(
+        return Envelope(
             body.get("model") or "",
-            contents,
-            self.parts(contents),
-            [
-                Part(TEXT, "system", p["text"], holder=p, key="text")
-                for p in instruction.get("parts", ())
-                if "text" in p
-            ],
-            [Tool(function["name"], function) for functions in _declarations(request) for function in functions],
+            checked([Part(TEXT, "system", p["text"], holder=p, key="text") for p in pieces if "text" in p]),
+            [tool for functions in _declarations(request) for tool in named_tools(functions)],
+            calling,
+            may_clear=may_clear(request),
             free_choice=calling.get("mode") != "NONE"
             and not _either(calling, "allowedFunctionNames", "allowed_function_names"),
             single_reply=(_either(generation, "candidateCount", "candidate_count") or 1) == 1
             and not calling.get("streamFunctionCallArguments"),
+            has_token=any(map(request.get, _TOKENS)),
         )
 
-    def parts(self, messages: list[Json]) -> list[Part]:
+    def message_parts(self, messages: list[Json], index: int) -> list[Part]:
         parts: list[Part] = []
-        for index, content in enumerate(messages):
-            role: Role = "assistant" if content.get("role") == "model" else "user"
-            for piece in (pieces := content.get("parts") or []):
-                if response := _either(piece, "functionResponse", "function_response"):
-                    parts += _result_parts(response, index, piece, pieces)
-                elif function := _either(piece, "functionCall", "function_call"):
-                    call = Part(CALL, role, function["name"], index, piece, pieces, None, "", function.get("id") or "")
-                    call.arguments = parsed_arguments(function.get("args"))
-                    parts.append(call)
-                elif "text" in piece and not piece.get("thought"):
-                    parts.append(Part(TEXT, role, piece["text"], index, piece, pieces, piece, "text"))
-                elif media := next((piece[name] for name in _MEDIA if name in piece), None):
-                    parts.append(Part(MEDIA, role, canonical(media), index, piece, pieces))
-                elif role == "assistant":
-                    parts.append(Part(NOTE, role, piece.get("text") or canonical(piece), index, piece, pieces))
+        role: Role = "assistant" if messages[index].get("role") == "model" else "user"
+        for piece in (pieces := messages[index].get("parts") or []):
+            if response := _either(piece, "functionResponse", "function_response"):
+                parts += _result_parts(response, index, piece, pieces)
+            elif function := _either(piece, "functionCall", "function_call"):
+                call = Part(CALL, role, function["name"], index, piece, pieces, None, "", function.get("id") or "")
+                call.arguments = parsed_arguments(function.get("args"))
+                parts.append(call)
+            elif "text" in piece and not piece.get("thought"):
+                parts.append(Part(TEXT, role, piece["text"], index, piece, pieces, piece, "text"))
+            elif media := next((piece[name] for name in _MEDIA if name in piece), None):
+                parts.append(Part(MEDIA, role, canonical(media), index, piece, pieces))
+            elif role == "assistant":
+                parts.append(Part(NOTE, role, piece.get("text") or canonical(piece), index, piece, pieces))
         return parts
 
     def add_instruction(self, body: Json, text: str) -> None:
@@ -87,8 +85,11 @@ class Gemini(ToolFormat):
         return bool(message["parts"])
 
     def messages(self, body: Json) -> list[Json]:
-        contents: list[Json] = _request(body)["contents"]
-        return contents
+        return super().messages(_request(body))
+
+    def forget_tokens(self, body: Json) -> None:
+        for name in _TOKENS:
+            _request(body).pop(name, None)
 
     def resendable(self, body: Json, messages: list[Json]) -> list[Json]:
         return [{**message, "parts": [p for p in message["parts"] if p != {"text": ""}]} for message in messages]
@@ -99,7 +100,8 @@ class Gemini(ToolFormat):
     def reply(self, body: Json) -> Reply:
         response = response_in(body)
         messages = [{"role": "model", "parts": pieces_in(response)}]
-        return Reply(response.get("responseId") or "", messages, gemini_usage(response))
+        cut_short = candidate_in(response).get("finishReason") not in (None, "STOP")
+        return Reply(response.get("responseId") or "", messages, gemini_usage(response), cut_short=cut_short)
 
 
 def response_in(body: Json) -> Json:
@@ -140,12 +142,15 @@ class _Assembler(Assembler):
     def __init__(self) -> None:
         self._response: Json = {}
         self._pieces: list[Json] = []
+        self._finish_reason: Json = None
 
     def feed(self, event: Json) -> None:
         response = response_in(event)
         self._response |= response
         self._pieces += pieces_in(response)
-        self.done = self.done or bool(candidate_in(response).get("finishReason"))
+        self._finish_reason = candidate_in(response).get("finishReason") or self._finish_reason
+        self.done = bool(self._finish_reason)
 
     def body(self) -> Json:
-        return {**self._response, "candidates": [{"content": {"role": "model", "parts": self._pieces}}]}
+        candidate = {"content": {"role": "model", "parts": self._pieces}, "finishReason": self._finish_reason}
+        return {**self._response, "candidates": [candidate]}

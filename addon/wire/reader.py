@@ -14,17 +14,13 @@ class ReplyReader:
     def __init__(self, wire: Format, content_type: str, encoding: str) -> None:
         self._wire = wire
         self._decoder = Decoder(encoding, MAX_REPLY_BYTES)
-        self._assembler = wire.assembler()
+        self.assembler = wire.assembler()
         self._frames: ServerSentEvents | AwsEvents | None = None
         if "eventstream" in content_type:
             self._frames = AwsEvents()
         elif "json" not in content_type:  # ChatGPT's backend names no type for its events
             self._frames = ServerSentEvents()
         self._body = bytearray()
-
-    @property
-    def turn_ended(self) -> bool:
-        return self._assembler.done
 
     def feed(self, data: bytes) -> None:
         """Empty `data` ends the reply."""
@@ -34,7 +30,7 @@ class ReplyReader:
         elif decoded or not data:
             for frame in self._frames.feed(decoded):
                 if frame.event:
-                    self._assembler.feed(frame.event)
+                    self.assembler.feed(frame.event)
 
     def reply(self) -> Reply:
         """As much of it as has come."""
@@ -44,5 +40,5 @@ class ReplyReader:
                 return self._wire.reply(body)
             self._body.clear()
             for event in body:  # Gemini streams an array unless asked for events
-                self._assembler.feed(event)
-        return self._wire.reply(self._assembler.body())
+                self.assembler.feed(event)
+        return self._wire.reply(self.assembler.body())

@@ -1,9 +1,12 @@
 """OpenAI Responses, over HTTP and as the frames of a WebSocket."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from tersewire.addon.wire.format import Assembler, ToolFormat, position
-from tersewire.addon.wire.json_text import Json, canonical
+from msgspec import Raw
+
+from tersewire.addon.wire.format import Assembler, ToolFormat, checked, made_by_code, may_clear, named_tools, position
+from tersewire.addon.wire.json_text import Json, canonical, opened
 from tersewire.addon.wire.transcript import (
     CALL,
     COMPACTION,
@@ -11,10 +14,10 @@ from tersewire.addon.wire.transcript import (
     NOTE,
     TEXT,
     THINKING,
+    Envelope,
     Part,
     Reply,
     Tool,
-    Transcript,
     parsed_arguments,
 )
 from tersewire.addon.wire.usage import openai_usage
@@ -29,59 +32,53 @@ _MEDIA_FIELDS = ("image_url", "file_id", "file_data", "file_url", "input_audio")
 _RESULTS = ("function_call_output", "custom_tool_call_output", "local_shell_call_output", "shell_call_output")
 _ACTIONS = ("local_shell_call", "shell_call")
 _OTHER_CALLS = ("apply_patch_call", "computer_call", "mcp_approval_request")
+_HOLDS_TOOLS = re.compile(rb'"additional_tools"').search
 _PNG = "data:image/png;base64,"
 
 
 class Responses(ToolFormat):
     name = "responses"
+    listed = "input"
     takes_images = True
 
-    def read(self, body: Json) -> Transcript:
-        items = body.get("input") or []
-        if isinstance(items, str):
-            parts, items = [Part(TEXT, "user", items, 0, None, None, body, "input")], []
-        else:
-            parts = self.parts(items)
-        instructions = body.get("instructions")
-        held = [tool for item in _tool_items(items) for tool in item["tools"]]
-        over_websocket = body.get("type") == "response.create"
-        return Transcript(
+    def envelope(self, body: Json) -> Envelope:
+        instructions, over_websocket = body.get("instructions"), body.get("type") == "response.create"
+        held = [tool for item in _tool_items(self.messages(body)) for tool in _tools(item["tools"])]
+        return Envelope(
             body.get("model") or "",
-            items,
-            parts,
-            [Part(TEXT, "system", instructions, holder=body, key="instructions")] if instructions else [],
-            list(_tools([*(body.get("tools") or ()), *held])),
+            checked([Part(TEXT, "system", instructions, holder=body, key="instructions")]) if instructions else [],
+            [*_tools(body.get("tools") or []), *held],
+            body.get("tool_choice"),
             previous_reply=body.get("previous_response_id") or "",
             continuable=over_websocket or body.get("store") is not False,
             linked=over_websocket,
             tools_held=bool(held),
-            unreadable="history_at_provider" if body.get("conversation") else "",
-            may_clear=body.get("truncation") == "auto",
+            history_hidden=bool(body.get("conversation")),
+            may_clear=may_clear(body),
             free_choice=body.get("tool_choice") in (None, "auto", "required"),
             single_reply=not body.get("background"),
         )
 
-    def parts(self, messages: list[Json]) -> list[Part]:
-        parts: list[Part] = []
-        for index, item in enumerate(messages):
-            kind = item.get("type") or ("message" if "role" in item else "item_reference")
-            if kind == "message":
-                parts += _content_parts(_ROLES[item["role"]], "content", index, messages)
-            elif kind in _RESULTS:
-                found = _content_parts("tool", "output", index, messages)
-                parts += found or [Part(TEXT, "tool", "", index, item, messages, None, "", item["call_id"])]
-            elif kind in ("function_call", "custom_tool_call", *_ACTIONS):
-                parts.append(_call(item, index, messages))
-            elif kind == "reasoning":
-                signature = item.get("encrypted_content") or item.get("id") or ""
-                parts.append(Part(THINKING, "assistant", signature, index, item, messages))
-            elif "compaction" in kind:
-                parts.append(Part(COMPACTION, "user", canonical(item.get("encrypted_content")), index, item, messages))
-            elif kind.endswith("_output"):
-                parts.append(Part(MEDIA, "tool", kind, index, item, messages))
-            elif kind != "additional_tools":
-                parts.append(Part(NOTE, "assistant", f"{kind} {item.get('id')}", index, item, messages))
-        return parts
+    def message_parts(self, messages: list[Json], index: int) -> list[Part]:
+        item = messages[index]
+        kind = item.get("type") or ("message" if "role" in item else "item_reference")
+        if kind == "message":
+            return _content_parts(_ROLES[item["role"]], "content", index, messages)
+        if kind in _RESULTS:
+            found = _content_parts("tool", "output", index, messages)
+            return found or [Part(TEXT, "tool", "", index, item, messages, None, "", item["call_id"])]
+        if kind in ("function_call", "custom_tool_call", *_ACTIONS):
+            return [_call(item, index, messages)]
+        if kind == "reasoning":
+            signature = item.get("encrypted_content") or item.get("id") or ""
+            return [Part(THINKING, "assistant", signature, index, item, messages)]
+        if "compaction" in kind:
+            return [Part(COMPACTION, "user", canonical(item.get("encrypted_content")), index, item, messages)]
+        if kind.endswith("_output"):
+            return [Part(MEDIA, "tool", kind, index, item, messages)]
+        if kind == "additional_tools":
+            return []
+        return [Part(NOTE, "assistant", f"{kind} {item.get('id')}", index, item, messages)]
 
     def add_instruction(self, body: Json, text: str) -> None:
         body["instructions"] = "\n\n".join(filter(None, (body.get("instructions"), text)))
@@ -119,8 +116,7 @@ class Responses(ToolFormat):
             body["input"] = []
         elif isinstance(body["input"], str):
             body["input"] = [{"role": "user", "content": body["input"]}]
-        items: list[Json] = body["input"]
-        return items
+        return super().messages(body)
 
     def resendable(self, body: Json, messages: list[Json]) -> list[Json]:
         bare = [item for item in messages if item.get("type") == "reasoning" and not item.get("encrypted_content")]
@@ -137,21 +133,24 @@ class Responses(ToolFormat):
 
     def reply(self, body: Json) -> Reply:
         usage = openai_usage(body, "input_tokens", "output_tokens")
-        return Reply(body.get("id") or "", body.get("output") or [], usage)
+        cut_short = body.get("status") in ("incomplete", "failed", "cancelled")
+        return Reply(body.get("id") or "", body.get("output") or [], usage, cut_short=cut_short)
 
 
 def _tool_items(items: list[Json]) -> Iterator[Json]:
-    return (item for item in items if item.get("type") == "additional_tools")
+    likely = (opened(items, at) for at, item in enumerate(items) if not isinstance(item, Raw) or _HOLDS_TOOLS(item))
+    return (item for item in likely if isinstance(item, dict) and item.get("type") == "additional_tools")
 
 
 def _tools(definitions: list[Json], namespace: str = "") -> Iterator[Tool]:
-    for tool in definitions:
-        if tool.get("type") == "namespace":
-            yield from _tools(tool["tools"], tool["name"])
-        elif tool.get("type") in ("function", "custom"):
-            yield Tool(tool["name"], tool, namespace.startswith("mcp"))
-        elif tool.get("type") in ("shell", "local_shell"):
-            yield Tool(tool["type"], tool)
+    for tool in named_tools(definitions, namespace=namespace):
+        if tool.definition.get("type") == "namespace":
+            yield from _tools(tool.definition["tools"], tool.name)
+        elif tool.definition.get("type") in ("function", "custom"):
+            yield tool
+    for node in definitions:
+        if node.get("type") in ("shell", "local_shell"):
+            yield Tool(node["type"], node, "", node, definitions)
 
 
 def _content_parts(role: Role, key: str, index: int, items: list[Json]) -> list[Part]:
@@ -173,6 +172,7 @@ def _content_parts(role: Role, key: str, index: int, items: list[Json]) -> list[
 
 def _call(item: Json, index: int, items: list[Json]) -> Part:
     call = Part(CALL, "assistant", item.get("name") or "shell", index, item, items, None, "", item["call_id"])
+    call.by_code = made_by_code(item)
     if item["type"] == "custom_tool_call":
         call.arguments = {"input": item["input"]}
     elif item["type"] in _ACTIONS:
@@ -193,7 +193,8 @@ class _Assembler(Assembler):
         if kind == "response.output_item.done":
             self._items.append(event["item"])
         elif kind == "response.created" or kind in LAST_EVENTS:
-            self._response, self.done = event["response"], kind in LAST_EVENTS
+            self.done = kind in LAST_EVENTS
+            self._response = event["response"] | {"status": kind.removeprefix("response.")}
 
     def body(self) -> Json:
         return {**self._response, "output": self._items or self._response.get("output") or []}

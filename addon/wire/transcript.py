@@ -17,7 +17,7 @@ class PartKind(Enum):
     MEDIA = "media"  # `text` tells it from other media
     COMPACTION = "compaction"  # the model sees nothing before it
     THINKING = "thinking"  # `text` is its signature
-    NOTE = "note"  # anything else that the model wrote; `text` tells it from others
+    NOTE = "note"  # anything else that the model wrote, or a tool that a result names; `text` tells it from others
 
 
 TEXT, CALL, MEDIA, COMPACTION, THINKING, NOTE = PartKind
@@ -36,6 +36,7 @@ class Part:
     call_id: str = ""  # of a call, or of the call that a result answers
     is_error: bool = False
     arguments: Any = None
+    by_code: bool = False  # a call that a program made, which will parse the result; the model sees neither
 
     def replace(self, text: str) -> None:
         self.holder[self.key] = text
@@ -45,35 +46,38 @@ class Part:
 class Tool:
     name: str
     definition: Json  # holds its `description`
-    is_mcp: bool = False
+    namespace: str = ""
+    node: Json = None
+    siblings: Json = None  # the list that holds `node`
+
+    @property
+    def is_mcp(self) -> bool:
+        return self.namespace.startswith("mcp")
+
+    @property
+    def names(self) -> set[str]:
+        """Those that a user may know it by: with and without its server's."""
+        return {self.name, self.name.rpartition("__")[2], "__".join(filter(None, (self.namespace, self.name)))}
 
 
 @dataclass(slots=True)
-class Transcript:
-    model: str
-    messages: list[Json]
-    parts: list[Part]
-    system: list[Part]
-    tools: Sequence[Tool]  # only those that the client runs
+class Envelope:
+    """All of a request but its messages."""
+
+    model: str = ""
+    system: Sequence[Part] = ()
+    tools: Sequence[Tool] = ()  # only those that the client runs
+    choice: Json = None  # what it says of which tool to call
     previous_reply: str = ""  # a delta: the provider holds the history through this reply
     continuable: bool = False  # a later request may be a delta of this one
     linked: bool = False  # the provider keeps only a chain of replies, so a further round must be a delta too
     tools_held: bool = False  # the tools are part of the history, so a delta doesn't repeat them
-    unreadable: str = ""  # why this request must go out as it came
-    may_clear: bool = False  # the provider may drop old results by itself
+    history_hidden: bool = False  # the provider holds a history that we can't follow
+    may_clear: bool = False  # the provider or a gateway may drop old results by itself
     free_choice: bool = True  # the model may call any tool
     single_reply: bool = True  # one candidate, in this response
     binds_thinking: bool = False  # the request asks for signatures to be tied to their prefix
-    cached: bool = True
-    cache_minutes: float = 60  # providers that cache unasked don't say for how long
-
-    def require_texts(self) -> None:
-        """Raises TypeError for a text, name or id of another type, so that no later step has to ask."""
-        parts = (*self.system, *self.parts)
-        found = [self.previous_reply, *(part.text for part in parts), *(part.call_id for part in parts)]
-        found += [text for tool in self.tools for text in (tool.name, tool.definition.get("description") or "")]
-        if set(map(type, found)) != {str}:
-            raise TypeError("a text is not a string")
+    has_token: bool = False  # it continues an earlier request by a token, so its history must go out as that one's did
 
 
 @dataclass(slots=True)
@@ -81,7 +85,8 @@ class Reply:
     id: str = ""
     messages: list[Json] = field(default_factory=list)  # as a later request would repeat them
     usage: Usage | None = None
-    dropped_thinking: bool = False
+    dropped_thinking: bool = False  # because what came before it had changed
+    cut_short: bool = False  # it stopped for a reason that the client must hear, such as a limit or a refusal
 
 
 def parsed_arguments(arguments: Json) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 import socket
 import time
-from contextlib import closing
 
 import pytest
 from click.testing import CliRunner
@@ -11,7 +10,7 @@ from support.proxy import eventually
 from support.talk import Talk, json_output, source_file
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cli.main import main
-from tersewire.addon.runtime import Runtime
+from tersewire.addon.control.parts import own_parts
 
 
 @pytest.fixture
@@ -97,13 +96,13 @@ def test_doctor_names_each_fault(run, tmp_path, path, content, words, status):
 
 
 def test_doctor_names_a_taken_port_and_what_went_wrong_lately(run, tmp_path):
-    with closing(Runtime(tmp_path / "data")) as runtime:
+    with own_parts(tmp_path / "data") as parts:
         for kind in ("provider_refused_rewrite", "thinking_dropped"):
-            runtime.faults.report(kind, "the detail")
+            parts.store.faults.report(kind, "the detail")
         for reason in ("refused", "signed"):
             labels = "local", "anthropic", "claude-x", "anthropic", "off"
             call = CallRecord(time.time(), *labels, skip_reason=reason, conversation="abcdef1234", subscription=True)
-            runtime.accountant.record(call)
+            parts.accountant.record(call)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         shown = run("doctor", "--port", taken.getsockname()[1], "--control-port", 0).stdout
     for words in ("another --port", "provider_refused_rewrite", "thinking_dropped", "abcdef12 (claude-x", "SigV4 went"):

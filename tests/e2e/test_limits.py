@@ -9,7 +9,7 @@ import pytest
 
 from support.model import Say
 from support.talk import BODY, Talk, json_output, long_log
-from tersewire.addon.rewrite.elsewhere import MOST_NEW_CHARS_IN_PROCESS
+from tersewire.addon.conversation.apart import MOST_CHARS_IN_PROCESS
 from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES
 from tersewire.engines.markers import content_hash
 
@@ -52,8 +52,8 @@ def test_an_odd_output_does_not_spoil_the_next(proxy, provider, output):
 
 @pytest.mark.parametrize("mode", ["stacked", "rtk"])
 def test_a_huge_result_is_rewritten_in_another_process_and_stays_so(proxy, provider, mode):
-    talk, log = Talk(proxy, provider), long_log(lines=12_000) + "x  \n"
-    assert len(log) > MOST_NEW_CHARS_IN_PROCESS
+    talk, log = Talk(proxy, provider), long_log(lines=13_000) + "\x1b[1mx\x1b[0m" * 30 + "\nx\n"
+    assert len(log) > MOST_CHARS_IN_PROCESS
     talk.headers["x-omniroute-compression"] = mode
     talk.run("./worker", log)
     if mode == "rtk":

@@ -184,7 +184,7 @@ def test_a_reset_reaches_the_client_and_its_retry_sends_the_same(proxy, provider
 
 
 @pytest.mark.parametrize("mode", ["stacked", "rtk"])
-def test_a_refused_rewrite_is_resent_and_the_conversation_left_alone(serve, provider, mode):
+def test_after_a_passing_400_that_history_stays_the_clients_and_later_blocks_are_compressed(serve, provider, mode):
     proxy = serve("--mode", mode)
     talk = with_json_result(proxy, provider)
     provider.script(Refuse(400))
@@ -192,8 +192,9 @@ def test_a_refused_rewrite_is_resent_and_the_conversation_left_alone(serve, prov
     assert provider.last.raw == talk.response.request.content
     proxy.restart("--mode", mode)
     talk.run("curl localhost/users", json_output("user"))
-    talk.finish()
-    assert provider.last.raw == talk.response.request.content
+    old, new = talk.finish()
+    assert old == json_output()
+    assert "[30 rows]" in new
 
 
 def test_a_refused_frame_is_resent(serve, provider):
@@ -203,7 +204,8 @@ def test_a_refused_frame_is_resent(serve, provider):
     for name in ("order", "user"):
         agent.give(agent.ask().calls[0], json_output(name))
     agent.ask()
-    assert provider.last.results == [json_output(), json_output("user")]
+    assert provider.last.results[0] == json_output()
+    assert "[30 rows]" in provider.last.results[1]
     assert [fault["kind"] for fault in proxy.stats()["faults"]] == ["provider_refused_rewrite"]
 
 
@@ -214,14 +216,11 @@ def test_a_400_of_the_clients_own_making_is_its_own(proxy, provider):
     assert "[30 rows]" in talk.finish()[0]
 
 
-def test_dropped_thinking_is_a_fault(serve, provider):
+def test_thinking_that_the_provider_dropped_is_a_fault_only_if_its_prefix_was_the_cause(serve, provider):
     proxy = serve()
     talk = with_json_result(proxy, provider, model=BOUND_MODEL, thinks=True)
-    provider.script(Say("Hm.", extra={"input_transformations": [{"type": "thinking_dropped"}]}))
-    talk.send()
-    talk.messages.append({"role": "user", "content": "Go on."})
-    provider.script(Refuse(400), Refuse(400))
-    assert talk.post().status_code == 400
-    del talk.messages[1]["content"][0]
-    talk.send()
-    assert [(fault["kind"], fault["count"]) for fault in proxy.stats()["faults"]] == [("thinking_dropped", 2)]
+    for reason in ("prefix_binding_mismatch", "model_binding_mismatch", "organization_binding_mismatch"):
+        provider.script(Say("Hm.", extra={"input_transformations": [{"type": "thinking_dropped", "reason": reason}]}))
+        talk.send()
+        talk.messages.append({"role": "user", "content": "Go on."})
+    assert [(fault["kind"], fault["count"]) for fault in proxy.stats()["faults"]] == [("thinking_dropped", 1)]

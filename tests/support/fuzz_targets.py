@@ -12,10 +12,11 @@ from support import dialects
 from support.pipelines import only, sent
 from support.samples import BODIES
 from support.talk import json_output, source_file
-from tersewire.addon.rewrite import replies
-from tersewire.addon.rewrite.request import Request
-from tersewire.addon.rewrite.rewriter import Rewriter
-from tersewire.addon.runtime import Runtime
+from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.conversation.request import Request
+from tersewire.addon.conversation.rewriter import Rewriter
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.store import memory_store
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.frames import ServerSentEvents
@@ -38,7 +39,8 @@ def _folder():
 
 @cache
 def _rewriter():
-    return Rewriter(Runtime(Path(_folder().name)))
+    store = memory_store(Path(_folder().name))
+    return Rewriter(store, LiveSettings(store))
 
 
 def _request(data):
@@ -61,7 +63,9 @@ def streams(data):
         for piece in (data[1:40], data[40:], b""):
             reader.feed(piece)
         rewrite = _rewriter().rewrite(_request(data[:1] + json.dumps(BODIES[wire.name]).encode()))
-        replies.entry_for(rewrite, replies.Answer([reader.reply()]))
+        exchange = Exchange(_rewriter(), rewrite)
+        if entry := exchange.remember([reader.reply()]):
+            exchange.save(entry)
     frames = ServerSentEvents()
     found = [*frames.feed(data[:40]), *frames.feed(data[40:]), *frames.feed(b"")]
     assert b"".join(frame.raw for frame in found) == data

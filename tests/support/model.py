@@ -126,7 +126,7 @@ class Model:
         )
         cached = max((size for size, key in zip(sizes, hashes, strict=True) if key in self._cached), default=0)
         self._cached.add(hashes[-1])
-        signature = hashes[-1] if say.thinks else ""
+        signature = [*_prefix_hashes(seen, thinking=False)][-1] if say.thinks else ""
         turn = Turn(
             f"reply_{number}", seen.body.get("model", "model"), say.text, calls, signature, sizes[-1] // 4, cached // 4
         )
@@ -149,19 +149,19 @@ def _merged(items):
     return merged
 
 
-def _prefix_hashes(seen):
-    """One for each length of the history, from none of it on."""
+def _prefix_hashes(seen, thinking=True):
+    """One for each length of the history, from none of it on. A signature covers all but earlier thinking."""
     tools = sorted(canonical({k: v for k, v in tool.items() if k != "cache_control"}) for tool in seen.tools)
     running = hashlib.sha256(json.dumps([tools, seen.system]).encode())
     yield running.hexdigest()[:32]
     for item in seen.history:
-        running.update(json.dumps(item).encode())
+        running.update(json.dumps(item).encode() if thinking or item.kind != "thinking" else b"")
         yield running.hexdigest()[:32]
 
 
 def _first_violation(seen, binds):
     awaited = []
-    for item, prefix in zip(seen.history, _prefix_hashes(seen), strict=False):
+    for item, prefix in zip(seen.history, _prefix_hashes(seen, thinking=False), strict=False):
         if item.kind == "call":
             awaited.append(item.id)
         elif item.kind == "result":

@@ -10,10 +10,9 @@ from pydantic import Field, model_validator
 from tersewire.addon.control.comparison import hunks
 from tersewire.addon.control.preview_report import report
 from tersewire.addon.control.routing import READ, ApiError, Json, TheAccountant, TheSettings, needs, router
+from tersewire.addon.conversation.request import Deadline, Request
 from tersewire.addon.faults import Faults
 from tersewire.addon.replay import offline
-from tersewire.addon.rewrite.deadline import Deadline
-from tersewire.addon.rewrite.request import Request
 from tersewire.addon.settings import Settings, layers
 from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.settings.planner import Choice, Planner

@@ -18,13 +18,18 @@ class AnthropicSplicer(Splicer):
         if "index" not in event:
             return event, None
         index = self.place(event["index"], self._is_hidden(event.get("content_block") or {}))
+        if event.get("incomplete"):
+            self.give_up_place(event["index"])
         return None if index is None else changed(event, index=index), None
 
     def merge(self, bodies: list[Json]) -> Json:
-        return bodies[-1] | {"content": [b for body in bodies for b in body["content"] if not self._is_hidden(b)]}
+        merged = bodies[-1] | {"content": [b for body in bodies for b in body["content"] if not self._is_hidden(b)]}
+        if broken_off := merged.get("incomplete_content"):
+            merged["incomplete_content"] = [block for block in broken_off if not self._is_hidden(block)]
+        return merged
 
     def error_body(self, status: int, error: Json) -> Json:
         return {"type": "error", "error": error if isinstance(error, dict) else {"type": "api_error", "message": error}}
 
     def _is_hidden(self, block: Json) -> bool:
-        return bool(block.get("type") == "tool_use" and block.get("name") == self.hidden_tool)
+        return bool(block.get("type") in ("tool_use", "incomplete_tool_use") and block.get("name") == self.hidden_tool)

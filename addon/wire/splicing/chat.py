@@ -1,9 +1,17 @@
+from tersewire.addon.wire.chat import PieceKeys
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.splicing.splicer import BETWEEN_ROUNDS, Splicer, changed
 
 
 class ChatSplicer(Splicer):
-    _id: Json = None
+    def __init__(self, hidden_tool: str) -> None:
+        super().__init__(hidden_tool)
+        self._id: Json = None
+        self._calls = PieceKeys()
+
+    def next_round(self) -> None:
+        super().next_round()
+        self._calls = PieceKeys()
 
     def split(self, event: Json) -> tuple[Json, Json]:
         self._id = self._id or event.get("id")
@@ -25,10 +33,14 @@ class ChatSplicer(Splicer):
     def merge(self, bodies: list[Json]) -> Json:
         choice, messages = bodies[-1]["choices"][0], [body["choices"][0]["message"] for body in bodies]
         merged = dict(messages[-1])
-        if texts := [message["content"] for message in messages if message.get("content")]:
-            merged["content"] = texts[0] if len(texts) == 1 else BETWEEN_ROUNDS.join(texts)
+        said = [message["content"] for message in messages if message.get("content")]
+        if any(isinstance(each, list) for each in said):
+            chunks = ([{"type": "text", "text": each}] if isinstance(each, str) else each for each in said)
+            merged["content"] = [chunk for each in chunks for chunk in each]
+        elif said:
+            merged["content"] = BETWEEN_ROUNDS.join(said)
         if merged.get("tool_calls"):
-            merged["tool_calls"] = [call for call in merged["tool_calls"] if not self._is_hidden(call)]
+            merged["tool_calls"] = [call for call in merged["tool_calls"] if not self._is_hidden(call)] or None
         return bodies[-1] | {"choices": [choice | {"message": merged}]}
 
     def error_body(self, status: int, error: Json) -> Json:
@@ -41,7 +53,7 @@ class ChatSplicer(Splicer):
         if delta.get("content") and isinstance(delta["content"], str):
             delta["content"] = self.continued(delta["content"])
         if calls := delta.get("tool_calls"):
-            places = [self.place(call.get("index", call.get("id")), self._is_hidden(call)) for call in calls]
+            places = [self.place(self._calls.of(call), self._is_hidden(call)) for call in calls]
             shown = [(call, index) for call, index in zip(calls, places, strict=True) if index is not None]
             delta["tool_calls"] = [call | {"index": index} if "index" in call else call for call, index in shown]
             if not shown:

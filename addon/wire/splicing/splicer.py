@@ -47,6 +47,10 @@ class Splicer(ABC):
             self._shown += not is_hidden
         return self._places[index]
 
+    def give_up_place(self, index: object) -> None:
+        """For a block that broke off: the next one takes its index."""
+        self._shown -= self._places.pop(index, None) is not None
+
     def continued(self, text: str) -> str:
         """For each piece of text in order."""
         gap, self._needs_gap, self._has_text = BETWEEN_ROUNDS * self._needs_gap, False, True

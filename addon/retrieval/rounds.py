@@ -1,13 +1,31 @@
 """Retrieval rounds that the client never saw: what is stored of them, and how they go back into its history."""
 
 from collections.abc import Sequence
+from typing import TypedDict
 
-from tersewire.addon.rewrite.rows import Beside, Rounds
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.format import ToolFormat, position
 from tersewire.addon.wire.json_text import Json
-from tersewire.addon.wire.transcript import CALL, NOTE, TEXT, THINKING, Part
+from tersewire.addon.wire.transcript import CALL, COMPACTION, NOTE, TEXT, THINKING, Part
 from tersewire.engines.markers import RETRIEVE_TOOL
+
+_SHOWN_WHOLE = THINKING, NOTE, COMPACTION
+
+
+class Beside(TypedDict):
+    """A retrieve call that the model made beside real ones."""
+
+    call: str  # this and the result are JSON text, so that they come back exactly
+    result: str
+    anchorsBefore: int  # the calls and signed thinking blocks before it that the client saw
+    callsBefore: int
+
+
+class Rounds(TypedDict):
+    """What the client did not see of a reply. This is stored: add to it, but change nothing."""
+
+    messages: str  # JSON text: the whole rounds before the last, each with its results
+    beside: list[Beside]
 
 
 def is_ours(part: Part) -> bool:
@@ -89,11 +107,11 @@ def _insert(nodes: Sequence[tuple[int, str]], theirs: Sequence[Part]) -> None:
 
 def _without(turn: Sequence[Part], hidden: Sequence[Part]) -> list[Part]:
     """Takes out of the client's turn what it was shown of the hidden rounds, and gives the rest."""
-    shown = {part.text for part in hidden if part.kind in (THINKING, NOTE)}
+    shown = {part.text for part in hidden if part.kind in _SHOWN_WHOLE}
     words = "".join(part.text for part in hidden if part.kind is TEXT).strip()
     own = []
     for part in turn:
-        if part.kind in (THINKING, NOTE) and part.text in shown:
+        if part.kind in _SHOWN_WHOLE and part.text in shown:
             _remove(part)
             continue
         if part.kind is TEXT and words and part.holder is not None:

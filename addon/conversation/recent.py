@@ -13,11 +13,11 @@ class Recent[K, V]:
         self._lock = threading.Lock()
 
     def get(self, key: K) -> V | None:
-        try:
+        with self._lock:
+            if key not in self._items:
+                return None
             self._items.move_to_end(key)
             return self._items[key][0]
-        except KeyError:
-            return None
 
     def put(self, key: K, value: V, size: int) -> None:
         with self._lock:
@@ -26,6 +26,10 @@ class Recent[K, V]:
             self._room -= size
             while self._room < 0 and len(self._items) > 1:
                 self._room += self._items.popitem(last=False)[1][1]
+
+    def newest_first(self) -> list[V]:
+        with self._lock:
+            return [value for value, _ in reversed(self._items.values())]
 
     def take(self, key: K) -> V | None:
         with self._lock:

@@ -1,0 +1,228 @@
+"""One call of the client, from our request to the end of its reply: the safety net, and the retrieval rounds.
+
+It does no networking, so every transport shares it. Methods that say so block, and belong off the event loop.
+"""
+
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tersewire.addon.conversation import rows
+from tersewire.addon.conversation.chain import reply_keys
+from tersewire.addon.conversation.request import Deadline, Remedy, Rewrite
+from tersewire.addon.conversation.rewriter import Rewriter
+from tersewire.addon.conversation.rows import Place, Previous
+from tersewire.addon.retrieval import rounds
+from tersewire.addon.store.ledger import Entry, Pointer
+from tersewire.addon.wire import encoding, json_text
+from tersewire.addon.wire.format import MALFORMED, Assembler, ToolFormat
+from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.refusals import Complaint, complaint_in
+from tersewire.addon.wire.transcript import NOTE, THINKING, Part, Reply
+
+_LAST_ONE = "\n[That was the last retrieval for this reply. Go on with what you have.]"
+_FOR_THINKING = (
+    *(Remedy.AS_WRITTEN, Remedy.OUR_TEXT),
+    *(Remedy.DROP_FINISHED_THINKING, Remedy.DROP_ALL_THINKING, Remedy.LET_PROVIDER_DROP),
+)
+# The fault that each remedy counts as, and what the user is told of it.
+_TOLD = {
+    Remedy.CLIENT_MARKS: ("marks_refused", "our cache marks; it took the client's own"),
+    Remedy.LAST_SENT: ("batch_refused", "an aged history; it took the one from before, which will not be aged again"),
+    Remedy.LEFT_ALONE: ("provider_refused_rewrite", "a rewritten call; it took the client's own text"),
+    Remedy.AS_WRITTEN: ("thinking_recovered", "a history's thinking; it took that with the client's own text"),
+    Remedy.OUR_TEXT: ("thinking_recovered", "a history's thinking; it took that with the text that we would have sent"),
+    Remedy.DROP_FINISHED_THINKING: ("thinking_dropped", "a history's thinking; that of finished turns was dropped"),
+    Remedy.DROP_ALL_THINKING: ("thinking_dropped", "a history's thinking; all of it was dropped"),
+    Remedy.LET_PROVIDER_DROP: ("thinking_dropped", "a history's thinking; it was allowed to drop what did not fit"),
+}
+
+logger = logging.getLogger(__name__)
+
+
+class TooManyRoundsError(Exception):
+    pass
+
+
+class Exchange:
+    def __init__(self, rewriter: Rewriter, rewrite: Rewrite) -> None:
+        self.rewrite = rewrite  # the latest that was sent
+        self.replies: list[Reply] = []  # one a round
+        self.answered: set[str] = set()  # the ids of the calls of our tool
+        self._rewriter, self._first = rewriter, rewrite
+        self._remedies: Iterator[Remedy] | None = None
+        self._refused: list[tuple[bytes, dict[str, str]]] = []
+        self._hidden: list[Json] = []
+        self._beside: tuple[list[Part], list[Json]] = [], []  # the last round's parts, and our results
+        self._signatures: set[str] = set()
+        self._signed_events = 0
+        self.is_remembered = False
+
+    @property
+    def awaits_reply(self) -> bool:
+        """Whether the reply is one to read."""
+        return self.rewrite.place is not None and not self.rewrite.request.endpoint.only_counts
+
+    # The safety net
+
+    @property
+    def may_remedy(self) -> bool:
+        """Whether a 400 could be of our making. It can be even for the client's own bytes, if we once changed them."""
+        first = self._first
+        return first.place is not None and not self.replies and (first.changed or not first.is_vouched_for)
+
+    def remedy(self, error: bytes) -> bytes | None:
+        """What to send after a 400, or None if nothing is left to try. It blocks."""
+        self._remedies = self._remedies or iter(self._remedies_for(complaint_in(error)))
+        self._refused.append((self.rewrite.body, self.rewrite.headers))
+        seconds = self._rewriter.settings.current().engine_timeout_seconds
+        for remedy in self._remedies:
+            deadline = Deadline(time.monotonic() + seconds, self._first.request.deadline.stalled)
+            request = replace(self._first.request, remedy=remedy, deadline=deadline, most_unseen_bytes=float("inf"))
+            try:
+                rewrite = self._rewriter.rewrite(request)
+            except Exception as error:
+                logger.exception("A refused request could not be rewritten")
+                self._first.faults.report("rewriter_failed", type(error).__name__)
+                continue
+            if (rewrite.body, rewrite.headers) not in self._refused:
+                self.rewrite, rewrite.record.added_ms = rewrite, self._first.record.added_ms
+                return rewrite.body
+        self.rewrite = self._first
+        return None
+
+    def accepted(self) -> None:
+        """The provider took the request, so a remedy becomes final. It blocks if there was one."""
+        rewrite = self.rewrite
+        entry, rewrite.uncommitted = rewrite.uncommitted, None
+        if entry and not rewrite.request.endpoint.only_counts:
+            self._rewriter.ledger.hold(entry)
+            self.save(entry)
+
+    def _remedies_for(self, complaint: Complaint) -> list[Remedy]:
+        first = self._first
+        if complaint is Complaint.HOPELESS or not (first.changed or complaint is Complaint.THINKING):
+            return []
+        remedies = [Remedy.CLIENT_MARKS] if first.marks_changed and complaint is not Complaint.THINKING else []
+        remedies += [Remedy.LAST_SENT] if first.has_batch else []
+        return [*remedies, *_FOR_THINKING] if complaint is Complaint.THINKING else [*remedies, Remedy.LEFT_ALONE]
+
+    # Retrieval rounds
+
+    def follow_up(self, reply: Reply, is_complete: bool) -> bytes | None:
+        """The next round's request, or None if the client's reply ends here. It blocks if the model retrieved."""
+        self.replies.append(reply)
+        self._signed_events, wire = 0, self.rewrite.wire
+        if not (is_complete and self.rewrite.is_retrieving and isinstance(wire, ToolFormat)):
+            return None
+        parts = wire.parts(reply.messages, set())
+        if not (ours := list(filter(rounds.is_ours, parts))):
+            return None
+        if any(wire.awaits_client(part) for part in parts if part not in ours):
+            self._beside = parts, self._results(wire, ours)
+            return None
+        if reply.cut_short:
+            return None
+        most = self._rewriter.settings.current().max_retrieval_rounds
+        if len(self.replies) > most:
+            raise TooManyRoundsError(f"the model asked for cut text in more than {most} rounds (maxRetrievalRounds)")
+        results = wire.result_messages(self._results(wire, ours, _LAST_ONE if len(self.replies) == most else ""))
+        document, request = self.rewrite.document, self.rewrite.request
+        whole_round = [*wire.resendable(document, reply.messages), *results]
+        self._hidden += whole_round
+        wire.forget_tokens(document)
+        if self.rewrite.envelope.linked:
+            wire.messages(document)[:] = results
+            wire.continue_from(document, reply.id)
+        else:
+            wire.messages(document).extend(whole_round)
+        return encoding.encode(json_text.dumps(document, request.ascii_only), request.encoding)
+
+    def _results(self, wire: ToolFormat, calls: list[Part], note: str = "") -> list[Json]:
+        self.rewrite.record.retrievals += len(calls)
+        self.answered.update(call.call_id for call in calls)
+        ccr, principal = self._rewriter.ccr, self.rewrite.request.principal
+        return [wire.result(call, ccr.answer(principal, call.arguments) + note) for call in calls]
+
+    # What the ledger must know before the client's next request. An entry is known at once; `save` it next.
+
+    def signatures_in(self, assembler: Assembler) -> Entry | None:
+        """Call it as a stream passes: it may break at any point, and the client keeps what it has."""
+        rewrite = self.rewrite
+        if assembler.signed == self._signed_events or rewrite.place is None:
+            return None
+        self._signed_events, entry = assembler.signed, Entry(rewrite.request.principal)
+        try:
+            parts = rewrite.wire.parts(rewrite.wire.reply(assembler.body()).messages, set())
+        except MALFORMED:
+            return None
+        for key in self._sign(entry, rewrite.place, parts):
+            if self._hidden and rewrite.place.conversation:
+                hidden = rows.encode(rounds.describe(self._hidden, [], []))
+                entry.rows[rewrite.place.conversation, rows.ROUNDS + rewrite.record.tip + key] = hidden
+        return self._held(entry)
+
+    def remember(self, replies: Sequence[Reply] = ()) -> Entry | None:
+        """Call it when the model's turn has ended; without `replies`, it takes those of `follow_up`."""
+        rewrite, replies = self.rewrite, replies or self.replies
+        if self.is_remembered or not replies or rewrite.place is None or rewrite.request.endpoint.only_counts:
+            return None
+        self.is_remembered, place, tip = True, rewrite.place, rewrite.record.tip
+        try:
+            parts = rewrite.wire.parts([message for reply in replies for message in reply.messages])
+        except MALFORMED as error:
+            self.unreadable(error)
+            return None
+        seen = [part for part in parts if not (rewrite.is_retrieving and rounds.is_ours(part))]
+        turn, entry = [part for part in seen if part.role == "assistant"], Entry(rewrite.request.principal)
+        if turn and not place.conversation:
+            place = Place.begun(entry, place.opening, reply_keys(tip, turn))
+            rewrite.record.conversation = place.conversation.hex()  # so the first call is listed with the rest
+        hidden = rounds.describe(self._hidden, *self._beside) if self._hidden or self._beside[1] else None
+        for key in reply_keys(tip, turn) if hidden else ():
+            entry.rows[place.conversation, rows.ROUNDS + tip + key] = rows.encode(hidden)
+        self._sign(entry, place, turn)
+        first, last = replies[0].id, replies[-1].id
+        if rewrite.envelope.continuable and last and isinstance(first, str) and isinstance(last, str):
+            hashed = [part for part in seen if part.kind is not NOTE and part.kind is not THINKING]
+            previous = Previous(place, tip, hashed, rewrite.setup, last, hidden["beside"] if hidden else [])
+            entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
+        return self._held(entry)
+
+    def save(self, entry: Entry) -> None:
+        """It blocks."""
+        self._rewriter.ledger.save(entry)
+
+    def finish(self, status: int) -> None:
+        """Completes the call's record, and tells the user what a remedy did and what it cost."""
+        rewrite, record = self.rewrite, self.rewrite.record
+        record.status, record.usages = status, [reply.usage for reply in self.replies if reply.usage]
+        if status == 200 and (remedy := rewrite.request.remedy):
+            kind, what = _TOLD[remedy]
+            detail = f"{record.provider} ({record.model}) refused {what}"
+            if record.usages and (uncached := record.usages[0].prompt - record.usages[0].cache_read):
+                detail += f". That call paid in full for {uncached:,.0f} tokens"
+            rewrite.faults.report(kind, detail)
+        elif rewrite.changed and any(reply.dropped_thinking for reply in self.replies):
+            rewrite.faults.report("thinking_dropped", f"{record.provider} dropped thinking from a rewritten call")
+
+    def unreadable(self, error: Exception) -> None:
+        self.rewrite.faults.report("reply_unreadable", f"a reply was passed on unread: {type(error).__name__}")
+
+    def _sign(self, entry: Entry, place: Place, parts: Sequence[Part]) -> list[bytes]:
+        """Gives the keys of the signatures that are new."""
+        if not (self.rewrite.is_bound or self.rewrite.wire.signs):
+            return []
+        new = {part.text for part in parts if part.kind is THINKING} - self._signatures
+        self._signatures |= new
+        keys = [rows.signature_key(entry.principal, signature) for signature in new]
+        answered = [rows.answered_key(self.rewrite.record.tip)] if keys else []
+        entry.pointers |= dict.fromkeys([*keys, *answered], Pointer(place.conversation or place.opening))
+        return keys
+
+    def _held(self, entry: Entry) -> Entry | None:
+        if not (entry.rows or entry.pointers):
+            return None
+        self._rewriter.ledger.hold(entry)
+        return entry

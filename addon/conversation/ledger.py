@@ -1,0 +1,231 @@
+"""The store's ledger, with a memory of what was read and a backlog of what could not be written.
+
+So sent text stays the same while the store is locked, full, down or replaced, and is stored when it returns.
+"""
+
+import itertools
+import secrets
+import threading
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+
+from tersewire.addon.conversation.chain import HASH_BYTES
+from tersewire.addon.conversation.recent import Recent
+from tersewire.addon.conversation.rows import REBASE, ROUNDS
+from tersewire.addon.store import StaleError, Store, StoreError
+from tersewire.addon.store.ledger import Entry, Page, Pointer, Row
+
+BACKLOG_FILES = "unsaved-*.msgpack"
+_MOST_WAITING = 50_000
+_ITEM_BYTES, _LEAST_BOOK_BYTES = 300, 32_000  # what Python spends besides the values
+_UNSAVED = 2**62  # a version above all of the store's
+
+_counter = itertools.count(1)
+
+
+class Book:
+    """The rows of one conversation and its forks, as far as this process knows them."""
+
+    def __init__(self) -> None:
+        self.rows: dict[bytes, Row] = {}
+        self.version = 0  # of the store's copy, when it was last read
+        self.used_at = 0.0
+        self.rebases: tuple[bytes, ...] = ()
+        self.rounds: set[bytes] = set()  # the hashes after which there are hidden rounds
+        self.revision = next(_counter)  # changes when a row does, which only a fault brings about
+        self.was_lost = False  # by the store, so the cuts that it cites must be stored again
+        self.size = _LEAST_BOOK_BYTES
+
+    def add(self, key: bytes, row: Row) -> None:
+        if known := self.rows.get(key):
+            if row.version >= _UNSAVED:
+                return
+            if known.value != row.value:
+                self.revision = next(_counter)
+        else:
+            self.size += _ITEM_BYTES + len(row.value)
+        self.rows[key] = row
+        if key.startswith(REBASE) and not known:
+            self.rebases += (key,)
+        elif key.startswith(ROUNDS):
+            self.rounds.add(key[1 : 1 + HASH_BYTES])
+
+
+@dataclass(slots=True)
+class Recalled:
+    books: dict[bytes, Book] = field(default_factory=dict)
+    versions: dict[bytes, int] = field(default_factory=dict)
+    pointers: dict[bytes, Pointer] = field(default_factory=dict)
+    failure: str = ""  # the store's fault, if all this is from memory
+
+
+class Ledger:
+    """Safe to use from any thread. All but `hold` block."""
+
+    def __init__(self, store: Store, memory_bytes: int, backlog_folder: Path | None = None) -> None:
+        self._store, self._folder = store, backlog_folder
+        self._lock, self._flushing = threading.RLock(), threading.Lock()
+        self._books: Recent[bytes, Book] = Recent(memory_bytes * 3 // 4)
+        self._pointers: Recent[bytes, Pointer] = Recent(memory_bytes // 4)
+        # What is not in the store yet may not be evicted.
+        self._held: dict[int, Entry] = {}
+        self._held_books: dict[bytes, Book] = {}
+        self._held_pointers: dict[bytes, Pointer] = {}
+        self._refused: list[Entry] = []
+        self._file_name = BACKLOG_FILES.replace("*", secrets.token_hex(8))
+        self._files: set[Path] = set()
+        self._has_adopted = False
+
+    def read(self, principal: str, conversations: Iterable[bytes], keys: Sequence[bytes] = ()) -> Recalled:
+        """One round trip. If the store can't be read, gives what is in memory."""
+        self._adopt_backlogs()
+        with self._lock:
+            recalled = Recalled({each: self._book(each) for each in conversations if each})
+            since = {each: book.version for each, book in recalled.books.items()}
+            held = {key: self._held_pointers[key] for key in keys if key in self._held_pointers}
+        lost = Entry(principal)
+        try:
+            found = self._store.ledger.read(since, keys)
+        except StoreError as error:
+            recalled.failure = error.kind
+        else:
+            recalled.pointers = found.pointers
+        with self._lock:
+            for each, book in recalled.books.items():
+                if not recalled.failure:
+                    self._catch_up(each, book, found.pages[each], since[each], lost)
+                recalled.versions[each] = book.version
+            for key in keys:
+                if key in held and not (held[key].final and key in recalled.pointers):
+                    recalled.pointers[key] = held[key]
+                elif key in recalled.pointers:
+                    self._remember(key, recalled.pointers[key])
+                elif remembered := self._pointers.get(key):
+                    recalled.pointers[key] = remembered
+                    if not recalled.failure:
+                        lost.pointers[key] = remembered
+        if lost.rows or lost.pointers:
+            self.hold(lost)
+            self.save(lost)
+        return recalled
+
+    def commit(self, entry: Entry, rebases: tuple[bytes, ...]) -> None:
+        """Raises StoreError, or StaleError if another request has decided one of these rows or made another rebase."""
+        if self._refused and (failure := self.flush()):
+            raise failure
+        while True:
+            try:
+                return self._written(entry, self._store.ledger.write(entry))
+            except StaleError:
+                recalled = self.read(entry.principal, entry.seen)
+                if recalled.failure or recalled.versions == entry.seen:
+                    raise StoreError(recalled.failure or "store_error", "The store could not be read") from None
+                books, entry.seen = recalled.books, recalled.versions
+                if any(book.rebases != rebases for book in books.values()) or any(
+                    key in books[each].rows for each, key in entry.rows if each in books
+                ):
+                    raise
+
+    def hold(self, entry: Entry) -> None:
+        """Makes an entry known to this process at once. Call `save` next."""
+        entry.seen, version = {}, _UNSAVED + next(_counter)
+        with self._lock:
+            self._held[id(entry)] = entry
+            for (conversation, key), value in entry.rows.items():
+                self._held_books[conversation] = book = self._book(conversation)
+                book.add(key, Row(value, version))
+            self._held_pointers |= entry.pointers
+
+    def save(self, entry: Entry, is_refused: bool = False) -> None:
+        """Writes what is held. If the store refuses, it waits in the backlog."""
+        with suppress(StoreError):
+            if not (is_refused or (self._refused and self.flush())):
+                self._written(entry, self._store.ledger.write(entry))
+                return
+        with self._lock:
+            self._refused.append(entry)
+            if len(self._refused) > _MOST_WAITING:
+                self._store.faults.report("backlog_full", "The store was out of use for too long to keep all rows")
+                self._written(self._refused.pop(0), {})
+            if self._folder:  # so that it outlives this process, unless the disk is the trouble
+                with suppress(OSError), (path := self._folder / self._file_name).open("ab") as file:
+                    self._files.add(path)
+                    data = msgspec.msgpack.encode(entry)
+                    file.write(len(data).to_bytes(4) + data)
+
+    def flush(self) -> StoreError | None:
+        """Writes the backlog in order. Gives the store's error if some of it is left."""
+        with self._flushing:
+            while self._refused:
+                entry = self._refused[0]
+                try:
+                    versions = self._store.ledger.write(entry)
+                except StoreError as error:
+                    return error
+                with self._lock:
+                    self._written(self._refused.pop(0), versions)
+            with self._lock:
+                while self._files and not self._refused:
+                    with suppress(OSError):
+                        self._files.pop().unlink()
+        return None
+
+    def close(self) -> None:
+        with self._lock:
+            waiting = {id(entry) for entry in self._refused}
+            unsaved = [entry for entry in self._held.values() if id(entry) not in waiting]
+        self.flush()
+        for entry in unsaved:
+            self.save(entry)
+
+    def _book(self, conversation: bytes) -> Book:
+        book = self._held_books.get(conversation) or self._books.get(conversation) or Book()
+        self._books.put(conversation, book, book.size)
+        return book
+
+    def _catch_up(self, conversation: bytes, book: Book, page: Page, since: int, lost: Entry) -> None:
+        if page.version < since:  # the store was purged or replaced
+            lost.rows |= {(conversation, key): row.value for key, row in book.rows.items()}
+            book.version, book.revision, book.was_lost = 0, next(_counter), True
+            return
+        for key, row in page.rows.items():
+            book.add(key, row)
+        book.version, book.used_at = max(book.version, page.version), page.used_at
+
+    def _written(self, entry: Entry, versions: dict[bytes, int]) -> None:
+        with self._lock:
+            # Without `seen`, some of these rows may have lost to earlier ones, so only a read can tell.
+            for conversation, version in versions.items():
+                if (book := self._book(conversation)).version == entry.seen.get(conversation):
+                    for (each, key), value in entry.rows.items():
+                        if each == conversation:
+                            book.add(key, Row(value, version))
+                    book.version = version
+            for key, pointer in entry.pointers.items():
+                self._remember(key, pointer)
+                if self._held_pointers.get(key) is pointer:
+                    del self._held_pointers[key]
+            self._held.pop(id(entry), None)
+            if not self._held:
+                self._held_books.clear()
+
+    def _remember(self, key: bytes, pointer: Pointer) -> None:
+        self._pointers.put(key, pointer, _ITEM_BYTES + len(pointer.value))
+
+    def _adopt_backlogs(self) -> None:
+        """Those of processes that ended while the store was out of use."""
+        if self._has_adopted or self._folder is None:
+            return
+        with self._lock:
+            for path in () if self._has_adopted else self._folder.glob(BACKLOG_FILES):
+                self._files.add(path)
+                with suppress(OSError, msgspec.DecodeError), path.open("rb") as file:
+                    while size := int.from_bytes(file.read(4)):
+                        self.hold(entry := msgspec.msgpack.decode(file.read(size), type=Entry))
+                        self._refused.append(entry)
+            self._has_adopted = True
+        self.flush()

@@ -1,0 +1,221 @@
+"""What is done to a request, in order. A new lever is one more pass.
+
+The passes that decide change the Conversation; one commit makes that final. Those that render only write it out.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from tersewire.addon.analytics.records import Decided
+from tersewire.addon.conversation import apart, render, rows
+from tersewire.addon.conversation.conversation import Conversation
+from tersewire.addon.conversation.request import Remedy, Rewrite
+from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
+from tersewire.addon.retrieval import tool
+from tersewire.addon.wire.format import ToolFormat
+from tersewire.addon.wire.transcript import MEDIA, TEXT
+from tersewire.engines.blocks import Block
+from tersewire.engines.markers import is_retrieve_tool
+from tersewire.engines.pipeline import Compressed
+from tersewire.engines.session_dedup import MARKER_START
+
+type Pass = Callable[[Conversation, Rewrite], None]
+
+_REFUSALS_BEFORE_GIVING_UP = 3
+_RECENT_MESSAGES = 3
+# Anthropic takes 100 images, but past 20 it wants each under 2,000 px, which the client's own may not be.
+_MOST_IMAGES, _MOST_IMAGES_BESIDE_THEIRS = 100, 20
+
+
+def deciding() -> tuple[Pass, ...]:
+    return (
+        respect_signatures,
+        apply_remedy,
+        leave_alone,
+        set_up,
+        decide_preamble,
+        withdraw_references,
+        decide_blocks,
+        age,
+    )
+
+
+def rendering() -> tuple[Pass, ...]:
+    return (
+        render.messages,
+        render.delta,
+        render.preamble,
+    )
+
+
+def respect_signatures(conversation: Conversation, rewrite: Rewrite) -> None:
+    """History that went out without us, and that thinking is tied to, goes out again as the client wrote it."""
+    signed, request, pointers = conversation.chain.signed, rewrite.request, rewrite.recalled.pointers
+    if not signed or request.trusts_signatures or rows.signature_key(request.principal, signed[0]) in pointers:
+        return
+    rewrite.is_vouched_for, turn = False, signed[1]
+    if not rewrite.is_bound or rewrite.previous or rewrite.recalled.failure or turn.start < conversation.thinking_from:
+        return
+    # We may have been killed between passing a signature on and storing it.
+    was_answered = rows.answered_key(conversation.chain.hashes[turn.start]) in pointers
+    if was_answered or not conversation.was_sent(turn.start):
+        conversation.leave_as_written(turn.stop)
+
+
+def apply_remedy(conversation: Conversation, rewrite: Rewrite) -> None:
+    chain, remedy = conversation.chain, rewrite.request.remedy
+    if remedy is Remedy.LAST_SENT:
+        conversation.rebase(Rebase(undoesBatch=True))
+        conversation.set_up((conversation.setup or Setup()) | Setup(neverAges=True))
+    elif remedy is Remedy.LEFT_ALONE:
+        _leave_what_is_free(conversation, rewrite)
+        setup = conversation.setup or Setup()
+        count = setup.get("refusals", 0) + 1
+        conversation.set_up(setup | Setup(refusals=count, untouched=count >= _REFUSALS_BEFORE_GIVING_UP))
+        rewrite.record.skip_reason = "refused"
+    elif remedy is Remedy.AS_WRITTEN:
+        conversation.leave_as_written(len(chain.parts))
+    elif remedy not in (None, Remedy.CLIENT_MARKS):
+        if not (rewrite.previous or conversation.differs_before(first_free(conversation, rewrite))):
+            conversation.setup, conversation.undecided = None, list(chain.texts)
+        if remedy is Remedy.DROP_FINISHED_THINKING:
+            conversation.drop_thinking(chain.user_turn_start())
+        elif remedy is Remedy.DROP_ALL_THINKING:
+            conversation.drop_thinking(len(chain.parts))
+
+
+def leave_alone(conversation: Conversation, rewrite: Rewrite) -> None:
+    """For `off` and exclusions."""
+    if rewrite.plan.skip_reason:
+        _leave_what_is_free(conversation, rewrite)
+    elif (conversation.setup or Setup()).get("untouched"):
+        rewrite.record.skip_reason = "refused"
+
+
+def set_up(conversation: Conversation, rewrite: Rewrite) -> None:
+    """Decided at the first call that we see, since `tools` and `system` head the provider's cache."""
+    remedy = rewrite.request.remedy
+    if conversation.setup is None:
+        is_tied = rewrite.is_bound and conversation.chain.signed and remedy is None
+        setup = Setup() if rewrite.record.skip_reason or is_tied else _new_setup(conversation, rewrite)
+        if rewrite.previous and (held := rewrite.previous.setup.get("tool")) and held["held"]:
+            setup["tool"] = held
+        conversation.set_up(setup)
+    rewrite.setup = conversation.setup or Setup()
+    if remedy is Remedy.LET_PROVIDER_DROP:
+        rewrite.setup = rewrite.setup | Setup(letsProviderDrop=True)
+        conversation.set_up(rewrite.setup)
+
+
+def decide_preamble(conversation: Conversation, rewrite: Rewrite) -> None:
+    """System prompts and MCP tools' descriptions, if the user asked us to shorten them."""
+    plan, in_messages = rewrite.plan, (part for parts in conversation.system.values() for part in parts)
+    for key, part in render.preamble_texts(rewrite, rewrite.envelope, in_messages):
+        if conversation.recall_text(key, part.text) is not False:
+            continue
+        result = Compressed(part.text)
+        if rewrite.record.skip_reason:
+            pass
+        elif key.startswith(rows.PROMPT) and plan.rewrite_system:
+            result = apart.compress(block := Block("system", part.text), rewrite, rewrite.context, False)
+            rewrite.record.decided = [*rewrite.record.decided, Decided(block, result)]
+        elif key.startswith(rows.DESCRIPTION) and plan.shorten_description:
+            result = Compressed(plan.shorten_description(part.text, rewrite.context))
+        conversation.decide_text(key, part.text, sent_for(part.text, result))
+
+
+def withdraw_references(conversation: Conversation, rewrite: Rewrite) -> None:
+    """Once a request lets the provider clear old results, no earlier back-reference may count on one."""
+    if not rewrite.envelope.may_clear:
+        return
+    referring = [index for index, sent in conversation.sent.items() if MARKER_START in sent["text"]]
+    referring = [index for index in referring if MARKER_START not in conversation.chain.parts[index].text]
+    free = first_free(conversation, rewrite)
+    conversation.undecided = sorted([*conversation.undecided, *(index for index in referring if index >= free)])
+    if any(index < free for index in referring):
+        detail = "the provider may clear a result that an earlier back-reference points at, which thinking is tied to"
+        rewrite.faults.report("reference_at_risk", detail)
+
+
+def decide_blocks(conversation: Conversation, rewrite: Rewrite) -> None:
+    undecided, conversation.undecided = conversation.undecided, []
+    decided, room = list(rewrite.record.decided), image_room(conversation, rewrite) if undecided else 0
+    free, redeemable = first_free(conversation, rewrite), rewrite.is_redeemable
+    for index in undecided:
+        if rewrite.record.skip_reason or not may_change(conversation, rewrite, index, free):
+            conversation.decide(index, None)
+            continue
+        block, history = conversation.block(index), conversation.history_before(index)
+        context = replace(rewrite.context, history=history, image_room=room if block.role == "tool" else 0)
+        result = apart.compress(block, rewrite, context, redeemable)
+        conversation.decide(index, sent_for(block.text, result), result.cited)
+        decided.append(Decided(block, result))
+        room -= len(result.images)
+    rewrite.record.decided = decided
+
+
+def age(conversation: Conversation, rewrite: Rewrite) -> None:
+    if rewrite.plan.aging and rewrite.record.decided and conversation.place.conversation:
+        from tersewire.addon.conversation import aging  # most runs never need it
+
+        aging.age(conversation, rewrite)
+
+
+def first_free(conversation: Conversation, rewrite: Rewrite) -> int:
+    """No part before this one may change from what was sent: a signature or the provider's own copy holds it."""
+    signed = conversation.chain.signed if rewrite.is_bound else None
+    return max(conversation.held, signed[1].stop if signed else 0)
+
+
+def may_change(conversation: Conversation, rewrite: Rewrite, index: int, free: int) -> bool:
+    chain = conversation.chain
+    part = chain.parts[index]
+    if not part.key or conversation.is_for_code(index):
+        return False
+    if part.role == "tool":  # without its call, a file that was read could pass for a log
+        return rewrite.previous is None or index in chain.calls
+    if part.role != "assistant":
+        return True
+    is_prefill = index >= chain.turns[-1].start and chain.turns[-1].stop == len(chain.parts)
+    return index >= free and not is_prefill and not any(index in turn for turn in conversation.rounds)
+
+
+def image_room(conversation: Conversation, rewrite: Rewrite) -> int:
+    # A delta doesn't show how many images the provider holds already.
+    if not (rewrite.plan.cuts and rewrite.wire.takes_images) or rewrite.previous:
+        return 0
+    theirs = sum(part.kind is MEDIA for part in conversation.chain.parts)
+    ours = sum(len(sent.get("images", ())) for sent in conversation.sent.values())
+    return max((_MOST_IMAGES_BESIDE_THEIRS if theirs else _MOST_IMAGES) - theirs - ours, 0)
+
+
+def _leave_what_is_free(conversation: Conversation, rewrite: Rewrite) -> None:
+    if (free := first_free(conversation, rewrite)) or rewrite.previous:
+        for index in [index for index in conversation.sent if index >= free]:
+            conversation.decide(index, None)
+    else:
+        conversation.leave_as_written(len(conversation.chain.parts))
+
+
+def _new_setup(conversation: Conversation, rewrite: Rewrite) -> Setup:
+    plan, envelope, setup = rewrite.plan, rewrite.envelope, Setup()
+    if (
+        plan.cuts
+        and envelope.tools
+        and not any(is_retrieve_tool(each.name) for each in envelope.tools)
+        and isinstance(rewrite.wire, ToolFormat)
+        and rewrite.can_answer_calls
+        and not rewrite.request.flat_rate  # its rounds would be calls of our own on a subscription
+    ):
+        setup["tool"] = AddedTool(description=tool.DESCRIPTION, parameters=tool.PARAMETERS, held=envelope.tools_held)
+    if plan.instruction:
+        said = [part.text for part in conversation.chain.parts if part.kind is TEXT and part.role != "tool"]
+        if said and (instruction := plan.instruction(said[-_RECENT_MESSAGES:])):
+            setup["instruction"] = instruction
+    if plan.rewrite_system:
+        setup["rewritesSystem"] = True
+    if plan.shorten_description:
+        setup["shortensDescriptions"] = True
+    if (hidden := rewrite.settings.current().hidden_tools) and (not conversation.chain.turns or rewrite.request.remedy):
+        setup["hiddenTools"] = list(hidden)
+    return setup

@@ -1,0 +1,166 @@
+"""A request as it comes, and the rewrite that is made of it."""
+
+import math
+import re
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.conversation.ledger import Recalled
+from tersewire.addon.conversation.rows import Place, Previous, Setup
+from tersewire.addon.faults import Faults
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.settings.plan import Plan
+from tersewire.addon.store.ledger import Entry
+from tersewire.addon.wire.endpoints import Endpoint
+from tersewire.addon.wire.format import Format
+from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.transcript import Envelope
+from tersewire.engines.contract import Context
+from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
+
+LOCAL_PRINCIPAL = "local"
+COMPRESSION_HEADER = "x-omniroute-compression"
+_LONGEST_HEADER = 768
+
+
+class Remedy(Enum):
+    """What the safety net tries after a 400. It is stored only once the provider has taken it."""
+
+    CLIENT_MARKS = auto()  # our text, with the client's own cache marks
+    LAST_SENT = auto()  # without the batch that this request aged
+    LEFT_ALONE = auto()  # the client's text, but for what a signature holds us to
+    AS_WRITTEN = auto()  # the client's bytes
+    OUR_TEXT = auto()  # what we would have sent for a history that we have no record of
+    DROP_FINISHED_THINKING = auto()
+    DROP_ALL_THINKING = auto()
+    LET_PROVIDER_DROP = auto()
+
+
+@dataclass(slots=True)
+class Deadline:
+    """How long one try at a request may use the engines."""
+
+    ends_at: float = math.inf  # by the monotonic clock
+    stalled: Counter[str] = field(default_factory=Counter)  # engines that have not come back from other requests
+    engine_id: str = ""  # the latest to start
+    abandoned: bool = False  # the request went out without waiting for this try
+    interrupt: Callable[[], None] = lambda: None  # ends the work in hand, where that can be done
+
+    def may_run(self, engine_id: str) -> bool:
+        if time.monotonic() > self.ends_at or self.stalled[engine_id]:
+            return False
+        self.engine_id = engine_id
+        return True
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    endpoint: Endpoint
+    content: bytes
+    principal: str = LOCAL_PRINCIPAL
+    project: str = ""
+    encoding: str = ""
+    header: str = ""  # x-omniroute-compression
+    flat_rate: bool = False
+    ascii_only: bool = False
+    skip_reason: str = ""  # what was sent is repeated, and nothing new is changed
+    remedy: Remedy | None = None
+    trusts_signatures: bool = False  # for a replay, whose replies never passed through us
+    plan: Plan | None = None  # offline, in place of the one that the settings would choose
+    dry_run: bool = False  # offline: engines write and download nothing
+    deadline: Deadline = field(default_factory=Deadline)
+    most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
+    apart: bool = False  # a huge block goes to a child process
+    at: float = field(default_factory=lambda: time.time())
+
+    @property
+    def is_trial(self) -> bool:
+        """It leaves no trace by itself."""
+        return self.endpoint.only_counts or self.remedy is not None
+
+
+@dataclass(slots=True)
+class Rewrite:
+    """One request on its way. The passes read and fill it; all that outlives the request is the Conversation's."""
+
+    request: Request
+    record: CallRecord
+    settings: LiveSettings
+    faults: Faults
+    body: bytes  # what goes out: the very object that came, if nothing changed
+    headers: dict[str, str] = field(default_factory=dict)  # values to add to the client's lists of these names
+
+    # Once it is read. `document` is the request's JSON, in which messages stay unparsed until someone opens them.
+    document: Json = None
+    envelope: Envelope = field(default_factory=Envelope)
+    plan: Plan = field(default_factory=lambda: Plan("off"))
+    context: Context = field(default_factory=Context)
+    previous: Previous | None = None
+    is_bound: bool = False  # the model ties its thinking to what came before
+    recalled: Recalled = field(default_factory=Recalled)
+
+    # Once it is decided.
+    place: Place | None = None  # None if the ledger knows nothing of this request
+    setup: Setup = field(default_factory=Setup)
+    is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
+    has_batch: bool = False
+    is_unsaved: bool = False  # the store refused it
+    uncommitted: Entry | None = None  # of a remedy
+
+    # Once it is rendered.
+    edited: bool = False  # `document` differs from the client's
+    marked: list[int] = field(default_factory=list)  # the messages of `document` that may hold a cache mark
+    marks_changed: bool = False
+
+    @property
+    def wire(self) -> Format:
+        return self.request.endpoint.wire
+
+    @property
+    def changed(self) -> bool:
+        return self.body is not self.request.content
+
+    @property
+    def can_answer_calls(self) -> bool:
+        return self.request.endpoint.can_splice and self.envelope.single_reply
+
+    @property
+    def offers_our_tool(self) -> bool:
+        """A call without tools, such as a client's compaction, gets none from us either."""
+        tools = self.envelope.tools
+        if "tool" not in self.setup or any(tool.name == RETRIEVE_TOOL for tool in tools):
+            return False
+        return bool(tools) or (self.setup["tool"]["held"] and self.previous is not None)
+
+    @property
+    def is_retrieving(self) -> bool:
+        """The reply may need further rounds."""
+        return self.offers_our_tool and self.can_answer_calls and not self.request.endpoint.only_counts
+
+    @property
+    def is_redeemable(self) -> bool:
+        """The model could fetch back what we cut."""
+        theirs = any(is_retrieve_tool(tool.name) for tool in self.envelope.tools)
+        return self.envelope.free_choice and (theirs or (self.offers_our_tool and self.can_answer_calls))
+
+    def tokens(self) -> tuple[int, int]:
+        """Before and after, at four characters each, as OmniRoute counts."""
+        record = self.record
+        removed = sum(len(each.original) - len(each.sent) - 4 * each.image_tokens for each in record.changes)
+        return -(-record.chars // 4), -(-max(record.chars - removed, 0) // 4)
+
+    def header(self) -> str:
+        """The value of the response's x-omniroute-compression."""
+        value = f"{self.record.mode}; source={self.record.source}"
+        if self.record.changes:
+            value += "; tokens={}->{}".format(*self.tokens())
+            rules: Counter[str] = Counter()
+            for step in (step for decided in self.record.decided for step in decided.result.steps):
+                rules.update(step.rules)
+            if rules:
+                value += "; rules: " + ", ".join(f"{name}x{count}" for name, count in rules.most_common())
+        return re.sub(r"[^ -~]", "?", value)[:_LONGEST_HEADER]

@@ -1,0 +1,38 @@
+"""What providers refuse with a 400, and how they say so."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+_CLAUDE = re.compile(r"claude-([a-z]+)-(\d{1,2})(?!\d)(?:[.-](\d{1,2})(?!\d))?")
+_FIRST_BOUND = {"opus": (5, 5), "sonnet": (5, 5), "haiku": (5, 5)}
+_FIRST_BOUND_OF_OTHERS = (5, 1)
+
+
+class Complaint(Enum):
+    HOPELESS = auto()  # no other form of the request would help: no credit, or a prompt that is too long
+    MARKS = auto()
+    THINKING = auto()
+    OTHER = auto()
+
+
+_COMPLAINTS = {
+    Complaint.HOPELESS: rb"credit balance|insufficient[_ ](quota|credit|balance|funds)|(usage|spend\w*) limit|billing_"
+    rb"|api[_ ]key[_ ](not valid|invalid|expired)|prompt is too long|context_length_exceeded|maximum context length",
+    Complaint.MARKS: rb"cache_control|cache ?point|prompt_cache|\bttl\b",
+    Complaint.THINKING: rb"bound to a different conversation|signature\W+(in|of|for)\W+(the\W+)?(redacted_)?thinking",
+}
+
+
+def complaint_in(error: bytes) -> Complaint:
+    found = (kind for kind, words in _COMPLAINTS.items() if re.search(words, error, re.IGNORECASE))
+    return next(found, Complaint.OTHER)
+
+
+@lru_cache(256)
+def binds_thinking(model: str) -> bool:
+    """Whether the model refuses a signed thinking block once anything before it has changed."""
+    if found := _CLAUDE.search(model.lower()):
+        return (int(found[2]), int(found[3] or 0)) >= _FIRST_BOUND.get(found[1], _FIRST_BOUND_OF_OTHERS)
+    # An alias or a Bedrock profile hides the version, and to guess wrong the other way costs a 400.
+    return model.startswith("arn:") or ("claude" in model.lower() and not re.search(r"claude-?v?[1-4]", model.lower()))
