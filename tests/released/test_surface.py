@@ -1,64 +1,77 @@
-"""Whatever a release offered, every later one offers. Add lines to surface.txt; never take one out."""
+"""Whatever a release's manual offered, every later one offers. Add to surface.txt at a release; take nothing out."""
 
 import inspect
+import json
+import re
+import subprocess
+from importlib.metadata import entry_points
 from pathlib import Path
-from types import SimpleNamespace
+from pkgutil import resolve_name
 
-import click
+import pytest
 
-from tersewire.addon.cli.main import main
-from tersewire.addon.control.app import endpoints
-from tersewire.addon.control.mcp_server.server import TOOLS
-from tersewire.addon.proxy.addons import addons
-from tersewire.engines import blocks, contract, registry
+from support.proxy import MITMDUMP, environment, tersewire
 
-PUBLIC = (
-    *(blocks.Block, blocks.Call, contract.Engine, contract.Outcome, contract.Skipped, contract.Validation),
-    *(contract.Engine.apply, contract.Engine.config_schema, contract.Engine.validate_config),
-    *(registry.get, registry.ids, registry.register, registry.unregister),
-)
+LINES = Path(__file__).with_name("surface.txt").read_text().splitlines()
 
 
-def python_names():
-    for each in PUBLIC:
-        name = f"python {each.__module__}.{each.__qualname__}"
-        parameters = list(inspect.signature(each).parameters.values())
-        yield f"{name} needs {sum(p.default is p.empty for p in parameters)}"
-        yield from (f"{name} {place} {parameter.name}" for place, parameter in enumerate(parameters))
-    yield from (f"python Kind.{kind.name}" for kind in blocks.Kind)
-    yield from (
-        f"python Context.{name}"
-        for name in ("model", "data_dir", "project_dir", "dry_run")
-        if hasattr(contract.Context(), name)
-    )
-    yield from (f"engine {name}" for name in registry.ids())
-
-
-def flags(command=main, name="tersewire"):
-    yield name
-    yield from (f"{name} {flag}" for param in command.params for flag in param.opts if flag.startswith("-"))
-    for verb in command.list_commands(None) if isinstance(command, click.Group) else ():
-        yield from flags(command.get_command(None, verb), f"{name} {verb}")
-
-
-def mitmproxy_options():
-    names = []
-    for addon in addons():
-        if hasattr(addon, "load"):
-            addon.load(SimpleNamespace(add_option=lambda name, *_, **__: names.append(f"option {name}")))
+def released(kind):
+    names = {line.removeprefix(f"{kind} ") for line in LINES if line.startswith(f"{kind} ")}
+    assert names
     return names
 
 
-def control_port():
-    yield from (f"route {endpoint.method} {endpoint.path}" for endpoint in endpoints())
-    for tool in TOOLS.values():
-        yield f"tool {tool.name}"
-        yield from (f"tool {tool.name} {name}" for name in tool.arguments.model_json_schema()["properties"])
+def flags(command, name=""):
+    yield name.strip()
+    yield from (f"{name} {flag}".strip() for param in command.params for flag in param.opts)
+    for verb in command.list_commands(None) if hasattr(command, "list_commands") else ():
+        yield from flags(command.get_command(None, verb), f"{name} {verb}")
 
 
-def surface():
-    return [*python_names(), *flags(), *mitmproxy_options(), *control_port()]
+def test_commands_and_flags():
+    (script,) = entry_points(group="console_scripts", name="tersewire")
+    assert released("tersewire") - set(flags(script.load())) == set()
 
 
-def test_nothing_released_is_gone_and_nothing_new_is_unlisted():
-    assert sorted(surface()) == sorted(Path(__file__).with_name("surface.txt").read_text().splitlines())
+@pytest.mark.parametrize("line", sorted(released("python")))
+def test_python_names(line):
+    """A call in brackets must still be accepted; a name after a space must still be a field."""
+    name, call, fields = re.fullmatch(r"([\w.:]+)(?:\((.*)\))? ?(.*)", line).groups()
+    found = resolve_name(name)
+    if call is not None:
+        arguments = re.findall(r"\w+=?", call)
+        named = {argument[:-1]: None for argument in arguments if argument.endswith("=")}
+        inspect.signature(found).bind(*arguments[: len(arguments) - len(named)], **named)
+    assert [field for field in fields.split() if not hasattr(found, field) and field not in found.__annotations__] == []
+
+
+def test_engines():
+    assert released("engine") - set(resolve_name("tersewire.engines.registry:ids")()) == set()
+
+
+def test_mitmproxy_options(tmp_path):
+    (script := tmp_path / "tersewire_addon.py").write_text(tersewire("script", check=True).stdout)
+    shown = subprocess.check_output([MITMDUMP, "-s", script, "--options"], env=environment(HOME=tmp_path), text=True)
+    assert released("option") - set(re.findall(r"^(\w+):", shown, re.MULTILINE)) == set()
+
+
+def test_routes(proxy):
+    def unnamed(route):
+        return re.sub(r"\{\w+\}", "{}", route)
+
+    paths = proxy.api("GET", "/api/openapi.json").json()["paths"]
+    offered = {unnamed(f"{method.upper()} {path}") for path, methods in paths.items() for method in methods}
+    assert set(map(unnamed, released("route"))) - offered == set()
+
+
+def test_mcp_tools(proxy):
+    def ask(method, headers, **parameters):
+        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": parameters}
+        return proxy.api("POST", "/api/mcp/stream", json=message, headers=headers)
+
+    headers, client = {"accept": "application/json, text/event-stream"}, {"name": "test", "version": "1"}
+    hello = ask("initialize", headers, protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+    session = {name: value for name, value in hello.headers.items() if name == "mcp-session-id"}
+    tools = json.loads(re.search(r"\{.*\}", ask("tools/list", headers | session).text)[0])["result"]["tools"]
+    offered = {f"{tool['name']} {name}".strip() for tool in tools for name in ("", *tool["inputSchema"]["properties"])}
+    assert released("tool") - offered == set()
