@@ -9,6 +9,7 @@ from tersewire.addon.analytics.wording import counted
 from tersewire.addon.cli.options import store_options
 from tersewire.addon.control.discovery import running_port
 from tersewire.addon.store import Store, open_store
+from tersewire.addon.store.folders import BACKLOG_FILES
 
 _PARTS = {
     "ledger": "every conversation, with the CCR blocks that it cites",
@@ -43,8 +44,8 @@ def purge(only: tuple[str, ...], yes: bool, data_dir: Path) -> None:
             _ask(str(data_dir) if store.file else store.database.name, parts, damaged)
         # Files go first, since that makes room on a full disk.
         outputs = [_purge_raw_output(data_dir)] if "raw-output" in parts else []
-        for file in damaged:
-            file.unlink()
+        for file in (*damaged, *(data_dir.glob(BACKLOG_FILES) if "ledger" in parts else ())):
+            file.unlink(missing_ok=True)
         records = store.erase(lambda opened: [_purge(part, opened) for part in in_database]) if in_database else []
     click.echo(f"Deleted {', '.join(records + outputs)}.")
     if not store.file:

@@ -6,6 +6,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 DATABASE_VARIABLE = "TERSEWIRE_DATABASE_URL"
+BACKLOG_FILES = "unsaved-*.msgpack"  # what a proxy could not write to the store yet
 
 
 def default_data_dir() -> Path:

@@ -62,7 +62,8 @@ def test_purge_leaves_no_text_beside_an_open_store_whatever_the_clock_said(store
     wait(3600)
     fill(store)
     key, secret = store.keys.create("ann")
-    (store.data_dir / "tersewire.db.damaged-1").write_text(SECRET)
+    for name in ("tersewire.db.damaged-1", "unsaved-1.msgpack"):
+        (store.data_dir / name).write_text(SECRET)
     assert len(files_holding(SECRET, store.data_dir)) > 1
     done = tersewire("purge", "--yes", "--data-dir", store.data_dir)
     assert done.stdout.startswith("Deleted 30 ledger records with 1 CCR block,"), done.stderr

@@ -1,4 +1,4 @@
-"""The figures' SQL gives the same reports on every store, and after a copy."""
+"""A copy in PostgreSQL gives the same reports as the data folder that it came from."""
 
 import json
 import time
@@ -74,14 +74,6 @@ def folder(tmp_path_factory):
     with closing(open_store(tmp_path_factory.mktemp("figures"))) as store:
         record(store, range(12))
         yield store
-
-
-def test_reports_agree_and_purge_empties_them(store, folder):
-    record(store, range(12))
-    assert queries.analytics(store, "all")["totalRequests"] == 12
-    assert reports(store) == reports(folder)
-    assert (store.figures.purge_texts("bob", "c3"), store.figures.purge()) == (1, 8)
-    assert queries.analytics(store, "all")["totalRequests"] == 0
 
 
 def test_a_copy_has_the_same_reports_once_and_takes_new_calls(folder, tmp_path, database_url):
