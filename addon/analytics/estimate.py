@@ -25,7 +25,7 @@ _MONEY = ("input_bill_before", "bill_before", "saved", "retrieval_cost", "rebase
 # For learning how many of a model's own tokens one o200k token is worth.
 _MIN_TOKENS = 400  # below this, the framing of messages drowns the text
 _MAX_UNSURE_SHARE = 0.25
-_PLAUSIBLE = 0.7, 1.8  # outside it, something else changed: an image came, or the tools did
+_PLAUSIBLE = 0.7, 2.2  # outside it, something else changed: an image came, or the tools did
 _SAMPLES_NEEDED, _SAMPLES_KEPT = 3, 15
 _MAX_MODELS = 64
 
