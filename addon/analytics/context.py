@@ -42,6 +42,10 @@ class Filling:
     pieces: int = 0
     last_key: bytes = b""
 
+    @property
+    def chars(self) -> int:
+        return self.system + sum(self.tools.values()) + sum(self.history.values())
+
 
 @dataclass(frozen=True, slots=True)
 class Notable:

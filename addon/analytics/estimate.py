@@ -14,7 +14,7 @@ from tersewire.addon.analytics.figures import SPEND, Figures
 from tersewire.addon.analytics.measures import Measure, Trail
 from tersewire.addon.analytics.prices import FREE, Price, Tariff, price_at, prompt_bill
 from tersewire.addon.analytics.records import CallRecord
-from tersewire.addon.analytics.spend import Shares, shares_of, spend_of, total_of
+from tersewire.addon.analytics.spend import Shares, shares_of, spend_of, total_of, unseen_tokens
 from tersewire.addon.analytics.tokens import CHARS_PER_TOKEN
 from tersewire.addon.wire.usage import Usage
 
@@ -79,7 +79,9 @@ class Estimator:
             figures = replace(_without_money(figures), flat_before=figures.bill_before, flat_saved=figures.saved)
             figures.unpriced_tokens_saved, price = figures.tokens_saved, FREE[0][1]
             engines = {engine: (count, 0) for engine, (count, _) in engines.items()}
-        shares = None if call.own else shares_of(measure.trail.filling, rounds[0], price)
+        trail = measure.trail
+        trail.unseen = previous.unseen if previous else unseen_tokens(trail.filling, rounds[0].prompt)
+        shares = None if call.own else shares_of(trail.filling, rounds[0], price, trail.unseen)
         return Estimate(_counts(measure, figures), price, engines, shares)
 
     def ratio(self, model: str) -> float:

@@ -43,6 +43,7 @@ class Trail:
     # The rest is set when the call is priced.
     usage: Usage | None = None
     prompt_before: int = 0
+    unseen: int = 0  # tokens of the prompt that the request does not account for
     client_cache_seconds: float = 0  # how long the client's own marks would have kept it
     cache_seconds: float = 0
 

@@ -8,8 +8,7 @@ from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.prices import Price, Tariff, price_at
 from tersewire.addon.wire.usage import Usage
 
-# A prompt with more tokens than this holds something that we can't see, such as a server tool or hidden reasoning.
-_MOST_TOKENS_PER_CHAR = 1 / 2.2
+_USUAL_TOKENS_PER_CHAR, _MOST_TOKENS_PER_CHAR = 1 / 3.3, 1 / 2.2
 
 
 def spend_of(usage: Usage, tariff_of: Callable[[Usage], Tariff], missed: int = 0) -> Figures:
@@ -58,11 +57,17 @@ class Shares:
         return round(chars * self.tokens_per_char), chars * self.tokens_per_char * self.preamble_rate
 
 
-def shares_of(filling: Filling, usage: Usage, price: Price) -> Shares | None:
+def unseen_tokens(filling: Filling, prompt: int) -> int:
+    """What a first prompt holds that we can't see, such as a server's tools, or all that a transcript leaves out."""
+    is_plausible = prompt <= filling.chars * _MOST_TOKENS_PER_CHAR
+    return 0 if is_plausible else round(prompt - filling.chars * _USUAL_TOKENS_PER_CHAR)
+
+
+def shares_of(filling: Filling, usage: Usage, price: Price, unseen: int) -> Shares | None:
     history, fresh = sum(filling.history.values()), sum(filling.fresh.values())
-    if not (chars := filling.system + sum(filling.tools.values()) + history):
+    if not (chars := filling.chars):
         return None
-    per_char = min(usage.prompt / chars, _MOST_TOKENS_PER_CHAR)
+    per_char = min(max(usage.prompt - unseen, usage.prompt / 100) / chars, 1)
     read_rate = price.cache_read / 1e6
     unread_rate = (price.of_prompt(usage) - usage.cache_read * read_rate) / (usage.prompt - usage.cache_read or 1)
 

@@ -70,7 +70,7 @@ def print_explanation(out: Console, report: Json) -> None:
     bill = sum(report["spend"].values())
 
     def money(amount: float) -> tuple[str, str]:
-        return (dollars(amount), f"{percent(amount, bill)}%") if bill else ("-", "-")
+        return (dollars(amount, bill), f"{percent(amount, bill)}%") if bill else ("-", "-")
 
     if bill:
         rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
@@ -125,7 +125,10 @@ def _details(report: Json) -> Iterable[str]:
 def _row(name: str, part: Json, whole: Json) -> tuple[str, ...]:
     money = "-", "-"
     if bill := part["bill"]:
-        money = dollars(bill["saved"]), f"{percent(bill['saved'], whole['bill']['inputBefore'])}%"
+        money = (
+            dollars(bill["saved"], whole["bill"]["before"]),
+            f"{percent(bill['saved'], whole['bill']['inputBefore'])}%",
+        )
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
 
 

@@ -41,10 +41,11 @@ def context_label(name: str) -> str:
     return _CONTEXT.get(name) or (f"Schemas of the MCP server {label}" if kind == "tools" else f"Results of {label}")
 
 
-def dollars(amount: float) -> str:
-    size = abs(amount)
-    digits = 2 if size >= 0.1 or size < 0.00005 else 4
-    return f"{'-' if amount <= -0.00005 else ''}${size:,.{digits}f}"
+def dollars(amount: float, whole: float = 0) -> str:
+    """The parts of one `whole` all get its number of digits."""
+    scale = abs(whole or amount)
+    digits = 2 if scale >= (1 if whole else 0.1) or scale < 0.00005 else 4
+    return f"{'-' if round(amount, digits) < 0 else ''}${abs(amount):,.{digits}f}"
 
 
 def counted(number: int, noun: str) -> str:

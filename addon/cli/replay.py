@@ -18,7 +18,7 @@ from tersewire.addon.cli.options import config_option, store_options
 @store_options
 @config_option
 def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_dir: Path, config: Path | None) -> None:
-    """Work out what recorded conversations would have saved. Nothing is sent or stored.
+    """Explain the bill of recorded conversations, and what each mode would have saved. Nothing is sent or stored.
 
     A PATH is a Claude Code or Codex transcript, a mitmproxy flow file, a HAR file, or a folder of them:
     tersewire replay ~/.claude/projects ~/.codex/sessions
@@ -29,7 +29,11 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
     from tersewire.addon.settings.modes import MODES
     from tersewire.addon.store import open_store
 
-    sizes = {file.resolve(): file.stat().st_size for path in paths for file in sources.files_under(path)}
+    # Oldest first, since the cache's lifetime is chosen from the pauses so far.
+    files = sorted(
+        (file for path in paths for file in sources.files_under(path)), key=lambda file: file.stat().st_mtime
+    )
+    sizes = {file.resolve(): file.stat().st_size for file in files}
     try:
         settings = LiveSettings(store := open_store(data_dir), config)
         planner = settings.state().planner

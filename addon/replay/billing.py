@@ -4,9 +4,11 @@ The recorded usage says what each call cost without us. Ours differs from it by 
 the provider's rules make of the cache marks that we would have sent, at the recording's own times.
 """
 
+from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from typing import NamedTuple
 
 from tersewire.addon.analytics import prices, queries, tokens
 from tersewire.addon.analytics.batch import Batch
@@ -15,7 +17,8 @@ from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.measures import Measure, Measurer
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.conversation.recent import Recent
-from tersewire.addon.replay.exchanges import Json
+from tersewire.addon.conversation.request import Rewrite
+from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
 from tersewire.addon.store.figures import EVERYONE
@@ -29,6 +32,23 @@ _CALLS_REMEMBERED = 5000
 _count = lru_cache(256)(tokens.count)  # each mode asks about the same new blocks
 
 
+class Lifetimes(NamedTuple):
+    """For how many seconds a request's marks keep each part of it in the cache."""
+
+    head: float = 0  # the tools and the system prompt
+    history: float = 0
+
+    @classmethod
+    def of(cls, rewrite: Rewrite) -> "Lifetimes":
+        rules = rules_for(rewrite.record.wire, rewrite.record.provider, rewrite.record.model)
+        with suppress(*MALFORMED):
+            if marks := rules.marking.find(rewrite.document, rewrite.marked):
+                is_long = (rules.long and mark.ttl == rules.marking.long_ttl for mark in (marks[0], marks[-1]))
+                first, last = (rules.long if each else rules.short for each in is_long)
+                return cls(first, 0 if marks[-1].message == IN_HEAD else last)
+        return cls()
+
+
 @dataclass(frozen=True, slots=True)
 class _Cached:
     """What a call left in the provider's cache."""
@@ -36,19 +56,10 @@ class _Cached:
     at: float
     model: str
     recorded_prompt: int
-    client_seconds: float  # how long its history would have stayed there under the client's marks; 0 if never
-    tokens: int  # under ours
-    seconds: float
-    head: int  # of the tools and the system prompt
-
-
-def lifetime_of(call: CallRecord, body: Json, marked: list[int]) -> float:
-    """For how many seconds the marks of a request keep its history in the cache."""
-    rules = rules_for(call.wire, call.provider, call.model)
-    with suppress(*MALFORMED):
-        if (marks := rules.marking.find(body, marked)) and marks[-1].message != IN_HEAD:
-            return rules.long if rules.long and marks[-1].ttl == rules.marking.long_ttl else rules.short
-    return 0
+    clients: Lifetimes
+    ours: Lifetimes
+    head: int  # tokens
+    tokens: int
 
 
 class Billing:
@@ -59,13 +70,13 @@ class Billing:
         self._measurer, self._batch = Measurer(_count), Batch(settings)
         self._cached: Recent[bytes, _Cached] = Recent(_CALLS_REMEMBERED)
 
-    def measure(self, call: CallRecord, recorded: Usage | None, client_seconds: float, seconds: float) -> Measure:
-        """Its call has the usage that the provider would have reported. The lifetimes are by `lifetime_of`."""
+    def measure(self, call: CallRecord, recorded: Usage | None, clients: Lifetimes, ours: Lifetimes) -> Measure:
+        """Its call has the usage that the provider would have reported."""
         call.status = 200
         measure = self._measurer.measure(call)
         if recorded:
             measure.recorded = recorded
-            measure.call.usages = [self._usage(measure, recorded, client_seconds, seconds)]
+            measure.call.usages = [self._usage(measure, recorded, clients, ours)]
         return measure
 
     def add(self, measure: Measure) -> None:
@@ -73,15 +84,15 @@ class Billing:
         self.total += self._batch.add(measure).figures
         self._batch.lighten(0)
 
-    def report(self) -> Json:
+    def explanation(self) -> Json:
         store = memory_store()
         try:
             store.figures.add(self._batch.additions())
-            return queries.describe(self.total) | queries.explanation(self.total, store.figures.tallies(EVERYONE, 0))
+            return queries.explanation(self.total, store.figures.tallies(EVERYONE, 0))
         finally:
             store.close()
 
-    def _usage(self, measure: Measure, recorded: Usage, client_seconds: float, seconds: float) -> Usage:
+    def _usage(self, measure: Measure, recorded: Usage, clients: Lifetimes, ours: Lifetimes) -> Usage:
         call, before = measure.call, self._cached.get(measure.call.previous_tip)
         rules, ratio = rules_for(call.wire, call.provider, call.model), self._batch.estimator.ratio(call.model)
         old, fresh = ratio * sum(measure.old.values()), ratio * sum(measure.fresh.values())
@@ -90,28 +101,30 @@ class Billing:
         old_read, fresh_read = shares_read(measure, recorded, old_end, ratio)
         read = max(recorded.cache_read - old * old_read - fresh * fresh_read, 0)
         history = sum(measure.trail.filling.history.values()) * ratio / tokens.CHARS_PER_TOKEN
-        head = before.head if before else max(round(prompt - history), 0)
+        head, lasting = before.head if before else max(round(prompt - history), 0), ours
 
-        # A miss inside the client's own lifetime had another cause than time, and would have been ours too.
-        lasting = seconds
-        if before and before.model == call.model and call.at - before.at < before.seconds:
-            if call.at - before.at >= before.client_seconds:
+        # A miss within the client's own lifetime had another cause than time, and so is ours too.
+        if before and before.model == call.model:
+            pause = call.at - before.at
+            if before.clients.head <= pause < before.ours.head:
+                read = max(read, head)
+            if before.clients.history <= pause < before.ours.history:
                 read = max(read, before.tokens)
-            if read >= before.tokens * 0.9 and not call.rebased:
-                lasting = min(seconds, before.seconds)  # an entry may not outlive the one that it extends
-        if call.rebased:
-            read = min(read, head)
-        usage = shaped(recorded, prompt, read) if seconds == client_seconds else _written(rules, prompt, read, seconds)
-        cached = usage.prompt if not rules.needs_marks else usage.prompt - usage.input
-        self._cached.put(
-            call.tip, _Cached(call.at, call.model, recorded.prompt, client_seconds, cached, lasting, head), 1
+            if pause < before.ours.history and read > head and not call.rebased:
+                lasting = Lifetimes(*map(min, ours, before.ours))  # an entry may not outlive the one that it extends
+        read = min(read, head if call.rebased else prompt)
+        is_same = ours == clients or prompt < rules.minimum
+        usage = (
+            shaped(recorded, prompt, read) if is_same else _written(rules, ours, prompt, min(head, prompt), round(read))
         )
+        cached = usage.prompt - usage.input * rules.needs_marks
+        self._cached.put(call.tip, _Cached(call.at, call.model, recorded.prompt, clients, lasting, head, cached), 1)
         kinds = {name: getattr(usage, name) for name in ("input", "cache_read", "cache_write", "cache_write_1h")}
         return replace(recorded, **kinds, lifetime_unsaid=False)
 
 
-def _written(rules: CacheRules, prompt: int, read: float, seconds: float) -> Usage:
-    """Under marks of ours, all that was not read is written."""
-    if prompt < rules.minimum:
-        return Usage(prompt)
-    return shaped(Usage(cache_write_1h=1) if seconds == rules.long else Usage(cache_write=1), prompt, read)
+def _written(rules: CacheRules, lifetimes: Lifetimes, prompt: int, head: int, read: int) -> Usage:
+    """What is not read is written for the lifetime of the mark that covers it, if one does."""
+    unread = Counter({lifetimes.head: max(head - read, 0)})
+    unread[lifetimes.history] += prompt - max(head, read)
+    return Usage(unread[0], read, unread[rules.short], unread[rules.long] if rules.long else 0)

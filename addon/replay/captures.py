@@ -11,7 +11,7 @@ from mitmproxy.io import FlowReader
 from mitmproxy.io.har import request_to_flow
 from mitmproxy.websocket import WebSocketData
 
-from tersewire.addon.replay.exchanges import Exchange, Recording, UnreadableError
+from tersewire.addon.replay.recordings import RecordedCall, Recording, UnreadableError
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
 from tersewire.addon.wire.format import MALFORMED
@@ -34,8 +34,8 @@ def read_flows(path: Path) -> Recording:
             except (FlowReadException, *MALFORMED):  # as when mitmproxy was killed
                 lacks.add(_DAMAGED)
 
-    calls = sum(1 for flow in flows() for _ in _exchanges(flow, lacks))
-    return Recording(calls, (each for flow in flows() for each in _exchanges(flow, lacks)), tuple(sorted(lacks)))
+    count = sum(1 for flow in flows() for _ in _calls(flow, lacks))
+    return Recording(count, (each for flow in flows() for each in _calls(flow, lacks)), tuple(sorted(lacks)))
 
 
 def read_har(path: Path) -> Recording:
@@ -47,16 +47,16 @@ def read_har(path: Path) -> Recording:
     except MALFORMED as error:
         raise UnreadableError(f"it is not valid HAR ({error})") from None
     lacks: set[str] = set()
-    exchanges: list[Exchange] = []
+    calls: list[RecordedCall] = []
     for entry in entries:
         try:
             if _endpoint(http.Request.make("GET", entry["request"]["url"])):
-                exchanges += _exchanges(request_to_flow(entry), lacks)
+                calls += _calls(request_to_flow(entry), lacks)
         except ValueError:  # a data: URL, or a body that does not match its headers
             continue
         except MALFORMED:
             lacks.add(_DAMAGED)
-    return Recording(len(exchanges), sorted(exchanges, key=lambda exchange: exchange.at), tuple(sorted(lacks)))
+    return Recording(len(calls), sorted(calls, key=lambda call: call.at), tuple(sorted(lacks)))
 
 
 def _endpoint(request: http.Request) -> Endpoint | None:
@@ -64,7 +64,7 @@ def _endpoint(request: http.Request) -> Endpoint | None:
     return None if endpoint is None or endpoint.only_counts else endpoint
 
 
-def _exchanges(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[Exchange]:
+def _calls(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[RecordedCall]:
     endpoint, response = _endpoint(flow.request), flow.response
     if endpoint is None or (response and response.status_code >= 400):  # a failed call is not billed
         return
@@ -74,7 +74,7 @@ def _exchanges(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[Exchange]:
         if response and "x-omniroute-compression" in response.headers:
             lacks.add(_COMPRESSED_ALREADY)
         reply = _reply(endpoint, response) if response else None
-        yield _exchange(flow.request.timestamp_start, endpoint, content, reply)
+        yield _call(flow.request.timestamp_start, endpoint, content, reply)
 
 
 def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:
@@ -87,7 +87,7 @@ def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:
     return None
 
 
-def _of_socket(endpoint: Endpoint, socket: WebSocketData) -> Iterator[Exchange]:
+def _of_socket(endpoint: Endpoint, socket: WebSocketData) -> Iterator[RecordedCall]:
     asked, assembler = None, RESPONSES.assembler()
     for message in socket.messages:
         if message.from_client and b'"response.create"' in message.content:
@@ -96,10 +96,10 @@ def _of_socket(endpoint: Endpoint, socket: WebSocketData) -> Iterator[Exchange]:
             with suppress(*MALFORMED):
                 assembler.feed(json_text.loads(message.content))
                 if assembler.done:
-                    yield _exchange(asked.timestamp, endpoint, asked.content, RESPONSES.reply(assembler.body()))
+                    yield _call(asked.timestamp, endpoint, asked.content, RESPONSES.reply(assembler.body()))
                     asked = None
 
 
-def _exchange(at: float, endpoint: Endpoint, content: bytes, reply: Reply | None) -> Exchange:
+def _call(at: float, endpoint: Endpoint, content: bytes, reply: Reply | None) -> RecordedCall:
     usage = reply.usage if reply and reply.usage and reply.usage.prompt else None
-    return Exchange(at, endpoint, content, usage, reply=reply)
+    return RecordedCall(at, endpoint, content, usage, reply=reply)

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from dataclasses import field as default
 
-from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of
+from tersewire.addon.replay.recordings import Json, RecordedCall, Recording
 from tersewire.addon.wire.endpoints import ANTHROPIC, Endpoint
 from tersewire.addon.wire.json_text import dumps
 from tersewire.addon.wire.usage import Usage, anthropic_usage
@@ -17,9 +17,10 @@ from tersewire.addon.wire.usage import Usage, anthropic_usage
 ENDPOINT = Endpoint(ANTHROPIC, "api.anthropic.com")
 LACKS = (
     "Claude Code's transcripts lack the system prompt, the tool schemas and some reminders, so none of these was "
-    "compressed. The recorded usage does count them."
+    "compressed. The recorded usage does count them, as not visible in the request."
 )
 _NOT_A_MODEL = "<synthetic>"  # the client's own notices
+_SYSTEM = "main", "sub-agent"  # stands in for the prompt, which tells one agent's habits from another's
 
 
 @dataclass(slots=True)
@@ -31,6 +32,7 @@ class _Message:
     at: float = 0.0
     model: str = ""
     usage: Usage | None = None
+    is_helper: bool = False
 
 
 def recognises(record: Json) -> bool:
@@ -44,15 +46,16 @@ def read(records: Iterable[Json]) -> Recording:
     replies = {id_: reply for id_, reply in tree.replies.items() if reply.parent and reply.model != _NOT_A_MODEL}
     tools = [{"name": name, "input_schema": {"type": "object"}} for name in sorted(tree.tool_names)]
 
-    def exchanges() -> Iterator[Exchange]:
+    def calls() -> Iterator[RecordedCall]:
         mark = {"type": "ephemeral"}
         for id_, reply in replies.items():
             if reply.usage and (reply.usage.cache_write or reply.usage.cache_write_1h):  # it tells the mark's lifetime
                 mark = {"type": "ephemeral"} | ({"ttl": "1h"} if reply.usage.cache_write_1h else {})
-            body = {"model": reply.model, "max_tokens": 1, "messages": _history(reply.parent, mark)}
-            yield Exchange(reply.at, ENDPOINT, dumps(body | {"tools": tools} if tools else body), reply.usage, id_)
+            system = [{"type": "text", "text": _SYSTEM[reply.is_helper], "cache_control": mark}]
+            body = {"model": reply.model, "max_tokens": 1, "system": system, "messages": _history(reply.parent, mark)}
+            yield RecordedCall(reply.at, ENDPOINT, dumps(body | {"tools": tools} if tools else body), reply.usage, id_)
 
-    return Recording(len(replies), exchanges(), (LACKS,))
+    return Recording(len(replies), calls(), (LACKS,))
 
 
 class _Tree:
@@ -82,6 +85,7 @@ class _Tree:
     def _add_reply(self, record: Json, blocks: list[Json], tip: _Message | None) -> _Message:
         message = record["message"]
         begun = _Message("assistant", tip, at=time_of(record), model=field(message, "model", str))
+        begun.is_helper = field(record, "isSidechain", bool)
         reply = self.replies.setdefault(field(message, "id", str) or record["uuid"], begun)
         reply.blocks += blocks
         if (usage := anthropic_usage({"usage": field(message, "usage", dict)})) and usage.prompt:

@@ -7,8 +7,8 @@ and the next new `token_count` event holds its usage.
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tersewire.addon.replay.exchanges import Exchange, Json, Recording
 from tersewire.addon.replay.lines import field, objects, time_of, tokens
+from tersewire.addon.replay.recordings import Json, RecordedCall, Recording
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
 from tersewire.addon.wire.json_text import dumps
 from tersewire.addon.wire.usage import Usage
@@ -45,12 +45,12 @@ def read(records: Iterable[Json]) -> Recording:
             {"type": "function", "name": name, "parameters": schema} for name in sorted(session.tool_names)
         ]
 
-    def exchanges() -> Iterator[Exchange]:
+    def calls() -> Iterator[RecordedCall]:
         for call in session.calls:
             body = {"model": call.model, **shared, "input": call.history[: call.length]}
-            yield Exchange(call.at, ENDPOINT, dumps(body), call.usage, call.id)
+            yield RecordedCall(call.at, ENDPOINT, dumps(body), call.usage, call.id)
 
-    return Recording(len(session.calls), exchanges(), (LACKS,))
+    return Recording(len(session.calls), calls(), (LACKS,))
 
 
 class _Session:

@@ -3,23 +3,29 @@
 from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from tersewire.addon.analytics import prices
+from tersewire.addon.analytics.queries import describe
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay import sources
-from tersewire.addon.replay.billing import Billing
-from tersewire.addon.replay.exchanges import Exchange, Json, UnreadableError
+from tersewire.addon.replay.billing import Billing, Lifetimes
 from tersewire.addon.replay.offline import Rehearsal
+from tersewire.addon.replay.recordings import Json, RecordedCall, UnreadableError
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.wire.format import MALFORMED
+from tersewire.addon.wire.transcript import Reply
 
+_AS_RECORDED = "off"
 _CUTS = "A recording can't show what the model would fetch back after a cut, so a mode that cuts would save less."
 
 
 class Comparison:
     def __init__(self, settings: LiveSettings, plans: Mapping[str, Plan]) -> None:
         self._plans, self._stack = plans, ExitStack()
+        plans = {_AS_RECORDED: Plan("off"), **plans}
         self._rehearsals = {name: self._stack.enter_context(Rehearsal(settings, plan)) for name, plan in plans.items()}
         self._bills = {name: Billing(settings) for name in plans}
         self._seen: set[str] = set()
@@ -40,16 +46,20 @@ class Comparison:
             return advance(1)
         self._files += 1
         self._lacks |= dict.fromkeys(recording.lacks)
-        for exchange in recording.exchanges:
-            if not exchange.id or exchange.id not in self._seen:
-                self._seen.add(exchange.id)
-                self._add(exchange)
-            advance(1 / recording.calls)
+        for call in recording.calls:
+            if not call.id or call.id not in self._seen:
+                self._seen.add(call.id)
+                self._add(call)
+            advance(1 / recording.count)
         return None
 
     def report(self) -> Json:
-        modes = {name: bill.report() | {"cuts": self._plans[name].cuts} for name, bill in self._bills.items()}
-        first = next(iter(self._bills.values())).total
+        modes = {
+            name: describe(self._bills[name].total) | self._bills[name].explanation() | {"cuts": plan.cuts}
+            for name, plan in self._plans.items()
+        }
+        recorded = self._bills[_AS_RECORDED]
+        first = recorded.total
         notes = list(self._lacks)
         if guessed := first.calls - first.measured:
             notes.append(
@@ -62,15 +72,22 @@ class Comparison:
         ]
         if any(plan.cuts for plan in self._plans.values()):
             notes.append(_CUTS)
-        return {"files": self._files, "calls": first.calls, "modes": modes, "notes": notes, "unread": self._unread}
+        counts = {"files": self._files, "calls": first.calls, "total": describe(first)}
+        return {**counts, **recorded.explanation(), "modes": modes, "notes": notes, "unread": self._unread}
 
-    def _add(self, exchange: Exchange) -> None:
-        reasons = set()
+    def _add(self, call: RecordedCall) -> None:
+        request, clients, reasons = Request(call.endpoint, call.content, at=call.at), None, set()
         for name, rehearsal in self._rehearsals.items():
-            rewrite = rehearsal.rewrite(Request(exchange.endpoint, exchange.content, at=exchange.at))
-            if exchange.reply:
-                with suppress(*MALFORMED):
-                    rehearsal.note_reply(rewrite, exchange.reply)
-            self._bills[name].add(self._bills[name].measure(rewrite.record, exchange.usage, 300, 300))
+            rewrite, bill = rehearsal.rewrite(request), self._bills[name]
+            ours = Lifetimes.of(rewrite)
+            if clients is None:  # as recorded comes first, so the other modes know the model's prices
+                clients = ours
+                prices.learn(prices.queries_for(rewrite.record), map)
+            measure = bill.measure(rewrite.record, call.usage, clients, ours)
+            with suppress(*MALFORMED):
+                usage = measure.call.usages[0] if call.usage else None
+                rehearsal.note_reply(rewrite, replace(call.reply or Reply(), usage=usage))
+            measure.call.cache = rewrite.record.cache
+            bill.add(measure)
             reasons.add(rewrite.record.skip_reason)
         self._skipped.update(reasons - {"", "off"})

@@ -7,7 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tersewire.addon.replay.exchanges import Json
+from tersewire.addon.replay.recordings import Json
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from tersewire.addon.replay import captures, claude_code, codex
-from tersewire.addon.replay.exchanges import Recording, UnreadableError
 from tersewire.addon.replay.lines import Lines
+from tersewire.addon.replay.recordings import Recording, UnreadableError
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".har", ".mitm", ".flow", ".flows", ".dump")  # looked for in a folder
 _HEAD_BYTES = 4096
@@ -24,7 +24,7 @@ def files_under(path: Path) -> list[Path]:
 def read(path: Path) -> Recording:
     """Raises UnreadableError or OSError."""
     recording = _by_content(path)
-    if not recording.calls:
+    if not recording.count:
         raise UnreadableError("it holds no call to a model")
     return recording
 

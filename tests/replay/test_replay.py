@@ -8,6 +8,8 @@ from mitmproxy.test import tflow
 from support.talk import json_output
 from tersewire.addon.analytics import tokens
 from tersewire.addon.cli.main import main
+from tersewire.addon.replay import sources
+from tersewire.addon.replay.lines import zstd
 
 ROWS, MODEL = json_output(), "test-model"
 AT = "2030-01-01T10:00:00Z"
@@ -165,3 +167,13 @@ def test_a_file_that_was_cut_short_gives_what_it_has(run, make):
 def test_a_file_without_calls_is_an_error_that_names_it(run, content):
     ran = run("replay", a=content)
     assert ran.exit_code == 1 and "a.jsonl was not used" in ran.stderr
+
+
+def test_a_compressed_rollout_is_read_and_a_turn_that_was_undone_is_no_longer_sent(run, tmp_path):
+    undo = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 2}}
+    again = [{"type": "response_item", "payload": said(*each)} for each in (("user", "Anew."), ("assistant", "Ok."))]
+    (rollout := tmp_path / "in" / "rollout.jsonl.zst").write_bytes(zstd.compress(codex() + lines([undo, *again])))
+    assert json.loads(list(sources.read(rollout).calls)[-1].content)["input"] == [said("user", "Anew.")]
+    assert json.loads(run("replay", "--json", "--mode", "lite").stdout)["calls"] == 4
+    rollout.write_bytes(b"not compressed")
+    assert "rollout.jsonl.zst was not used" in run("replay").stderr

@@ -12,7 +12,7 @@ type Json = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
-class Exchange:
+class RecordedCall:
     """One call, as it was made without Tersewire."""
 
     at: float
@@ -25,8 +25,8 @@ class Exchange:
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    calls: int
-    exchanges: Iterable[Exchange]  # made one at a time, for each repeats the history
+    count: int
+    calls: Iterable[RecordedCall]  # made one at a time, for each repeats the history
     lacks: tuple[str, ...] = ()  # what the reader had to do without, in words for the user
 
 
