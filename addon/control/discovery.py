@@ -22,13 +22,18 @@ class Listing:
             self._path.unlink()
 
 
-def running_port(data_dir: Path) -> int | None:
+def running_port(data_dir: Path, over_tls: bool = False) -> int | None:
     """A control port that is open on this data folder. The lowest comes first, as a fixed one is likely to be."""
-    from http.client import HTTPConnection, HTTPException
+    import ssl
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
+    unverified = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # we send nothing, and know the answer that we want
+    unverified.check_hostname, unverified.verify_mode = False, ssl.CERT_NONE
     listed = {int(path.name): path for path in data_dir.glob(f"{_FOLDER}/*") if path.name.isdecimal()}
     for port, path in sorted(listed.items()):
         connection = HTTPConnection("127.0.0.1", port, timeout=_ANSWER_SECONDS)
+        if over_tls:
+            connection = HTTPSConnection("127.0.0.1", port, timeout=_ANSWER_SECONDS, context=unverified)
         with suppress(OSError, HTTPException, ValueError, LookupError, TypeError), closing(connection):
             connection.request("GET", "/healthz")
             if json.load(connection.getresponse())["instance"] == path.read_text():

@@ -30,7 +30,7 @@ def connection(data_dir: Path) -> Iterator[Finding]:
 
 
 def ports(data_dir: Path, port: int, control_port: int) -> Iterator[Finding]:
-    if running := running_port(data_dir):
+    if running := running_port(data_dir) or running_port(data_dir, over_tls=True):
         yield Finding("ok", f"Tersewire is running on this data folder, with control port {running}.")
         return
     for number, option in ((port, "--port"), (control_port, "--control-port")):

@@ -8,31 +8,52 @@ from tersewire.addon.analytics.wording import counted
 from tersewire.addon.doctor import Finding
 from tersewire.addon.doctor.checks import STORE_FIXES
 from tersewire.addon.store import Store
-from tersewire.addon.store.figures import EVERYONE
+from tersewire.addon.store.figures import EVERYONE, Selection, Stretch
 
 PERIOD = "7d"
 
 _REPORT = "This is a fault of Tersewire's, and no request was lost. Please report it."
-_FIXES = {
+_IF_IT_RECURS = "If it recurs, add the model to the setting `exclusions`, and please report it."
+_MACHINE = "Check that the machine has free memory and CPU."
+FIXES = {
     **STORE_FIXES,
-    "provider_refused_rewrite": "The call went out again unchanged. If it recurs, add the model to `exclusions`.",
-    "thinking_dropped": "The model lost earlier reasoning. If it recurs, add the model to `exclusions` and report it.",
+    # The provider refused something, and the safety net answered.
+    "provider_refused_rewrite": f"The call went out again as the client wrote it. {_IF_IT_RECURS}",
+    "marks_refused": "The call went out again without them. If it recurs, see docs/cache.md to turn our marks off.",
+    "batch_refused": "The conversation goes on without aging. If it recurs, use the default mode with this model.",
+    "thinking_recovered": "Nothing was lost. Keep a conversation on one data folder, and always through Tersewire.",
+    "thinking_dropped": "The model lost earlier reasoning. Keep a conversation on one data folder, and always through "
+    f"Tersewire. {_IF_IT_RECURS}",
+    "reference_at_risk": "Start a new conversation: the client began to let the provider clear old results.",
+    # What was sent before.
+    "ledger_damaged": "It cost one cache miss. Check the disk, and keep the data folder off network drives.",
+    "backlog_full": "Mend the store. Conversations from that time may each miss the cache once.",
+    # Shortening.
     "timed_out": "Raise engineTimeoutSeconds, or choose a lighter mode.",
-    "settings_invalid": "Correct the settings file.",
+    "child_process_failed": _MACHINE,
     "engine_unavailable": "Install Tersewire again, or take the engine out of the pipeline.",
-    "control_port_unavailable": "Give another --control-port.",
-    "token_counter_failed": "A preview showed estimated tokens. Check that the machine is not overloaded.",
-    "price_look_up_failed": "Some calls have no price. Check that the machine is not overloaded.",
-    "over_budget": "Raise it in the setting `budgets`, or wait for the next month.",
-    "analytics_overloaded": "Some calls are missing from the figures; the requests were not affected.",
-    "reply_unreadable": "The reply reached the client whole, but its usage is missing from the figures.",
     "relay_failed": "Check the connection to the provider. The default mode uses no relay.",
+    "settings_invalid": "Correct the settings file.",
+    # --keep-warm.
+    "refresh_failed": "Check the connection to the provider. The next call may miss the cache.",
+    "refresh_impossible": "Leave out --keep-warm for this client. docs/cache.md says which calls it can refresh.",
+    "refresh_stopped": "Nothing more is spent on that conversation. If it recurs, leave out --keep-warm.",
+    "refresh_limit": "Raise cache.maxRefreshDollars, or wait until tomorrow.",
+    # Figures.
+    "over_budget": "Raise it in the setting `budgets`, or wait for the next month.",
+    "token_counter_failed": f"A preview showed estimated tokens. {_MACHINE}",
+    "price_look_up_failed": f"Some calls have no price. {_MACHINE}",
+    "analytics_overloaded": f"Some calls are missing from the figures, but no request was affected. {_MACHINE}",
+    "reply_unreadable": "The reply reached the client whole, but its usage was not counted. Please report it.",
+    "control_port_unavailable": "Give another --control-port.",
+    **dict.fromkeys(("rewriter_failed", "analytics_failed", "route_failed", "control_port_failed"), _REPORT),
 }
 _SKIPS = {
     "signed": ("were signed with AWS SigV4", "Use a Bedrock API key (AWS_BEARER_TOKEN_BEDROCK)."),
-    "too_large": ("were over the size limit", ""),
-    "malformed": ("were not in a format that Tersewire knows", ""),
+    "too_large": ("were over the size limit", "Compact the conversation, or send fewer images."),
+    "malformed": ("were not in a format that Tersewire knows", "If the provider took them, please report it."),
     "history_at_provider": ("continued a history that only the provider holds", "Start a new conversation."),
+    "overloaded": ("waited too long behind others", "Add a replica, or raise engineTimeoutSeconds."),
 }
 _MOST_NAMED = 10
 
@@ -44,16 +65,23 @@ def findings(store: Store) -> Iterator[Finding]:
     yield Finding("ok", f"{counted(calls, 'call')} went through Tersewire.")
     for fault in queries.faults(store, PERIOD):
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
-        yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", _FIXES.get(fault["kind"], _REPORT))
+        yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
     for each in queries.refused_conversations(store, start, _MOST_NAMED):
-        text = f"Conversation {each.conversation[:8]} ({each.model}, last used {_local(each.last_at)})"
-        text += " is left alone since a refusal."
-        yield Finding("warning", text, "A new conversation is compressed as usual.")
+        text = f"{_named(each)} went back to the client's own text after a refusal."
+        yield Finding("warning", text, "Its new text is shortened again, unless it was refused three times.")
+    # No fault is counted for these, since no other form of the request helped.
+    for each in store.figures.conversations(Selection(start=start, equal={"status": 400}, limit=_MOST_NAMED))[0]:
+        fix = "The client showed the provider's reason. If it names thinking or a signature, start a new conversation."
+        yield Finding("warning", f"{_named(each)} had a call that the provider refused with a 400.", fix)
     for reason, event in store.figures.tallies(EVERYONE, start)["call_skipped"].items():
         if reason in _SKIPS:
             yield Finding(
                 "warning", f"Calls that {_SKIPS[reason][0]} went untouched: {event.count:,}.", _SKIPS[reason][1]
             )
+
+
+def _named(each: Stretch) -> str:
+    return f"Conversation {each.conversation[:8]} ({each.model}, last used {_local(each.last_at)})"
 
 
 def _local(moment: float) -> str:

@@ -1,16 +1,20 @@
 """`compress`, `doctor` and `purge`."""
 
+import re
 import socket
 import time
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+from support.model import Refuse
 from support.proxy import eventually
 from support.talk import Talk, json_output, source_file
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cli.main import main
 from tersewire.addon.control.parts import own_parts
+from tersewire.addon.doctor.history import FIXES
 
 
 @pytest.fixture
@@ -128,3 +132,22 @@ def test_purge_leaves_no_text_in_any_file_and_keeps_the_settings(run, serve, pro
     assert "2 calls" in run("stats").stdout
     assert "1 CCR block" in run("purge", input="y\n").stdout
     assert holders() == [] and "No calls" in run("stats").stdout and "mine" in run("keys", "list").stdout
+
+
+def test_doctor_does_not_say_that_all_is_well_after_a_refused_conversation(run, serve, provider):
+    talk = Talk(proxy := serve(), provider)
+    talk.run("curl localhost/orders", json_output())
+    provider.otherwise = lambda _seen: Refuse(400, "Invalid `signature` in `thinking` block")
+    assert talk.post().status_code == 400
+    proxy.stop()
+    shown = run("doctor", *FREE_PORTS).stdout
+    assert "refused with a 400" in shown and "All is well" not in shown
+
+
+def test_doctor_has_a_fix_for_every_kind_of_fault():
+    source = "".join(path.read_text() for path in (Path(__file__).parents[2] / "addon").rglob("*.py"))
+    kinds = {
+        *re.findall(r'(?:faults\.report|StoreError)\(\s*"(\w+)"', source),
+        *re.findall(r'Remedy\.\w+: \("(\w+)"', source),
+    }
+    assert len(kinds) > 20 and kinds - FIXES.keys() == set()

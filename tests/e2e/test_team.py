@@ -19,6 +19,7 @@ from support.provider import Provider
 from support.proxy import MITMDUMP, Proxy, environment, eventually, tersewire
 from support.talk import CURL, URL
 from tersewire.addon.cli.main import main
+from tersewire.addon.doctor import checks
 
 pytestmark = needs_namespaces
 SCRIPT = Path(__file__).parents[2] / "addon" / "script.py"
@@ -95,7 +96,7 @@ def test_run_uses_the_teams_server_and_the_agent_never_sees_the_key(office, team
     assert "[30 rows]" in office.provider.last.results[0]
     assert "tersewire" not in json.dumps(office.provider.last.headers)
     figures = control(office, team, "/api/context/analytics")
-    assert list(figures["byPerson"]) == ["ada"]
+    assert list(figures["byPerson"]) == ["ada"] and f"shop-{port}" in figures["byProject"]
 
 
 @pytest.mark.parametrize("port", [REGULAR, REVERSE])
@@ -128,6 +129,8 @@ def test_nothing_is_taken_in_the_clear_or_without_a_key(office, team):
 
 def test_the_control_port_serves_tls_to_other_machines(office, team):
     assert control(office, team, "/readyz") == {"status": "ready"}
+    with office.server.entered():
+        assert "Tersewire is running" in next(checks.ports(team.data_dir, REGULAR, 0)).text
 
 
 @pytest.mark.parametrize(

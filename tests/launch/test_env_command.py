@@ -51,6 +51,14 @@ def test_a_unit_carries_every_option_with_its_paths_made_absolute(tmp_path, monk
     assert main.get_command(None, "serve").make_context("serve", job["ProgramArguments"][2:]).params["mode"] == "rtk"
 
 
+def test_a_units_database_is_not_on_its_command_line(tmp_path):
+    url = "postgresql://me:p%40$s@db.example/tersewire"
+    unit = tersewire("env", "--unit", "systemd", "--data-dir", tmp_path, "--database", url).stdout
+    assert [line for line in unit.splitlines() if "db.example" in line] == [
+        'Environment="TERSEWIRE_DATABASE_URL=postgresql://me:p%%40$s@db.example/tersewire"'
+    ]
+
+
 def test_unset_gives_the_shell_back_as_it_was(tmp_path):
     apply = f'eval "$({TERSEWIRE} env --data-dir {tmp_path} %s)"'
     steps = ["env", apply % "", apply % "--port 9000", "echo; env", apply % "--unset", apply % "--unset", "echo; env"]
