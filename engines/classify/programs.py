@@ -54,7 +54,9 @@ _SCRIPT_PARSES = re.compile(r"json\.load|JSON\.parse|yaml\.|tomllib|csv\.")
 _SUBSTITUTED_READ = re.compile(r"(?:[$<]\(|`)\s*(?:<|(?:cat|sed|head|tail|awk|grep|rg|git show)\b)")
 _SOURCE_URL = re.compile(r"raw\.githubusercontent\.com|/raw/|vnd\.github(?:\.v3)?\.raw")
 _SEARCH_VALUED = "-e -f -A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir --max-count --sort"
-_ONE_FILE = re.compile(r"[^*?${\n]*\w\.\w+|/var/log/\w*log")
+_ONE_FILE = re.compile(
+    r"[^*?${\n]*\w\.\w+|/var/log/\w*log|(?:\S*/)?(?:[A-Z]\w*file|README|LICENSE|\.env|\.\w+(?:rc|ignore))"
+)
 _VALUED = {"head": "-n -c", "tail": "-n -c", "nl": "-b -w -s -v -n", "cut": "-d -f -c", "bat": "-r -l --line-range"}
 
 

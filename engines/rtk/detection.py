@@ -126,6 +126,8 @@ def _filter_of(printer: Printer) -> BuiltIn | None:
     if printer.kind in (Kind.FILE, Kind.LOG_FILE) or not (printer.is_plain or printer.kind in _OF_KIND):
         return None
     own = for_command(printer.program)
+    if own and own.runs_tasks and _MAY_READ.search(printer.program):
+        return None
     searches = own is not None and own.id in ("shell-grep", "shell-rg")
     if printer.kind in _OF_KIND and (not own or searches != (printer.kind is Kind.SEARCH)):
         return built_ins()[_OF_KIND[printer.kind]]

@@ -9,7 +9,7 @@ run:
   opens: '(?:Looking in (?:indexes|links): |Collecting |Requirement already satisfied: )\S.*'
   closes: 'Successfully installed \S.*'
 steps:
-  - drop: ' +[━╸╺ ]{20,} ([\d.]+)/\1 \w+ .*'
+  - drop: '(?: [━╸╺ ]{20,}+[\d.]+/[^\r\n]*\r)* [━╸╺ ]{20,}+([\d.]+)/\1 \w+ .*'
   - drop: ['  (?:Downloading|Using cached) \S+ \([\d.]+ \w+\)', '(?:Downloading|Using cached) \S+\.whl \([\d.]+ \w+\)', ' +(?:Installing|Getting|Preparing|Building) .*(?:: started|: finished with status .done.| \.\.\. done)']
     if: 'Successfully installed .*'
   - drop: 'Installing collected packages: .*(?=\nSuccessfully installed )'

@@ -24,7 +24,7 @@ steps:
     as: '{file}: {n} passed'
     until: *heading
     total: *passed
-  - replace: '((?:\S+\.py )?[.FEsxX]+|\S+\.py::.* (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))?) +\[ *\d+%\]'
+  - replace: '(?=.{60})((?:\S+\.py )?[.FEsxX]+|\S+\.py::[^\s\[]+(?:\[.*\])? (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))?) +\[ *\d+%\]'
     with: '\1'
     until: *heading
   - drop: '-- Docs: https://docs\.pytest\.org/\S+'

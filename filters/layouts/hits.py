@@ -15,6 +15,7 @@ _HEADING = re.compile(_PATH)
 _ANY_NUMBER = re.compile(rf"\n(?:(?:{_PATH}):)?\d+:")
 _EXTENSION = re.compile(r"\.[a-zA-Z]\w{0,8}$")
 _NO_PATH = re.compile(r"(?:^|[ T\[-])\d+$|\.\w+-\d+-|^\d+-")  # a time, or a line of context
+_REST_OF_A_NAME = re.compile(r"[^\s:]*\.[a-zA-Z]\w*[:-]")  # the file is `x:1:y.txt`
 _GUTTER = re.compile(r":\d+:|-\d+-")
 _BARE_GUTTER = re.compile(r"\d+([:-])")
 _ROOT = re.compile(r"\[hits under (.+)\]")
@@ -107,7 +108,9 @@ def _path_of(line: str, numbered: bool) -> str:
     found = (_NUMBERED if numbered else _UNNUMBERED).match(line)
     if not found or _NO_PATH.search(path := found[1]) or not path.strip("-=#"):
         return ""
-    return path if (numbered and " " not in path) or _EXTENSION.search(path) else ""
+    if _EXTENSION.search(path):
+        return path if numbered or "/" in path else ""
+    return path if numbered and " " not in path and not _REST_OF_A_NAME.match(line, found.end()) else ""
 
 
 def _belongs(line: str, path: str, numbered: bool) -> bool:

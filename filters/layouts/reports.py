@@ -16,7 +16,7 @@ _ADDRESS = re.compile(r"(?<= at )0x[0-9a-f]+(?=>)")
 _POINTER = re.compile(r'\n\[the same report as (?:above|for "(.+)")(?:, with objects at ((?:0x[0-9a-f]+ ?)+))?\]')
 _RULE = re.compile(r"\n([=_!-])\1*+ (\S.*) \1++(?=\n)")
 _SHORT_RULE = re.compile(r"\n([=_!-])\1\1 (\S.*) \1\1\1(?=\n)")
-_DASHES, _SHORT_DASHES = "\n" + "_ " * 40 + "\n", "\n_ _ _\n"
+_DASHES, _SHORT_DASHES = ": \n" + "_ " * 40 + "\n", ": \n_ _ _\n"  # between two frames, after `a.py:7: `
 _MIN_BODY = 120
 
 

@@ -27,7 +27,10 @@ OUTPUTS = {
     "service log": ("./serve.sh", service_line),
     "log file": ("cat worker.log", service_line),
     "unlike lines": ("./report.sh", lambda n, pick: " ".join(pick.choices(WORDS, k=9))),
+    "container log": ("docker logs web", service_line),
     "pytest -v": ("pytest -v", lambda n, pick: f"tests/test_{n // 200}.py::test_{pick.choice(WORDS)}_{n} PASSED [ 5%]"),
+    "diagnostics": ("mypy .", lambda n, pick: f"src/m{n // 20}.py:{n % 20}: error: No {pick.choice(WORDS)}  [name]"),
+    "paths": ("find .", lambda n, pick: f"./src/package_{n // 900}/part_{n // 30}/{pick.choice(WORDS)}_{n}.py"),
     "search hits": (
         "rg -n to",
         lambda n, pick: f"src/m{n // 20}.py:{n % 20 + 1}:  {'.'.join(pick.choices(WORDS, k=7))}",
@@ -40,6 +43,8 @@ def output_of(line, size):
     while chars < size:
         lines.append(line(len(lines), pick))
         chars += len(lines[-1]) + 1
+    if " PASSED " in lines[0]:  # only a run with its summary is counted
+        lines.append(f"=== {len(lines)} passed in 9.00s ===")
     return "\n".join(lines)
 
 

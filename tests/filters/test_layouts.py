@@ -264,7 +264,10 @@ SHAPES = {
     ),
     "rules": (
         reports.SHORT_RULES,
-        lines_of(st.builds(str.center, names.map(" x{} ".format), one_of(80, 40), one_of(*"=_-")) | one_of("_ " * 40)),
+        lines_of(
+            st.builds(str.center, names.map(" x{} ".format), one_of(80, 40), one_of(*"=_-"))
+            | one_of("a.py:7: \n" + "_ " * 40)
+        ),
     ),
     "hits": (
         hits.BY_FILE,
@@ -272,7 +275,7 @@ SHAPES = {
             st.builds("{0}{1}7{1}{2}".format, one_of("a.py", "b c.md", "d:e.py", "Makefile"), one_of(*":-"), code)
         ),
     ),
-    "hits without numbers": (hits.BY_FILE, lines_of(st.builds("{}: {}".format, one_of("a.py", "src/b.md"), names))),
+    "hits without numbers": (hits.BY_FILE, lines_of(st.builds("{}: {}".format, one_of("src/a.py", "src/b.md"), names))),
     "log": (repeats.LOG, lines_of(st.builds("2026-05-09T10:00:0{}Z web-server {}".format, st.integers(0, 1), code), 6)),
     "equal lines": (repeats.equal_lines(3), lines_of(one_of("waiting for the database to come up", ""), 6)),
     "json": (

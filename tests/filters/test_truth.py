@@ -133,3 +133,23 @@ def test_a_terminals_line_ends_stay():
 )
 def test_only_a_whole_output_is_known_by_its_text(text, command):
     assert command_that_printed(text) == command
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("grep -rn key .", "".join(f"./src/deep/x:1:y.txt:{n}:key\n" for n in range(9))),
+        ("grep -r key .", "".join(f"./src/deep/b:c.php:key {n}\n" for n in range(9))),
+        ("rg o: Makefile", "build/objects/a.o: a.c\n" * 9),
+        ("rg o: rules", "long-name-of-object.o: a.c\n" * 9),
+        ("make show", "".join(f"src/a.c:{n}:1: error: a line that a test expects\n" for n in range(9))),
+        ("./list.sh", "".join(f"src/billing/invoices/{n}.py\n" for n in range(9))),
+        ("pytest -vs", "a.py::test_print a.py::test_printed_by_it PASSED [ 10%]\n" + "_ " * 40 + "\n"),
+        ("git diff | tail -n 9", "+src/billing/invoices/a.py\n" * 9),
+        ("curl -s localhost/a.py", "".join(f"def step_{n}():\n    return {n}\n" for n in range(200))),
+    ],
+    ids=lambda value: value[:20],
+)
+@pytest.mark.parametrize("mode", ["stacked", "rtk"])
+def test_text_that_only_looks_like_a_known_shape_stays_exact(command, text, mode):
+    assert sent(text, command, mode) == text
