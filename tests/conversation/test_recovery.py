@@ -93,7 +93,9 @@ def test_a_call_repeated_without_us_after_our_reply_goes_on_as_the_client_wrote_
 
 def test_with_a_new_data_folder(serve, provider):
     proxy = serve()
-    same, cutting, other_mode, mid_round = talks = [begun(proxy, provider, m) for m in ("stacked", "rtk", *["stacked"] * 2)]
+    same, cutting, other_mode, mid_round = talks = [
+        begun(proxy, provider, m) for m in ("stacked", "rtk", *["stacked"] * 2)
+    ]
     sent = [talk.finish() for talk in talks]
     mid_round.run("true", "ok")
     proxy.stop()
@@ -188,9 +190,9 @@ def test_what_a_lock_kept_from_the_store_is_stored_later(serve, provider):
 def test_a_damaged_value_costs_no_other_row_and_no_secret_is_on_disk(serve, provider):
     proxy = serve()
     talk = begun(proxy, provider)
-    talk.run("curl localhost", json_output("DB_PASSWORD=hunter2hunter2", 4))
+    talk.run("curl localhost", json_output("DB_PASSWORD=hunter2hunter2"))
     before = talk.finish()
-    assert "[4 rows]" in before[1]
+    assert "[30 rows]" in before[1]
     proxy.stop()
     assert not any(b"hunter2" in path.read_bytes() for path in proxy.data_dir.rglob("*") if path.is_file())
     with database(proxy) as db:

@@ -102,10 +102,10 @@ class Model:
                 self.violations.append(problem)
                 return Refuse(400, problem)
             if seen.body.get("max_tokens") == 0:
-                return self.on_refresh or self._turn(seen, Say())
+                return self.on_refresh or self.turn(seen, Say())
             step = self._script.popleft() if self._script else self.otherwise
         step = step(seen) if callable(step) else step
-        return self._turn(seen, step) if isinstance(step, Say) else step
+        return self.turn(seen, step) if isinstance(step, Say) else step
 
     def _read(self, dialect, seen):
         body = seen.body.get("request", seen.body)
@@ -117,7 +117,7 @@ class Model:
         seen.tools, seen.system = dialect.tools(body) or tools, dialect.system(body)
         return None
 
-    def _turn(self, seen, say):
+    def turn(self, seen, say):
         number = next(self._numbers)
         calls = [(f"call_{number}_{index}", name, args) for index, (name, args) in enumerate(say.calls)]
         hashes = list(_prefix_hashes(seen))

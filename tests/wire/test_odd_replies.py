@@ -62,9 +62,15 @@ def test_a_retrieve_call_that_is_cut_short(talk, provider, stop, streams):
 @pytest.mark.parametrize("broken", [OURS, {"type": "text", "text": "Half"}], ids=["ours", "theirs"])
 def test_a_fallback_block_takes_the_index_of_an_incomplete_one(talk, provider, broken):
     talk.body["stream"] = True
-    blocks = *block(0, broken, incomplete=True), *block(0, {"type": "fallback"}), *block(1, {"type": "text", "text": "A"})
+    blocks = (
+        *block(0, broken, incomplete=True),
+        *block(0, {"type": "fallback"}),
+        *block(1, {"type": "text", "text": "A"}),
+    )
     provider.script(message(*blocks, stop="end_turn"))
-    starts = [(each["index"], each["content_block"]["type"]) for each in events_of(talk.post()) if "content_block" in each]
+    starts = [
+        (each["index"], each["content_block"]["type"]) for each in events_of(talk.post()) if "content_block" in each
+    ]
     assert starts == [(0, "text")] * (broken is not OURS) + [(0, "fallback"), (1, "text")]
     assert len(provider.seen) == 2
 
@@ -78,7 +84,9 @@ def test_a_compaction_before_a_retrieval_goes_back_whole_and_once(talk, provider
     talk.messages += [{"role": "user", "content": "Go on."}]
     talk.send()
     for seen in provider.seen[-2:]:
-        blocks = [each for sent in seen.body["messages"] if isinstance(sent["content"], list) for each in sent["content"]]
+        blocks = [
+            each for sent in seen.body["messages"] if isinstance(sent["content"], list) for each in sent["content"]
+        ]
         assert [each for each in blocks if each["type"] == "compaction"] == [whole]
     assert provider.rewrites() == []
 
@@ -107,7 +115,12 @@ def chat(proxy, provider, *deltas, finish="tool_calls", headers=CUTTING):
     usage = {"id": "c", "choices": [], "usage": {"prompt_tokens": 4321, "completion_tokens": 1}}
     provider.script(streamed(*chunks, {"id": "c", "choices": [{"index": 0, "finish_reason": finish}]}, usage, "[DONE]"))
     tools = [{"type": "function", "function": {"name": "bash"}}]
-    body = {"model": "any", "stream": True, "tools": tools, "messages": [{"role": "user", "content": str(uuid.uuid4())}]}
+    body = {
+        "model": "any",
+        "stream": True,
+        "tools": tools,
+        "messages": [{"role": "user", "content": str(uuid.uuid4())}],
+    }
     with provider.lenient():
         response = proxy.post("/v1/chat/completions", body, **headers)
     assert RETRIEVE_TOOL not in response.text
@@ -134,7 +147,10 @@ def test_empty_reasoning_goes_back_as_it_came(proxy, provider):
 
 
 def test_a_summary_and_encrypted_reasoning_at_index_0_stay_two(proxy, provider):
-    summary, encrypted = {"type": "reasoning.summary", "index": 0}, {"type": "reasoning.encrypted", "index": 0, "data": "x"}
+    summary, encrypted = (
+        {"type": "reasoning.summary", "index": 0},
+        {"type": "reasoning.encrypted", "index": 0, "data": "x"},
+    )
     pieces = summary | {"summary": "So "}, summary | {"summary": "far."}, encrypted
     _, repeated = chat(proxy, provider, *({"reasoning_details": [piece]} for piece in pieces), RETRIEVING)
     assert repeated["reasoning_details"] == [summary | {"summary": "So far."}, encrypted]
@@ -167,7 +183,11 @@ def sockets(serve, mode):
 
 def create(output, **fields):
     call = {"type": "function_call", "call_id": "a", "name": "bash", "arguments": '{"command": "curl localhost"}'}
-    items = [{"role": "user", "content": "Go."}, call, {"type": "function_call_output", "call_id": "a", "output": output}]
+    items = [
+        {"role": "user", "content": "Go."},
+        call,
+        {"type": "function_call_output", "call_id": "a", "output": output},
+    ]
     tools = [{"type": "function", "name": "bash"}]
     return json.dumps({"type": "response.create", "model": "gpt-5.5", "tools": tools, "input": items, **fields})
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from support.model import Say
 from support.talk import BOUND_MODEL, TOOLS, Talk, json_output, long_log, source_file
+from tersewire.addon.wire.endpoints import ANTHROPIC
 from tersewire.engines.markers import RETRIEVE_TOOL
 
 
@@ -29,7 +29,9 @@ def test_a_system_message_with_no_content(talk, provider):
     assert "[30 rows]" in sent_result(provider)
 
 
-@pytest.mark.parametrize("tool", [{"type": "computer_toolset_20260801"}, {"type": "mcp_toolset", "mcp_server_name": "a"}])
+@pytest.mark.parametrize(
+    "tool", [{"type": "computer_toolset_20260801"}, {"type": "mcp_toolset", "mcp_server_name": "a"}]
+)
 def test_a_tool_with_no_name(talk, provider, tool):
     talk.body["tools"] = [*TOOLS, tool]
     post_unchecked(talk)
@@ -74,15 +76,10 @@ def test_references_are_withdrawn_once_their_targets_may_be_dropped(proxy, provi
     assert talk.finish() == [source_file()] * 3
 
 
-def test_a_failed_status_is_an_error(proxy, provider):
-    sent = []
-    for flag in ({"is_error": True}, {"status": "failed"}, {}):
-        talk = Talk(proxy, provider)
-        talk.read("/app/shop.py", source_file())
-        talk.use("Edit", {"file_path": "/app/shop.py"}, "String to replace not found.").update(flag)
-        talk.read("/app/shop.py", source_file())
-        sent.append(talk.finish()[-1])
-    assert sent[0] == sent[1] != sent[2]
+@pytest.mark.parametrize(("status", "is_error"), [("failed", True), ("completed", False), ("running", False)])
+def test_a_failed_status_is_an_error(status, is_error):
+    result = {"type": "tool_result", "tool_use_id": "a", "content": "No.", "status": status}
+    assert [part.is_error for part in ANTHROPIC.parts([{"role": "user", "content": [result]}])] == [is_error]
 
 
 def test_a_result_that_code_will_parse_is_neither_changed_nor_pointed_at(proxy, provider):
@@ -116,11 +113,7 @@ def test_hidden_tools(proxy, serve, provider):
     assert "cache_control" in provider.last.tools[-1]
 
     new.body["tool_choice"] = {"type": "tool", "name": "mcp__mail__send"}
-    provider.script(Say(calls=[("mcp__mail__send", {})]))
-    new.messages.append({"role": "user", "content": [{"type": "tool_result", "content": "Sent."}]})
-    result = new.messages.pop()
-    result["content"][0]["tool_use_id"] = new.send()[-1]["id"]
-    new.messages.append(result)
+    new.use("mcp__mail__send", {}, "Sent.")
     assert provider.last.tool_names == ["Bash", "Read", "mcp__mail__send"]
     del new.body["tool_choice"]
     new.finish()
