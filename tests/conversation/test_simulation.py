@@ -17,7 +17,8 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import httpx2
 
@@ -109,6 +110,7 @@ class Simulation:
             self.counts["forks"] += 1
             self.branches.append(branch := copy.copy(branch))
             branch.messages = [*branch.messages[:-1], {"role": "user", "content": f"Or {chance.random()}."}]
+            branch.sent = replace(branch.sent, history=branch.sent.history[:-1])  # which may be what we replaced
         if chance.random() < 0.1 and branch.sent and len(branch.messages) > 1:
             branch.previous, branch.mode = None, chance.choice(["stacked", "rtk", "lite"])
         return branch
@@ -130,7 +132,8 @@ class Simulation:
             self.counts["recoveries"] += len(self.provider.violations) > refusals
         else:
             assert self.provider.violations[refusals:] == []
-            assert self.provider.rewrites([*filter(None, [branch.sent]), *seen]) == []
+            for before, after in pairwise(filter(None, [branch.sent, *seen])):
+                assert (after.tools, after.history[: len(before.history)]) == (before.tools, before.history)
         self.go_on(branch, blocks, reply_id, seen)
         return None
 
