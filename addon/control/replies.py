@@ -28,5 +28,9 @@ class TextReply(PlainTextResponse):
         return content.encode(errors="replace")
 
 
+class CsvReply(TextReply):
+    media_type = "text/csv"
+
+
 def error_reply(status: int, message: str, headers: Mapping[str, str] | None = None, **more: object) -> Response:
     return JsonReply({"error": message, **more}, status, {**HEADERS, **(headers or _HEADERS_OF_ERROR.get(status, {}))})

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Annotated, Any, cast
@@ -48,6 +49,8 @@ _REFUSALS = {
 _FLUSH_SECONDS = 5
 
 logger = logging.getLogger(__name__)
+# FastAPI silences this while it makes a route, but our models are built later, when they are first used.
+warnings.filterwarnings("ignore", "The 'alias' attribute with value '(body|query)'")
 
 
 class Error(BaseModel):

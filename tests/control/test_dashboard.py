@@ -2,20 +2,26 @@
 
 import re
 import shutil
+import time
 from contextlib import contextmanager
+from datetime import UTC, datetime
+from decimal import Decimal
 
 import pytest
 
-from support.proxy import eventually
-from support.talk import Talk, json_output
+from support.proxy import KEY, eventually
+from support.talk import Talk, json_output, long_log
+from tersewire.addon.store.keys import READ
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium")
 
+SETTINGS, COMBOS = "/api/settings/compression", "/api/context/combos"
 MARKUP = "<img src=x onerror=\"document.title='taken'\">"
 PAGES = {
     "": "Overview",
+    "/conversations": "Conversations",
     "/calls": "Calls",
     "/playground": "Playground",
     "/settings": "Settings",
@@ -25,7 +31,7 @@ PAGES = {
     "/context/caveman": "Caveman",
     "/context/llmlingua": "LLMLingua",
     "/context/omniglyph": "OmniGlyph",
-    "/context/ccr": "CCR blocks",
+    "/context/ccr": "Cuts",
 }
 
 
@@ -37,128 +43,295 @@ def browser():
 
 
 @contextmanager
-def signed_in(browser, proxy, **options):
+def window(browser, proxy, key=KEY, **options):
     """A script's error, a breach of the policy or a request to another host fails the test."""
-    with browser.new_context(base_url=proxy.control_url, **options) as context:
+    origin = {"origin": proxy.control_url, "localStorage": [{"name": "tersewire-token", "value": key}]}
+    with browser.new_context(base_url=proxy.control_url, storage_state={"origins": [origin]}, **options) as context:
         page, trouble = context.new_page(), []
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("console", lambda line: "Content Security" in line.text and trouble.append(line.text))
-        page.on("request", lambda request: request.url.startswith(proxy.control_url) or trouble.append(request.url))
-        page.goto(re.search(r"Dashboard: (\S+)", proxy.log)[1])
-        expect(page.locator("h1")).to_have_text("Overview")
+        page.on("request", lambda request: proxy.control_url in request.url or trouble.append(request.url))
         yield page
         assert trouble == []
 
 
-@pytest.fixture
-def page(browser, control):
-    with signed_in(browser, control) as page:
+@pytest.fixture(scope="module")
+def _page(browser, _control):
+    with window(browser, _control) as page:
+        page.on("dialog", lambda dialog: dialog.accept())  # leaves a page with edits
         yield page
+
+
+@pytest.fixture
+def page(_page, control):
+    yield _page
+    _page.unroute_all()
 
 
 def card(page, title):
     return page.locator("section.card").filter(has=page.get_by_role("heading", name=title, exact=True))
 
 
+def click(place, name):
+    place.get_by_role("button", name=name, exact=True).click()
+
+
 def saved(control):
-    return control.api("GET", "/api/settings/compression").json()
+    return control.api("GET", SETTINGS).json()
 
 
-@pytest.mark.parametrize(("width", "scheme"), [(1280, "light"), (360, "dark")])
-def test_every_page_opens_and_fits_the_window(browser, control, provider, width, scheme):
-    talk = Talk(control, provider)
-    talk.run("curl api", json_output())
+def conversed(control, provider, model="claude-sonnet-4-5", command="curl api", output=None, mode=None):
+    """Two calls. Gives the second's figures."""
+
+    def latest():
+        return control.api("GET", "/api/context/calls?limit=1").json()
+
+    talk, before = Talk(control, provider, model), latest()["total"]
+    talk.headers = {"x_omniroute_compression": mode} if mode else {}
+    talk.run(command, output or json_output())
     talk.finish()
-    with signed_in(browser, control, viewport={"width": width, "height": 800}, color_scheme=scheme) as page:
-        for path, title in PAGES.items():
-            page.goto(f"/dashboard{path}")
-            expect(page.locator("h1")).to_have_text(title)
-            assert page.evaluate("document.documentElement.scrollWidth") <= width, path
+    eventually(lambda: latest()["total"] == before + 2)
+    return latest()["calls"][0]
 
 
-def test_a_call_arrives_live_and_its_text_stays_text(page, control, provider):
-    talk = Talk(control, provider, f"claude{MARKUP}")
-    talk.run(f"curl api # {MARKUP}", json_output(MARKUP.replace('"', "")))
-    talk.finish()
-    card(page, "Recent calls").locator("tr", has_text=MARKUP).filter(has_text="headroom").get_by_role("link").click()
-    expect(page.locator(".diff")).to_contain_text("<img src=x")
-    assert page.locator("main img").count() == 0 and "taken" not in page.title()
-    page.get_by_role("link", name="What is kept").click()
-    page.get_by_role("button", name="Purge").click()
-    expect(page.get_by_text("Purged the text of")).to_be_visible()
-    page.go_back()
+def amounts(place):
+    return [Decimal(found.replace(",", "")) for found in re.findall(r"\$([\d,.]+\d)", place.inner_text())]
+
+
+def test_every_page_fits_a_phone_whatever_a_model_is_called(page, control, provider):
+    call = conversed(control, provider, "claude-sonnet-4-5-" + "x" * 122)
+    own = {f"/calls/{call['id']}": "Call ", f"/conversations/{call['conversation']}": "Conversation "}
+    page.set_viewport_size({"width": 360, "height": 800})
+    for path, title in (PAGES | own).items():
+        page.goto(f"/dashboard{path}")
+        expect(page.locator("h1")).to_contain_text(title)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, path
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.goto("/dashboard")
+    table = card(page, "By model").get_by_role("region")
+    assert table.evaluate("region => region.scrollWidth <= region.clientWidth")
+
+
+def test_the_overviews_sums_add_up_and_lead_to_the_dearest_conversation(page, control, provider):
+    control.api("PUT", SETTINGS, json={"prices": {"claude-dear": {"input": 7777, "output": 7777}}})
+    dearest = conversed(control, provider, "claude-dear")
+    conversed(control, provider)
+    page.goto("/dashboard?since=24h")
+    spend, without, spared = amounts(page.locator(".tiles"))[:3]
+    assert without - spend == spared and sum(amounts(card(page, "Where the money went"))) == spend
+
+    card(page, "By model").get_by_role("link", name="claude-dear").click()
+    expect(page.locator("tbody tr")).to_have_count(2)
+    page.get_by_role("link", name="Conversations", exact=True).click()
+    page.locator("tbody tr").first.get_by_role("link").click()
+    expect(page.locator("h1")).to_contain_text(dearest["conversation"][:8])
+    for title in ("Cost by call", "What fills the prompt, in tokens"):
+        expect(card(page, title).locator(".plot > a")).to_have_count(2)
+    card(page, "Cost by call").locator(".plot").press("Enter")
+    expect(page.locator("h1")).to_have_text(f"Call {dearest['id']}")
+
+
+def test_a_list_searches_sorts_and_pages(page, control, provider):
+    talk = Talk(control, provider, "claude-haiku-4-5-listed")
+    for _ in range(27):
+        talk.finish()
+    page.goto("/dashboard/calls?since=24h")
+    page.get_by_label("Search the calls").fill("listed")
+    expect(page.get_by_text("1 to 25 of 27")).to_be_visible()
+    click(page, "Next")
+    expect(page.locator("tbody tr")).to_have_count(2)
+    page.get_by_role("button", name="Prompt").click()
     page.reload()
-    expect(page.get_by_text("No text for this call")).to_be_visible()
+    sizes = page.locator("tbody td:nth-child(4)")
+    expect(sizes).to_have_count(25)
+    assert (numbers := list(map(int, sizes.all_inner_texts()))) == sorted(numbers, reverse=True)
 
 
-def test_the_playground_shows_the_difference_and_each_step(page):
-    page.goto("/dashboard/playground")
-    page.get_by_role("button", name="Try a sample").click()
-    expect(card(page, "Steps")).to_contain_text("changed it")
-    page.get_by_label("The text is").select_option("request")
-    page.get_by_role("textbox", name="Text", exact=True).fill("{")
-    page.keyboard.press("Control+Enter")
-    expect(page.get_by_role("alert")).to_contain_text("That is not JSON")
+def test_a_call_arrives_live_but_not_under_the_reader_and_its_text_stays_text(browser, control, provider):
+    conversed(control, provider)
+    with window(browser, control) as page:
+        page.clock.install()
+        page.goto("/dashboard/calls")
+        first = page.locator("tbody a").first
+        first.focus()
+        held = first.get_attribute("href")
+        call = conversed(control, provider, f"claude{MARKUP}", f"curl # {MARKUP}", json_output("<img src=x>"))
+        page.clock.fast_forward(4000)
+        expect(page.get_by_role("button", name="Show new figures")).to_be_visible()
+        assert first.get_attribute("href") == held == page.locator(":focus").get_attribute("href")
+        first.blur()
+        page.clock.fast_forward(4000)
+        expect(first).to_have_attribute("href", f"/dashboard/calls/{call['id']}")
+        first.click()
+        expect(page.locator(".diff")).to_contain_text("<img src=x")
+        assert page.locator("main img").count() == 0 and "taken" not in page.title()
 
 
-def test_exclusions_can_be_saved_by_keyboard(page, control):
+def test_days_are_the_readers_own(browser, control, provider):
+    conversed(control, provider)
+    behind = datetime.now(UTC).hour < 12  # so that the zone's date is not UTC's
+    with window(browser, control, timezone_id="Etc/GMT+12" if behind else "Etc/GMT-12", locale="en-US") as page:
+        page.goto("/dashboard?since=30d")
+        today = datetime.fromtimestamp(time.time() + (-12 if behind else 12) * 3600, UTC)
+        expect(page.locator(".readout")).to_contain_text(f"{today:%b} {today.day}:")
+        page.locator(".plot > a").last.click()
+        expect(page.locator("tbody tr").first).to_be_visible()
+
+
+def test_deleting_a_conversations_text_asks_first_and_leaves_the_others(page, control, provider):
+    kept, gone = conversed(control, provider), conversed(control, provider)
+    page.goto(f"/dashboard/conversations/{gone['conversation']}")
+    for answer, has_text in (("Cancel", True), ("Delete", False)):
+        click(page, "Delete its kept text")
+        expect(page.get_by_role("dialog")).to_contain_text("all other conversations stay")
+        click(page.get_by_role("dialog"), answer)
+        expect(page.get_by_role("button", name="Delete its kept text")).to_have_attribute("aria-busy", "false")
+        texts = [control.api("GET", f"/api/context/calls/{call['id']}").json()["blocks"] for call in (kept, gone)]
+        assert list(map(bool, texts)) == [True, has_text]
+
+
+def test_a_cut_is_found_from_its_marker_or_its_text_and_can_be_removed(page, control, provider):
+    log = "password=hunter2hunter2\n" + long_log("courier")
+    call = conversed(control, provider, command="docker logs courier", output=log, mode="rtk")
+    page.goto(f"/dashboard/calls/{call['id']}")
+    page.get_by_role("link", name="the cut").click()
+    expect(page.get_by_role("region", name="The cut's text")).to_contain_text("password=[REDACTED]")
+    page.get_by_label("Search the cuts").fill("COURIER handled job 3700")
+    row = page.locator("tr", has_text="handled job 3700")
+    expect(row).to_contain_text("docker logs courier")
+    assert "hunter2" not in page.content()
+    click(row, "Delete")
+    expect(page.get_by_role("dialog")).to_contain_text(call["conversation"][:8])
+    with page.expect_navigation(url=re.compile(r"ccr\??$")):
+        click(page.get_by_role("dialog"), "Delete")
+    assert control.api("GET", "/api/context/cuts?search=courier").json()["cuts"] == []
+
+
+def test_no_edit_is_lost_to_another_tab_or_to_a_save_under_way(page, control):
     page.goto("/dashboard/compression/exclusions")
-    page.get_by_label("Excluded paths").focus()
-    page.keyboard.type(" *.csv \n\nsecrets/")
-    page.keyboard.press("Tab")
-    page.keyboard.press("Enter")
-    expect(page.get_by_role("status")).to_contain_text("Saved")
-    assert saved(control)["excludedPaths"] == ["*.csv", "secrets/"]
+    paths, tools = page.get_by_label("Excluded paths"), page.get_by_label("Excluded tools")
+    paths.fill(" *.csv \n\nsecrets/")
+    control.api("PATCH", SETTINGS, json={"excludedPaths": ["vendor"]})
+    with page.expect_event("dialog") as asked:
+        page.reload()
+    assert asked.value.type == "beforeunload"
+
+    def type_meanwhile(route):
+        if route.request.method == "PATCH":
+            tools.fill("WebFetch")
+        route.continue_()
+
+    paths.fill("vendor\n *.csv \n")
+    control.api("PATCH", SETTINGS, json={"excludedPaths": ["vendor", "dist"]})
+    page.route("**/api/settings/compression?*", type_meanwhile, times=1)
+    click(page, "Save")
+    expect(page.get_by_role("status")).to_contain_text("not saved yet")
+    expect(paths).to_have_value("vendor\ndist\n*.csv")
+    click(page, "Save")
+    expect(page.get_by_role("status")).to_have_text("Saved, and in force now.")
+    assert (saved(control)["excludedPaths"], saved(control)["excludedTools"]) == (
+        ["vendor", "dist", "*.csv"],
+        ["WebFetch"],
+    )
 
 
-def test_a_form_from_a_schema_saves_only_what_changed_and_shows_a_refusal(page, control):
-    page.goto("/dashboard/context/caveman")
-    settings, before = card(page, "Settings"), saved(control)["cavemanConfig"]
-    settings.get_by_label("Min message length").fill("70")
-    settings.get_by_role("button", name="Save").click()
-    eventually(lambda: saved(control)["cavemanConfig"] == before | {"minMessageLength": 70})
-    settings.get_by_label("Preserve patterns").fill("(")
-    settings.get_by_role("button", name="Save").click()
-    expect(settings.get_by_role("alert")).to_contain_text("preservePatterns")
+def test_an_error_stands_at_its_field_even_in_a_folded_section(page, control):
+    page.goto("/dashboard/settings")
+    section = (
+        card(page, "Other engines")
+        .locator("details", has_text="headroom")
+        .filter(has=page.get_by_label("Minimum rows"))
+    )
+    section.locator("summary").click()
+    section.get_by_label("Minimum rows").fill("-1")
+    section.evaluate("details => { details.open = false; details.querySelector('form').requestSubmit(); }")
+    expect(section.get_by_role("alert")).to_contain_text("at least")
+    expect(section.get_by_label("Minimum rows")).to_be_focused()
+
+    runs = card(page, "What runs")
+    runs.get_by_label("Default mode").select_option("rtk")
+    control.api("PATCH", SETTINGS, json={"defaultMode": "lite"})
+    click(runs, "Save")
+    expect(runs.get_by_role("alert")).to_contain_text("changed elsewhere to lite")
+    click(runs, "Add one")
+    runs.get_by_label("Name or pattern").fill("gpt-*")
+    click(runs, "Save")
+    expect(card(page, "What traffic runs now")).to_contain_text("Calls to gpt-*")
+    assert saved(control)["defaultMode"] == "rtk"
 
 
-def test_a_combo_can_be_made_and_assigned(page, control):
+def test_a_combo_is_saved_whole_and_the_page_says_what_then_runs(page, control):
     page.goto("/dashboard/context/combos")
-    page.get_by_role("button", name="New combo").click()
-    page.get_by_label("Name", exact=True).fill("Logs")
-    page.get_by_label("Models").fill("openai/*")
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator("tr", has_text="Logs")).to_contain_text("openai/*")
+    click(page, "New combo")
+    page.get_by_label("Name", exact=True).fill("Deep")
+    page.get_by_label("Mode", exact=True).select_option("ultra")
+    page.get_by_label("Use as the default").check()
+    page.get_by_label("Models", exact=True).fill("x" * 201)
+    click(page, "Save")
+    expect(page.locator(".field", has_text="Models").get_by_role("alert")).to_contain_text("at most 200 characters")
+    assert len(control.api("GET", COMBOS).json()["combos"]) == 1
+    page.get_by_label("Models", exact=True).fill("openai/*")
+    click(page, "Save")
+    expect(card(page, "What traffic runs now").locator("tr", has_text="Every other call")).to_contain_text("ultra")
 
 
-def test_rtk_tests_an_output_and_searches_its_catalogue(page):
+def test_a_setting_that_traffic_will_not_get_says_so(page):
     page.goto("/dashboard/context/rtk")
-    page.get_by_label("Command", exact=True).fill("find src")
-    page.get_by_label("Output", exact=True).fill("".join(f"src/storefront/network/part{n}.py\n" for n in range(30)))
-    page.get_by_role("button", name="Test", exact=True).click()
-    expect(page.locator(".diff")).to_contain_text("part29.py")
-    page.get_by_label("Search the filters").fill("pytest")
-    expect(page.get_by_role("region", name="Filters")).not_to_contain_text("terraform")
+    settings = card(page, "Settings")
+    settings.get_by_label("Intensity").select_option("aggressive")
+    click(settings, "Save")
+    expect(settings.get_by_role("status")).to_contain_text("not all traffic will get it")
+    expect(settings).to_contain_text('Every call gets "lossless" instead')
 
 
-def test_a_cut_block_can_be_read(page, control, provider):
-    talk = Talk(control, provider)
-    talk.headers["x_omniroute_compression"] = "ionizer"
-    talk.run("curl api", json_output("parcel", 400))
-    digest = re.search(r"hash=(\w+)", talk.finish()[0])[1]
-    page.goto("/dashboard/context/ccr")
-    page.get_by_role("link", name=digest).click()
-    expect(page.get_by_role("region", name="The block's text")).to_contain_text("parcel-399")
+def test_the_playground_sends_what_the_proxy_would(page, control, provider):
+    control.api("PUT", SETTINGS, json={"defaultMode": "lite"})
+    output = "".join(f"fetching {n:3}%\r" for n in range(101)) + "\n"
+    conversed(control, provider, command="./fetch", output=output)
+    page.goto("/dashboard/playground")
+    expect(page.get_by_label("Model", exact=True)).to_have_value("claude-sonnet-4-5")
+    page.get_by_label("Command", exact=True).fill("./fetch")
+    page.get_by_label("Open a file").set_input_files({"name": "a", "mimeType": "text/plain", "buffer": output.encode()})
+    expect(page.get_by_role("textbox", name="Text", exact=True)).to_have_value(output.replace("\r", "␍"))
+    with page.expect_response("**/preview") as answered:
+        click(page, "Compress")
+    previewed = answered.value.json()
+    assert (previewed["mode"], previewed["blocks"][-1]["compressed"]) == ("lite", provider.last.results[0])
+    assert provider.last.results[0] != output
 
 
-def test_the_empty_signed_out_and_stopped_states(browser, serve):
-    proxy = serve()
-    with signed_in(browser, proxy) as page:
+@pytest.mark.parametrize(
+    ("engine", "shown"), [("rtk", ".diff del"), ("caveman", ".diff del"), ("omniglyph", "img.page")]
+)
+def test_an_engines_sample_shows_its_effect(page, engine, shown):
+    page.goto(f"/dashboard/context/{engine}")
+    click(page, "Try a sample")
+    expect(page.locator(shown).first).to_be_visible()
+
+
+def test_a_member_sees_only_their_own_and_can_change_nothing(browser, control, provider, new_key):
+    conversed(control, provider)
+    with window(browser, control, new_key(READ, principal="ana")) as page:
+        page.goto("/dashboard?since=all")
         expect(page.get_by_text("No calls yet")).to_be_visible()
-        page.get_by_role("button", name="Sign out").click()
+        with page.expect_download() as download:
+            click(page, "Export CSV")
+        assert len(download.value.path().read_text().splitlines()) == 1
+        page.goto("/dashboard/compression/exclusions")
+        expect(page.get_by_label("Excluded paths")).to_be_disabled()
+
+
+def test_signing_in_and_out_and_a_stopped_proxy(browser, control):
+    with window(browser, control, "") as page:
+        page.clock.install()
+        page.goto("/dashboard")
         page.get_by_label("A key").fill("tw_wrong")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("wrong, or has expired")
-    with signed_in(browser, proxy) as page:
-        proxy.stop()
+        page.goto(re.search(r"Dashboard: (\S+)", control.log)[1])
+        expect(page.locator("h1")).to_have_text("Overview")
+        page.route("**/api/**", lambda route: route.abort())
+        page.clock.fast_forward(4000)
         expect(page.get_by_role("alert")).to_contain_text("does not answer")
+        click(page, "Sign out")
+        expect(page.locator("h1")).to_have_text("Sign in")

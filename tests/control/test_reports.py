@@ -10,6 +10,7 @@ from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
 from tersewire.addon.proxy.views import Difference
 from tersewire.addon.settings import Settings
+from tersewire.addon.store.keys import READ, WRITE
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -27,12 +28,20 @@ def test_a_call_shows_in_the_analytics_the_metrics_and_its_own_view(control, pro
     assert 'tersewire_calls_total{model="claude-haiku-4-5-reported"} 2' in control.api("GET", "/metrics").text
 
     [latest] = control.api("GET", "/api/context/calls?limit=1").json()["calls"]
-    path, stranger = f"/api/context/calls/{latest['id']}", new_key()
+    path, stranger = f"/api/context/calls/{latest['id']}", new_key(READ, WRITE)
     assert [(b["original"], b["sent"]) for b in control.api("GET", path).json()["blocks"]] == [(json_output(), sent)]
     assert len(control.api("GET", f"/api/context/calls?conversation={latest['conversation']}").json()["calls"]) == 2
     assert control.api("GET", path, key=stranger).status_code == 404
     assert control.api("GET", "/api/context/calls", key=stranger).json()["calls"] == []
-    assert control.api("GET", "/api/context/analytics", key=stranger).json()["byConversation"] == {}
+    own = control.api("GET", "/api/context/analytics", key=stranger).json()
+    assert (own["byConversation"], own["byPerson"], own["totalRequests"]) == ({}, {}, 0)
+    assert "reported" not in control.api("GET", "/metrics", key=stranger).text
+    conversation, admin = f"/api/context/conversations/{latest['conversation']}", new_key(principal="boss")
+    assert [control.api(method, conversation, key=stranger).status_code for method in ("GET", "DELETE")] == [404, 404]
+    assert control.api("GET", conversation).json()["title"] == talk.messages[0]["content"]
+    for seen in (control.api("GET", route, key=admin) for route in (path, conversation)):
+        assert seen.json()["person"] == "local" and not re.search("order-7|curl api|Fix bug", seen.text)
+    assert ",local," in control.api("GET", "/api/context/spend.csv", key=admin).text
     assert control.api("DELETE", "/api/context/call-texts", key=stranger).json() == {"deleted": 0}
     assert control.api("DELETE", "/api/context/call-texts").json()["deleted"] > 0
     assert control.api("GET", path).json()["blocks"] is None

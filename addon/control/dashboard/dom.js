@@ -2,8 +2,8 @@
 
 /** h("p.fine", {id: "x", onclick}, ...children). The attributes are optional; empty children are left out. */
 export function h(selector, ...children) {
-  const [name, ...classes] = selector.split(".");
-  const element = document.createElement(name);
+  const [tagName, ...classes] = selector.split(".");
+  const element = document.createElement(tagName);
   if (classes.length) element.className = classes.filter(Boolean).join(" ");
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   fill(element, children);
@@ -23,35 +23,29 @@ export function fill(element, ...children) {
 
 export function pageHead(title, text, ...controls) {
   document.title = `${title} · Tersewire`;
-  return h("div.head", h("div", h("h1", title), text && h("p.soft", text)), controls);
+  return h("div.head", h("div", h("h1", title), text && h("p.soft", text)), h("div.row", controls));
 }
 
 /** `title` may be [title, ...controls]. */
 export function card(title, ...children) {
-  const [name, ...controls] = [title].flat();
-  return h("section.card", h("div.head", h("h2", name), controls), children);
+  const [heading, ...controls] = [title].flat();
+  return h("section.card", h("div.head", h("h2", heading), controls), children);
 }
 
 export const empty = (title, ...text) => h("div.empty", h("strong", title), text.length > 0 && h("p", text));
 export const withCode = (text) => text.split("`").map((part, n) => (n % 2 ? h("code", part) : part));
 export const problem = (error) => h("p.notice.error", { role: "alert" }, withCode(error.message));
+export const link = (href, ...text) => h("a", { href }, text);
+export const name = (text) => h("span.clipped", { title: text }, text); // of any length, so it must not widen its place
 export const tag = (text, tone = "") => h(`span.tag.${tone}`, text);
 export const labelled = (text, control) => h("label.above", text, control);
 export const plainText = (label, text) => h("pre.limited", { tabindex: 0, role: "region", "aria-label": label }, text);
 
-/** Each item is [label, value, note, tone]. */
+/** Each item is [label, value, note, {tone, href}]. */
 export function tiles(...items) {
-  const tile = ([label, value, note, tone = ""]) =>
-    h("div.card", h("dt", label), h(`dd.value.${tone}`, value), h("dd.fine", note));
+  const tile = ([label, value, note, { tone = "", href } = {}]) =>
+    h("div.card", h("dt", href ? link(href, label) : label), h(`dd.value.${tone}`, value), h("dd.fine", note));
   return h("dl.tiles", items.filter(Boolean).map(tile));
-}
-
-/** Each column is [heading, row => content, class]. */
-export function table(label, columns, rows) {
-  const head = h("tr", columns.map(([heading, , kind = ""]) => h(`th.${kind}`, { scope: "col" }, heading)));
-  const line = (row) => h("tr", columns.map(([, content, kind = ""]) => h(`td.${kind}`, content(row))));
-  const region = { tabindex: 0, role: "region", "aria-label": label };
-  return h("div.scroll", region, h("table", h("thead", head), h("tbody", rows.map(line))));
 }
 
 /** Each option is a value or [value, text]. */
@@ -91,33 +85,23 @@ export function form(fields, action, work, outlet = h("div", { role: "status" })
   return h("form.stack", { onsubmit, onkeydown }, fields, h("div.row", submit, outlet.role === "status" && outlet));
 }
 
-/** A part of a page that is drawn again whenever `load` answers differently. It keeps the reader's place. */
-export async function live(load, draw, seconds = 3) {
-  const [trouble, content] = [h("div", { hidden: true }), h("div.stack")];
-  const focusable = () => [...content.querySelectorAll("a, button, summary, [tabindex]")];
-  let shown;
-  const show = (data) => {
-    if (JSON.stringify(data) === shown) return;
-    shown = JSON.stringify(data);
-    const [place, link] = [focusable().indexOf(document.activeElement), document.activeElement?.href];
-    const opened = [...content.querySelectorAll("details")].map((details) => details.open);
-    const scrolled = [...content.querySelectorAll(".scroll")].map((region) => region.scrollLeft);
-    fill(content, draw(data));
-    content.querySelectorAll("details").forEach((details, index) => (details.open = opened[index] ?? false));
-    content.querySelectorAll(".scroll").forEach((region, index) => (region.scrollLeft = scrolled[index] ?? 0));
-    if (place < 0) return;
-    (focusable().find((item) => link && item.href === link) ?? focusable()[place])?.focus({ preventScroll: true });
-  };
-  const poll = async () => {
-    try {
-      if (!document.hidden) show(await load());
-      trouble.hidden = true;
-    } catch (error) {
-      if (trouble.hidden) fill(trouble, problem(error)).hidden = false;
-    }
-    setTimeout(poll, seconds * 1000);
-  };
-  show(await load());
-  setTimeout(poll, seconds * 1000);
-  return h("div.stack", trouble, content);
+/** Content that is made when it is first opened. */
+export function folded(summary, make) {
+  const details = h("details", h("summary", summary));
+  details.addEventListener("toggle", async () => details.append(h("div.stack", await make())), { once: true });
+  return details;
+}
+
+/** Asks before something that can't be undone. `scope` names all that will go. */
+export function confirmed(question, scope, action) {
+  const answer = (value) => h(value ? "button.primary.danger" : "button", { type: "button", autofocus: !value, onclick: () => dialog.close(value) }, value ? action : "Cancel");
+  const dialog = h("dialog", { "aria-label": question }, h("div.stack", h("h2", question), [scope].flat().filter(Boolean).map((text) => h("p", text)), h("div.row.end", answer(""), answer("yes"))));
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) =>
+    dialog.addEventListener("close", () => {
+      dialog.remove();
+      resolve(dialog.returnValue === "yes");
+    }),
+  );
 }

@@ -1,19 +1,59 @@
 // Numbers, times and labels in words.
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const ENGINES = { earlier: "decided before a restart", added: "added by Tersewire", aging: "aging" };
+const ENGINES = { earlier: "decided before a restart", added: "added by Tersewire", hidden_tools: "hidden tools" };
+
+export const SPEND = {
+  reads: "Reading the cache",
+  writes: "Writing new text",
+  misses: "Cache misses",
+  uncached: "Uncached input",
+  output: "Output",
+  own: "Tersewire's own calls",
+};
+export const CAUSES = {
+  expired: "A pause let the cache lapse",
+  model_changed: "The model changed",
+  tools_changed: "The list of tools changed",
+  system_changed: "The system prompt changed",
+  messages_changed: "An earlier message changed",
+  settings_changed: "A request setting changed",
+  aged: "Tersewire aged the history",
+  unknown: "No cause was found",
+};
 
 export const whole = (number) => Math.round(number).toLocaleString("en");
 export const compact = (number) => (Math.abs(number) < 10_000 ? whole(number) : COMPACT.format(number));
 export const percent = (number) => `${number.toFixed(1)}%`;
 export const share = (part, all) => percent(all ? (100 * part) / all : 0);
-export const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, noun, plural = `${noun}s`) => `${whole(number)} ${number === 1 ? noun : plural}`;
 export const words = (label) => label.replaceAll("_", " ");
+export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const engineName = (id) => ENGINES[id] ?? id;
+export const causeName = (cause) => CAUSES[cause] ?? sentence(words(cause));
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
-export function dollars(amount, digits = Math.abs(amount) >= 0.1 || Math.abs(amount) < 0.00005 ? 2 : 4) {
+/** Amounts that stand side by side take their digits from the largest, so that they can be compared and added. */
+export const digitsFor = (largest) => (Math.abs(largest) >= 1 || !largest ? 2 : 4);
+
+export function dollars(amount, digits = digitsFor(amount)) {
   const style = { style: "currency", currency: "USD", signDisplay: "negative" };
   return amount.toLocaleString("en", { ...style, minimumFractionDigits: digits, maximumFractionDigits: digits });
+}
+
+/** A bill's three amounts, rounded so that `before` less `after` is `saved`. */
+export function billed({ after, saved }, digits = digitsFor(after)) {
+  const [paid, spared] = [after, saved].map((amount) => Number(amount.toFixed(digits)));
+  return { after: dollars(paid, digits), saved: dollars(spared, digits), before: dollars(paid + spared, digits) };
+}
+
+/** The parts of a total, rounded so that they still add up to it. */
+export function apportioned(amounts, digits) {
+  const exact = amounts.map((amount) => amount * 10 ** digits);
+  const units = exact.map(Math.floor);
+  const byRemainder = [...exact.keys()].sort((a, b) => exact[b] - units[b] - (exact[a] - units[a]));
+  for (const index of byRemainder.slice(0, Math.round(sum(exact)) - sum(units))) units[index]++;
+  return units.map((count) => dollars(count / 10 ** digits, digits));
 }
 
 export function bytes(number) {
@@ -21,16 +61,21 @@ export function bytes(number) {
   return `${+(number / 1000 ** power).toFixed(1)} ${["B", "kB", "MB", "GB"][power]}`;
 }
 
+export function duration(seconds) {
+  if (seconds < 90) return `${Math.round(seconds)} s`;
+  if (seconds < 5400) return `${Math.round(seconds / 60)} min`;
+  return seconds < 172_800 ? `${+(seconds / 3600).toFixed(1)} h` : `${Math.round(seconds / 86_400)} days`;
+}
+
+export const day = (seconds) => new Date(seconds * 1000).toLocaleDateString([], { month: "short", day: "numeric" });
+export const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+
 /** Today's moments are only a time. */
 export function moment(seconds) {
   const date = new Date(seconds * 1000);
   if (date.toDateString() === new Date().toDateString()) return date.toLocaleTimeString([], { hourCycle: "h23" });
-  return date.toLocaleString([], { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  return `${day(seconds)}, ${clock(seconds)}`;
 }
 
-/** "maxLinesPerResult" -> "Max lines per result" */
-export function title(key) {
-  const spaced = key.replace(/(?<=[a-z])(?=[A-Z0-9])/g, " ").toLowerCase();
-  const text = spaced.replace(/\b(mcp|slm|rtk|ccr|json|ttl)\b/g, (acronym) => acronym.toUpperCase());
-  return text[0].toUpperCase() + text.slice(1);
-}
+/** Shows the control characters that a terminal would have obeyed. */
+export const visible = (text) => text.replace(/[\0-\x08\x0b-\x1f]/g, (char) => String.fromCharCode(0x2400 + char.charCodeAt(0)));

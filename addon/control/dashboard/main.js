@@ -1,11 +1,14 @@
 // Signs in, and shows the page that the address names.
 
-import { SignedOut, token } from "./api.js";
+import { SignedOut, api, me, token } from "./api.js";
 import { card, empty, fill, form, h, labelled, pageHead, problem } from "./dom.js";
 
 const PAGES = {
   "": "overview",
+  "/conversations": "conversations",
+  "/conversations/*": "conversation",
   "/calls": "calls",
+  "/calls/*": "call",
   "/playground": "playground",
   "/settings": "settings",
   "/context/combos": "combos",
@@ -20,7 +23,7 @@ const PAGES = {
 const main = document.getElementById("main");
 const signOut = document.getElementById("sign-out");
 const path = location.pathname.replace(/^\/dashboard|\/$/g, "");
-const id = path.match(/^\/calls\/(\d+)$/)?.[1];
+const [, list, id] = path.match(/^(\/calls|\/conversations)\/([^/]+)$/) ?? [];
 const home = () => h("a", { href: "/dashboard" }, "Go to the overview");
 
 function takeToken() {
@@ -46,11 +49,13 @@ function signIn(refused) {
 }
 
 async function content() {
-  const name = id ? "call" : PAGES[path];
+  const name = PAGES[id ? `${list}/*` : path];
   if (!name) return [pageHead("Not found"), h("div.card", empty("There is no such page", home()))];
   if (!token.get()) return signIn(false);
   try {
-    const page = await import(`./pages/${name}.js`);
+    const [page, caller] = await Promise.all([import(`./pages/${name}.js`), api("me")]);
+    Object.assign(me, caller);
+    signOut.textContent = me.principal === "local" ? "Sign out" : `Sign out ${me.name}`;
     return await page.default({ id, query: new URLSearchParams(location.search) });
   } catch (error) {
     if (error instanceof SignedOut) return signIn(true);
@@ -72,7 +77,8 @@ signOut.addEventListener("click", () => {
 });
 addEventListener("hashchange", () => takeToken() && show());
 for (const link of document.querySelectorAll(".side nav a")) {
-  if (link.pathname === `/dashboard${id ? "/calls" : path}`) link.ariaCurrent = "page";
+  if (link.pathname === `/dashboard${list ?? path}`) link.ariaCurrent = "page";
 }
+document.querySelector(".side [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
 takeToken();
 show();

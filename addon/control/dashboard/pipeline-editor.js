@@ -1,7 +1,7 @@
 // An ordered list of steps, each an engine with settings of its own.
 
 import { fill, h, select } from "./dom.js";
-import { objectFields, resolved } from "./schema-form.js";
+import { nested, objectFields, resolved } from "./schema-form.js";
 
 const NOT_OF_A_STEP = ["enabled", "intensity", "language"];
 
@@ -31,7 +31,7 @@ function stepEditor(step, engine, global, focusAfterRemoval) {
   const label = { "aria-label": `Intensity of ${step.engine}` };
   const intensity = levels && select([["", "Intensity as set"], ...levels], step.intensity ?? "", label);
   const keys = Object.keys(properties).filter((key) => !NOT_OF_A_STEP.includes(key));
-  const fields = keys.length > 0 && objectFields(engine.schema, engine.schema, { ...global, ...step.config }, { keys });
+  const own = keys.length > 0 && objectFields(engine.schema, engine.schema, { ...global, ...step.config }, { keys });
   const action = (text, name, onclick) => h("button.small", { type: "button", "aria-label": `${name} ${step.engine}`, onclick }, text);
   // The neighbour moves, so that the button keeps the focus.
   const up = action("↑", "Move up", () => element.previousSibling && element.after(element.previousSibling));
@@ -44,11 +44,11 @@ function stepEditor(step, engine, global, focusAfterRemoval) {
   fill(
     element,
     h("div.head", h("div.row", h("h3", step.engine), intensity), h("div.row", up, down, remove)),
-    fields && h("details", h("summary.fine", "Settings for this step"), fields.element),
+    own && h("details", h("summary.fine", "Settings for this step"), own.element),
   );
   const read = () => {
-    const config = { ...step.config };
-    for (const [key, value] of Object.entries(fields?.changes?.() ?? {})) {
+    const [config, changed] = [{ ...step.config }, own ? own.fields.filter((field) => field.isChanged()) : []];
+    for (const [key, value] of Object.entries(nested(changed.map((field) => [field.path, field.read()])))) {
       config[key] = value?.constructor === Object ? { ...config[key], ...value } : value;
     }
     const level = intensity ? intensity.value : step.intensity;

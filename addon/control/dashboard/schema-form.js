@@ -1,102 +1,158 @@
 // Makes a form's fields from a JSON Schema, so that a new setting or engine needs no work here.
 
-import { h, select, withCode } from "./dom.js";
-import { title } from "./format.js";
+import { fill, h, select, withCode } from "./dom.js";
+import { labelOf } from "./labels.js";
 
 let lastId = 0;
 
-/**
- * The fields of an object. `changes()` gives only what the user has changed, so that defaults stay defaults, and
- * `settle()` says that those were saved. `keys` picks fields; `custom` has controls of its own for some keys.
- */
-export function objectFields(root, schema, values, { keys, custom = {} } = {}) {
-  const { properties } = resolved(root, schema);
-  const known = (keys ?? Object.keys(properties)).filter((key) => key in properties);
-  const fields = known.map((key) => [key, field(root, key, properties[key], values?.[key], custom[key])]);
-  const changes = () => {
-    const changed = fields.map(([key, each]) => [key, each.changes()]).filter(([, value]) => value !== undefined);
-    return changed.length ? Object.fromEntries(changed) : undefined;
-  };
-  const settle = () => fields.forEach(([, each]) => each.settle());
-  return { element: h("div", fields.map(([, each]) => each.element)), changes, settle };
+export const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+export const valueAt = (values, path) => path.reduce((inner, key) => inner?.[key], values);
+
+/** The object that holds each [path, value]. */
+export function nested(entries) {
+  const all = {};
+  for (const [path, value] of entries) path.slice(0, -1).reduce((inner, key) => (inner[key] ??= {}), all)[path.at(-1)] = value;
+  return all;
 }
 
 export function resolved(root, schema) {
   const { $ref, anyOf, ...own } = schema;
-  if ($ref) return { ...resolved(root, root.$defs[$ref.split("/").at(-1)]), description: undefined, ...own };
+  if ($ref) return { ...resolved(root, root.$defs[$ref.split("/").at(-1)]), description: undefined, title: undefined, ...own };
   if (!anyOf) return own;
   const nullable = anyOf.some((option) => option.type === "null");
   return { ...resolved(root, anyOf.find((option) => option.type !== "null")), ...own, nullable };
 }
 
-function field(root, key, declared, given, makeControl) {
-  const schema = resolved(root, declared);
-  const value = given === undefined ? schema.default : given;
-  if (schema.properties && !makeControl) {
-    const inner = objectFields(root, schema, value);
-    return { ...inner, element: h("fieldset", h("legend", title(key)), inner.element) };
-  }
-  const { input, read, wide } = (makeControl ?? control)(value, schema, root, title(key));
-  const id = `field-${++lastId}`;
-  input.id = id;
-  input.setAttribute("aria-labelledby", `${id}-name`);
-  input.setAttribute("aria-describedby", `${id}-help`);
-  const name = h("label.name", { id: `${id}-name`, for: id }, title(key));
-  const help = h("p.fine", { id: `${id}-help` }, withCode(schema.description ?? ""));
-  let saved = JSON.stringify(read());
-  return {
-    element: h(wide ? "div.field.wide" : "div.field", h("div", name, help), input),
-    changes: () => (JSON.stringify(read()) === saved ? undefined : read()),
-    settle: () => (saved = JSON.stringify(read())),
-  };
+/**
+ * The element and the flat list of fields for an object's `keys`, whose own place is `path`. `custom` has controls of
+ * its own for some keys. A control is {input, read, wide, merges}; `merges` says that two edits of it can be joined.
+ */
+export function objectFields(root, schema, values, { keys, custom = {}, path = [] } = {}) {
+  const { properties } = resolved(root, schema);
+  const parts = (keys ?? Object.keys(properties)).flatMap((key) => {
+    if (!(key in properties)) return [];
+    const [own, place] = [resolved(root, properties[key]), [...path, key]];
+    if (own.description?.includes("no effect here")) return [];
+    if (!own.properties || custom[key]) return field(root, place, own, values?.[key], custom[key] ?? control);
+    const inner = objectFields(root, own, values?.[key], { path: place });
+    return { ...inner, element: h("fieldset", h("legend", labelOf(place, own)), own.description && h("p.fine", withCode(own.description)), inner.element) };
+  });
+  return { element: h("div", parts.map((part) => part.element)), fields: parts.flatMap((part) => part.fields ?? part) };
 }
 
-function control(value, schema, root, name) {
+function field(root, path, schema, given, makeControl) {
+  const [id, label] = [`field-${++lastId}`, labelOf(path, schema)];
+  const [slot, note, error] = [h("div.control"), h("p.fine.warn", { hidden: true }), h("p.bad", { id: `${id}-error`, role: "alert", hidden: true })];
+  const help = h("p.fine", { id: `${id}-help` }, schema.description !== `${label}.` && withCode(schema.description ?? ""));
+  const element = h("div.field", h("div", h("label.name", { id: `${id}-name`, for: id, title: path.join(".") }, label), help, note), slot, error);
+  let current, untouched;
+  const self = {
+    path,
+    element,
+    isMapping: schema.type === "object",
+    read: () => current.read(),
+    isChanged: () => !same(current.read(), untouched),
+    /** `origin` is the stored value that the user's edit starts from. */
+    settle(value) {
+      self.origin = untouched = value;
+    },
+    show(value) {
+      self.origin = value === undefined ? schema.default : value;
+      current = makeControl(self.origin, schema, root);
+      Object.assign(current.input, { id }).setAttribute("aria-labelledby", `${id}-name`);
+      current.input.setAttribute("aria-describedby", `${id}-help ${id}-error`);
+      element.classList.toggle("wide", Boolean(current.wide));
+      fill(slot, current.input);
+      [self.merges, untouched] = [current.merges, current.read()];
+    },
+    note: (text) => (fill(note, text).hidden = !text),
+    fail(text) {
+      fill(error, text && withCode(text)).hidden = !text;
+      current.input.ariaInvalid = String(Boolean(text));
+    },
+    reveal() {
+      for (let folded = element.closest("details"); folded; folded = folded.parentElement.closest("details")) folded.open = true;
+      (current.input.querySelector("input, select, button") ?? current.input).focus({ preventScroll: true });
+      element.scrollIntoView({ block: "center" });
+    },
+  };
+  self.show(given);
+  return self;
+}
+
+function control(value, schema, root) {
   if (schema.enum) return choice(schema.enum, value, schema.nullable);
   if (schema.type === "boolean") {
+    if (schema.nullable) return choice([[true, "On"], [false, "Off"]], value, true);
     const input = h("input", { type: "checkbox", checked: value });
     return { input, read: () => input.checked };
   }
   if (schema.type === "integer" || schema.type === "number") {
-    const bounds = { min: schema.minimum, max: schema.maximum, step: schema.type === "integer" ? 1 : "any" };
-    const input = h("input", { type: "number", ...bounds, required: !schema.nullable, value: value ?? "" });
-    return { input, read: () => (input.value === "" ? null : input.valueAsNumber) };
+    const input = h("input", { type: "text", inputmode: "decimal", value: value ?? "" });
+    // What is no number goes to the server as typed, which then says so.
+    const read = (typed = input.value.trim()) => (typed === "" ? (schema.nullable ? null : "") : Number.isFinite(+typed) ? +typed : typed);
+    return { input, read };
   }
   if (schema.type === "string") {
-    const input = h("input", { type: "text", maxlength: schema.maxLength, spellcheck: "false", value: value ?? "" });
+    const input = h("input", { type: "text", spellcheck: "false", value: value ?? "" });
     return { input, read: () => input.value || (schema.nullable ? null : "") };
   }
+  const entry = schema.additionalProperties ?? Object.values(schema.patternProperties ?? {})[0];
+  if (entry?.constructor === Object) return mapping(value ?? {}, resolved(root, entry), root);
   const items = schema.type === "array" ? resolved(root, schema.items ?? {}) : {};
   if (items.enum) return checkboxes(items.enum, value);
   if (items.type === "string") return lines(value);
-  return json(value ?? (schema.type === "array" ? [] : {}), name);
+  return json(value ?? (schema.type === "array" ? [] : {}));
 }
 
 export function choice(options, value, nullable) {
-  const input = select(nullable ? [["", "None"], ...options] : options, value ?? undefined);
-  return { input, read: () => input.value || null };
+  const pairs = [...(nullable ? [[null, "None"]] : []), ...options.map((option) => (Array.isArray(option) ? option : [option, option]))];
+  if (value && !pairs.some(([key]) => key === value)) pairs.push([value, value]);
+  const input = select(pairs.map(([key, text]) => [String(key ?? ""), text]), String(value ?? pairs[0][0] ?? ""));
+  return { input, read: () => pairs[input.selectedIndex][0] };
 }
 
 export function checkboxes(options, value) {
   const boxes = options.map((option) => h("input", { type: "checkbox", value: option, checked: value?.includes(option) }));
   const input = h("div.row", { role: "group" }, boxes.map((box) => h("label.check", box, box.value)));
-  return { input, read: () => boxes.filter((box) => box.checked).map((box) => box.value) };
+  return { input, read: () => boxes.filter((box) => box.checked).map((box) => box.value), merges: true };
 }
 
 export function lines(value, placeholder = "One on each line") {
   const rows = Math.min(Math.max((value?.length ?? 0) + 1, placeholder.split("\n").length, 2), 10);
   const input = h("textarea", { rows, placeholder, spellcheck: "false", value: (value ?? []).join("\n") });
-  return { input, read: () => input.value.split("\n").map((line) => line.trim()).filter(Boolean) };
+  return { input, read: () => input.value.split("\n").map((line) => line.trim()).filter(Boolean), merges: true };
 }
 
-function json(value, name) {
+/** A row for each name, with a control for its value, or one for each of that value's keys. */
+function mapping(value, schema, root) {
+  const [rows, reads] = [h("div.stack"), new Map()];
+  const add = (key, given) => {
+    const named = h("input", { type: "text", spellcheck: "false", value: key });
+    const cell = (label, inner, held) => ({ label, ...control(held ?? inner.default, inner, root) });
+    const cells = schema.properties
+      ? Object.entries(schema.properties).map(([part, inner]) => ({ part, ...cell(labelOf([part]), resolved(root, inner), given?.[part]) }))
+      : [cell("Value", schema, given)];
+    const remove = h("button.small", { type: "button", onclick: () => (row.remove(), adder.focus()) }, "Remove");
+    const row = h("div.row.entry", h("label.above.key", "Name or pattern", named), cells.map((each) => h("label.above", each.label, each.input)), remove);
+    reads.set(row, () => [named.value.trim(), schema.properties ? Object.fromEntries(cells.map((each) => [each.part, each.read()])) : cells[0].read()]);
+    rows.append(row);
+    return named;
+  };
+  Object.entries(value).forEach(([key, given]) => add(key, given));
+  const adder = h("button.small", { type: "button", onclick: () => add("").focus() }, "Add one");
+  const read = () => Object.fromEntries([...rows.children].map((row) => reads.get(row)()).filter(([key]) => key));
+  return { input: h("div.stack", { role: "group" }, rows, h("div.row", adder)), read, wide: true, merges: true };
+}
+
+function json(value) {
   const text = JSON.stringify(value, null, 2);
   const input = h("textarea", { rows: Math.min(text.split("\n").length + 1, 12), spellcheck: "false", value: text });
   const read = () => {
     try {
       return JSON.parse(input.value);
-    } catch (error) {
-      throw new Error(`${name}: ${error.message}`);
+    } catch {
+      return input.value; // the server says what it should have been
     }
   };
   return { input, read };

@@ -1,7 +1,8 @@
 // What each engine did with a block.
 
-import { table, tag } from "./dom.js";
+import { tag } from "./dom.js";
 import { whole, words } from "./format.js";
+import { table } from "./lists.js";
 
 /** Each step is {engine, status, reason, rules, saved}. */
 export function stepTable(steps) {

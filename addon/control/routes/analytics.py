@@ -1,16 +1,27 @@
-"""The routes that read the analytics, and the one that purges the text kept for the view of a call."""
+"""The routes that read the figures, and those that delete the text behind them.
 
+A member's key sees its own figures and an admin's everyone's, but each reads only its own text.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.analytics import listings, prometheus, queries
-from tersewire.addon.control.replies import TextReply
-from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, router, whose_calls
+from tersewire.addon.analytics import export, listings, prometheus, queries
+from tersewire.addon.analytics.listings import Listing
+from tersewire.addon.control.replies import CsvReply, TextReply
+from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheSettings, router, whose_calls
+from tersewire.addon.settings.errors import wrong
+from tersewire.addon.store import Store
+from tersewire.addon.store.keys import Key
 from tersewire.engines.contract import Config
 
 _MAX_ID_DIGITS = 18
+_TITLE_CHARS = 100
+_NO_CONVERSATION = "There is no such conversation."
 
 routes = router()
 
@@ -19,49 +30,99 @@ class Period(Config):
     since: str = Field(default="24h", max_length=40, description="24h, 7d, 30d, a date, or all.", examples=["7d"])
 
 
-class CallFilter(Config):
-    limit: int = Field(default=50, ge=1, le=500)
-    before: int | None = Field(default=None, ge=0, lt=10**_MAX_ID_DIGITS, description="Only calls with a lower id.")
-    conversation: str = Field(default="", max_length=200)
+class Purge(Config):
+    conversation: str | None = Field(default=None, min_length=1, max_length=200, description="Only this one's text.")
 
 
 @routes.get("/api/context/analytics")
-def get_analytics(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> Json:
-    """The saving by mode, engine, combo, provider, model, conversation and hour, with skips and faults."""
-    try:
-        return queries.analytics(store, query.since, whose_calls(caller))
-    except ValueError as error:
-        raise ApiError(400, f"since: {error}") from error
+def get_analytics(
+    store: CountedStore, settings: TheSettings, caller: Caller, query: Annotated[Period, Query()]
+) -> Json:
+    """Where the money went, why the cache missed, what to change, and what was saved."""
+    with _checking_since():
+        return queries.analytics(store, query.since, whose_calls(caller), settings.current().budgets)
+
+
+@routes.get("/api/context/spend.csv", response_class=CsvReply)
+def export_spend(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> str:
+    """The spend, with a row for each day, person and project."""
+    with _checking_since():
+        return export.spend_csv(store, query.since, whose_calls(caller))
 
 
 @routes.get("/api/context/calls")
-def list_calls(store: CountedStore, caller: Caller, query: Annotated[CallFilter, Query()]) -> Json:
-    """Single calls, the latest first."""
-    return listings.calls(store, listings.Listing(**query.model_dump()), whose_calls(caller))
+def list_calls(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
+    """Single calls, the latest first unless sorted otherwise."""
+    with _checking_since():
+        return listings.calls(store, query, whose_calls(caller))
 
 
 @routes.get("/api/context/calls/{id}")
 def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
-    """One call, with each new block's original beside what was sent, while that text is kept."""
+    """One call, with the original of each block that it changed beside what was sent, while that text is kept."""
     is_id = id.isdecimal() and len(id) <= _MAX_ID_DIGITS
-    if found := is_id and listings.call(store, int(id), whose_calls(caller)):
-        return found
+    if found := is_id and listings.call(store, int(id), whose_calls(caller), caller.principal):
+        return found | {"textWithheld": found["person"] != caller.principal}
     raise ApiError(404, "There is no such call. Old calls are kept only as totals.")
 
 
+@routes.get("/api/context/conversations")
+def list_conversations(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
+    """Conversations, each with the figures of its calls in the period."""
+    with _checking_since():
+        found = listings.conversations(store, query, whose_calls(caller))
+    return found | {"conversations": [_titled(store, caller, each) for each in found["conversations"]]}
+
+
+@routes.get("/api/context/conversations/{id}")
+def get_conversation(store: CountedStore, caller: Caller, id: str) -> Json:
+    """One conversation over its whole life, with its calls and its dearest blocks."""
+    if found := listings.conversation(store, id, whose_calls(caller), caller.principal):
+        return _titled(store, caller, found)
+    raise ApiError(404, _NO_CONVERSATION)
+
+
+@routes.delete("/api/context/conversations/{id}")
+def forget_conversation(store: CountedStore, caller: Caller, id: str) -> Json:
+    """Deletes all of a conversation's text, with the cuts that no other one cites. Its figures stay."""
+    if not store.figures.conversation(id, whose_calls(caller)):
+        raise ApiError(404, _NO_CONVERSATION)
+    store.erase(lambda it: (it.upkeep.forget(bytes.fromhex(id)), it.figures.purge_texts(whose_calls(caller), id)))
+    return {"ok": True}
+
+
 @routes.get("/api/context/call-texts")
-def get_call_texts(store: CountedStore) -> Json:
+def get_call_texts(store: CountedStore, caller: Caller) -> Json:
     """How much text is kept for the view of a call."""
-    return queries.kept_texts(store)
+    return queries.kept_texts(store, whose_calls(caller))
 
 
 @routes.delete("/api/context/call-texts")
-def purge_call_texts(store: CountedStore, caller: Caller) -> Json:
+def purge_call_texts(store: CountedStore, caller: Caller, query: Annotated[Purge, Query()]) -> Json:
     """Deletes that text. The figures stay."""
-    return {"deleted": store.figures.purge_texts(whose_calls(caller))}
+    return {"deleted": store.erase(lambda it: it.figures.purge_texts(whose_calls(caller), query.conversation or ""))}
 
 
 @routes.get("/metrics", response_class=TextReply)
 def get_metrics(store: CountedStore, caller: Caller) -> str:
     """The totals in Prometheus's text format."""
     return prometheus.exposition(store, whose_calls(caller))
+
+
+def _titled(store: Store, caller: Key, conversation: Json) -> Json:
+    """Its `title` is the start of the user's first message, while that text is kept."""
+    first = Listing(conversation=conversation["id"], order="asc", limit=1)
+    calls = [
+        listings.call(store, call["id"], caller.principal)
+        for call in listings.calls(store, first, caller.principal)["calls"]
+    ]
+    said = [block["original"] for call in calls if call for block in call["blocks"] or () if block["role"] == "user"]
+    return conversation | {"title": " ".join(said[-1].split())[:_TITLE_CHARS] if said else ""}
+
+
+@contextmanager
+def _checking_since() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise wrong("since", str(error)) from error

@@ -1,62 +1,82 @@
-import { api } from "../api.js";
-import { diffView, visible } from "../diff.js";
-import { card, empty, h, pageHead, plainText, tag, tiles } from "../dom.js";
-import { counted, dollars, moment, percent, share, whole, words } from "../format.js";
+import { api, me } from "../api.js";
+import { isPause } from "../columns.js";
+import { cutLinks, diffView } from "../diff.js";
+import { card, empty, folded, h, link, pageHead, plainText, tag, tiles } from "../dom.js";
+import { causeName, compact, counted, dollars, duration, moment, share, visible, whole, words } from "../format.js";
+import { conversationLink } from "../period.js";
+import { billTiles, contextCard, spendCard } from "../spend.js";
 import { stepTable } from "../step-table.js";
+
+const MAX_OPEN = 10;
+const CAUSES = { aging: "aged on this call", added: "added by Tersewire", hidden_tools: "hidden tools", repeated: "as on the first try" };
+const SOURCES = { "request-header": "by its header", "routing-override": "by its model", "active-profile": "the active combo", "auto-trigger": "by its length", default: "the default" };
 
 export default async function callPage({ id }) {
   const call = await api(`context/calls/${id}`);
-  const { bill } = call;
-  const about = [moment(call.at), `${call.provider}/${call.model}`, `${call.comboId || call.mode} (${call.source})`].join(" · ");
-  const siblings = `/dashboard/calls?conversation=${encodeURIComponent(call.conversation)}`;
-  const cache = `${whole(call.cacheReadTokens)} read, ${whole(call.cacheWriteTokens)} written`;
+  const mode = `${call.mode}${SOURCES[call.source] ? ` (${SOURCES[call.source]})` : ""}`;
+  const about = [moment(call.at), call.project, call.person !== me.principal && call.person, `${call.provider}/${call.model}`, mode].filter(Boolean).join(" · ");
+  const cache = `${compact(call.cacheReadTokens)} of ${compact(call.tokensAfter)} tokens`;
   return [
-    pageHead(`Call ${call.id}`, about, call.conversation && h("a", { href: siblings }, "Calls of this conversation")),
-    call.skipReason && h("p.notice", `This call was skipped: ${words(call.skipReason)}.`),
+    pageHead(`Call ${call.id}`, about, call.conversation && link(conversationLink(call.conversation), "Its conversation")),
+    call.own && h("p.notice", "Tersewire made this call itself, to keep the provider's cache warm."),
+    call.skipReason && h("p.notice", `No engine ran on this call: ${words(call.skipReason)}.`),
     (call.status >= 400 || !call.status) && h("p.notice.error", call.status ? `The provider answered ${call.status}.` : "No reply came."),
     tiles(
-      bill && ["Saved, estimated", dollars(bill.saved), `${dollars(bill.after)} paid, ${dollars(bill.before)} without`, bill.saved < 0 ? "bad" : "good"],
-      ["Input tokens saved", whole(call.tokensSaved), `${percent(call.avgSavingsPct)} of ${whole(call.tokensBefore)}`],
+      ...billTiles(call),
       ["From the cache", ...(call.measured ? [share(call.cacheReadTokens, call.tokensAfter), cache] : ["–", "The reply gave no usage"])],
       ["Time added", `${call.avgDurationMs} ms`, call.retrievals > 0 && counted(call.retrievals, "retrieval")],
     ),
-    call.blocks ? blocks(call.blocks) : noText(),
+    cacheCard(call),
+    h("div.columns", spendCard(call), call.context && contextCard(call.context)),
+    call.blocks?.length ? await blocks(call.blocks) : noText(call),
   ];
 }
 
-function blocks(list) {
-  const [changed, unchanged] = [list.filter((block) => block.sent !== null), list.filter((block) => block.sent === null)];
-  return [
-    changed.map(changedBlock),
-    unchanged.length > 0 && card("Sent unchanged", unchanged.map(unchangedBlock)),
-    h("p.fine", "These are the blocks that were new on this call. Older ones went out as they did the first time, and count in its saving. ", policy()),
-  ];
-}
-
-function changedBlock(block) {
-  const { before, after, byEngine } = block.tokens;
-  const saving = tag(`${whole(before)} → ${whole(after)} tokens, ${share(before - after, before)} fewer`, "good");
-  return h(
-    "section.card",
-    h("div.head", h("h2", heading(block)), saving),
-    diffView(block.original, block.sent),
-    block.images > 0 && h("p.fine", `${counted(block.images, "image")} went beside this text.`),
-    clipping(block),
-    block.steps.flatMap((step) => step.details.rawOutputPointers ?? []).map(({ id }) => h("p.fine", "RTK saved the raw output as ", h("code", id), ".")),
-    stepTable(block.steps.map((step) => ({ ...step, saved: byEngine[step.engine] }))),
+function cacheCard({ cacheMiss: miss, cacheActions, ...call }) {
+  const pause = isPause(call) && `It came ${duration(call.pauseSeconds)} after the last call.`;
+  const lost = miss && `${compact(miss.tokens)} tokens were written again${miss.cost ? `, for ${dollars(miss.cost)}` : ""}.`;
+  return (miss || cacheActions.length > 0) && card(
+    miss ? `Cache miss: ${causeName(miss.cause).replace(/^(?!Tersewire)./, (first) => first.toLowerCase())}` : "The cache",
+    (lost || pause) && h("p", [lost, pause].filter(Boolean).join(" ")),
+    miss?.difference && plainText("The first difference", visible(miss.difference)),
+    cacheActions.map((action) => h("p.soft", action)),
   );
 }
 
-function unchangedBlock(block) {
-  const summary = h("summary", heading(block), " ", h("span.fine", counted(block.tokens.before, "token")));
-  return h("details", summary, h("div.stack", plainText("The block's text", visible(block.original)), clipping(block), stepTable(block.steps)));
+async function blocks(all) {
+  const [changed, unchanged] = [all.filter((block) => block.sent !== null), all.filter((block) => block.sent === null)];
+  const open = async (block) => h("section.card", h("div.head", h("h2", heading(block)), saving(block)), await difference(block));
+  const shut = (block) => folded([heading(block), " ", saving(block)], () => difference(block));
+  const plain = (block) => folded([heading(block), " ", h("span.fine", counted(block.tokens.before, "token"))], () => [plainText("The block's text", visible(block.original)), clipping(block), stepTable(block.steps)]);
+  return [
+    await Promise.all(changed.slice(0, MAX_OPEN).map(open)),
+    changed.length > MAX_OPEN && card("Also changed", changed.slice(MAX_OPEN).map(shut)),
+    unchanged.length > 0 && card("New, and sent unchanged", unchanged.map(plain)),
+    h("p.fine", "Blocks that are not shown went out as on the call before, and count in this call's saving. ", policy()),
+  ];
 }
 
-const heading = (block) => [block.tool || block.role, " ", tag(block.kind), " ", h("span.subject.soft", visible(block.subject.slice(0, 160)))];
-const clipping = (block) => block.clipped && h("p.fine", `Only the start of its ${whole(block.originalChars)} characters is kept for this view.`);
-const policy = () => h("a", { href: "/dashboard/calls#kept" }, "What is kept, and for how long");
+async function difference(block) {
+  const raw = ({ id }) => h("p.fine", "RTK saved ", link(`/dashboard/context/rtk?raw=${id}#raw`, "the raw output"), ".");
+  return [
+    await diffView(block.original, block.sent, block.clipped),
+    block.images > 0 && h("p.fine", `${counted(block.images, "image")} went beside this text.`),
+    clipping(block),
+    cutLinks(block.sent),
+    block.steps.flatMap((step) => step.details.rawOutputPointers ?? []).map(raw),
+    stepTable(block.steps.map((step) => ({ ...step, saved: block.tokens.byEngine[step.engine] }))),
+  ];
+}
 
-function noText() {
-  const reasons = "It brought no new block, or its text has expired, was purged, or was not kept. ";
-  return h("div.card", empty("No text for this call", reasons, policy()));
+function saving({ tokens: { before, after } }) {
+  return after > before ? tag(`${whole(after - before)} tokens more`, "warn") : tag(`${whole(before)} → ${whole(after)} tokens, ${share(before - after, before)} fewer`, "good");
+}
+
+const heading = (block) => [block.tool || block.role, " ", tag(CAUSES[block.cause] ?? block.kind), " ", h("span.subject.soft", visible(block.subject.slice(0, 160)))];
+const clipping = (block) => block.clipped && h("p.fine", `Only the start of its ${whole(block.originalChars)} characters is kept for this view.`);
+const policy = () => link("/dashboard/calls#kept", "What is kept, and for how long");
+
+function noText(call) {
+  if (call.textWithheld) return h("div.card", empty("Its text is private", `Only ${call.person} can read it.`));
+  return h("div.card", empty("No text for this call", "It brought no new block, or its text has expired, was deleted, or was not kept. ", policy()));
 }

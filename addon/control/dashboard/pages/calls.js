@@ -1,48 +1,61 @@
-import { api } from "../api.js";
-import { callTable } from "../call-table.js";
-import { button, card, empty, h, live, pageHead } from "../dom.js";
-import { bytes, counted } from "../format.js";
-import { loadSettings } from "../settings-form.js";
+import { api, me } from "../api.js";
+import { callColumns } from "../columns.js";
+import { button, card, confirmed, empty, h, link, name, pageHead } from "../dom.js";
+import { SPEND, bytes, causeName, counted, engineName, words } from "../format.js";
+import { serverList } from "../lists.js";
+import { addressWith, periodControl } from "../period.js";
 
-const PAGE = 25;
+const FILTERS = {
+  conversation: (id) => `Conversation ${id.slice(0, 8)}`,
+  engine: (id) => `Changed by ${engineName(id)}`,
+  miss: (cause) => (cause === "any" ? "With a cache miss" : causeName(cause)),
+  spend: (part) => `Paid for: ${SPEND[part] ?? part}`,
+  skipReason: (reason) => `Sent as they came: ${words(reason)}`,
+  context: (part) => `Holding ${part.replace(":", " of ")}`,
+  ...Object.fromEntries(["Model", "Provider", "Mode", "Combo", "Person", "Project"].map((noun) => [noun.toLowerCase(), (value) => `${noun}: ${value || "(none)"}`])),
+};
 
 export default async function callsPage({ query }) {
-  const filter = Object.fromEntries([...query].filter(([key]) => key === "conversation"));
-  const address = (more) => `?${new URLSearchParams({ ...filter, ...more })}`;
-  const position = query.has("before") ? { before: query.get("before") } : {};
-  const draw = ({ calls }) =>
-    h(
-      "div.card",
-      calls.length ? callTable(calls.slice(0, PAGE)) : empty("No calls", "They appear here as your agent makes them."),
-      (position.before || calls.length > PAGE) && h(
-        "div.row",
-        position.before && h("a", { href: address() }, "Latest calls"),
-        calls.length > PAGE && h("a", { href: address({ before: calls[PAGE - 1].id }) }, "Older calls"),
-      ),
-    );
-  const about = filter.conversation ? `Of the conversation ${filter.conversation.slice(0, 8)}.` : "Open one to see each block beside what was sent.";
+  if (query.has("conversation") && !query.has("since")) query.set("since", "all");
+  const period = periodControl(query);
+  const chip = ([key, value]) =>
+    Object.hasOwn(FILTERS, key) && h("a.tag.chip", { href: addressWith({ [key]: null, offset: null }), title: "Remove this filter" }, name(FILTERS[key](value)), " ✕");
+  const listed = await serverList({
+    label: "Calls",
+    route: "context/calls",
+    query,
+    sort: "at",
+    columns: callColumns,
+    rowsOf: (answer) => answer.calls,
+    nothing: empty("No calls", "None fits this period and these filters. Old calls are kept only as totals."),
+  });
+  const chips = [...query].map(chip).filter(Boolean);
   return [
-    pageHead("Calls", about, filter.conversation && h("a", { href: "/dashboard/calls" }, "All calls")),
-    await live(() => api(`context/calls${address({ ...position, limit: PAGE + 1 })}`), draw),
+    pageHead("Calls", "Open one to see what it cost, and all that Tersewire changed in it.", period),
+    h("div.card", chips.length > 0 && h("div.row", chips), listed),
     h("div", { id: "kept" }, await whatIsKept()),
   ];
 }
 
 async function whatIsKept() {
-  const [settings, kept] = await Promise.all([loadSettings(), api("context/call-texts")]);
+  const [{ capture, retention }, kept] = await Promise.all([api("settings/compression"), api("context/call-texts")]);
   const status = h("span.soft", { role: "status" }, `The text of ${counted(kept.calls, "call")} is held now, in ${bytes(kept.bytes)}.`);
-  const purge = async () => `Purged the text of ${counted((await api("context/call-texts", "DELETE")).deleted, "call")}.`;
+  const purge = async () => {
+    const { calls } = await api("context/call-texts");
+    const scope = `This deletes the text of ${counted(calls, "call")}, in every conversation of ${me.admin ? "every person" : "yours"}, whatever this list is filtered by. Their figures stay.`;
+    if (!(await confirmed("Delete all the kept text?", [scope, "To delete one conversation's text, use its own page."], "Delete all"))) return status.textContent;
+    return `Deleted the text of ${counted((await api("context/call-texts", "DELETE")).deleted, "call")}.`;
+  };
   return card(
-    "What is kept for this view",
+    ["What is kept", link("/dashboard/settings#retentionDays", "Change")],
     h(
       "p.soft",
-      "Each call's new blocks, as they came and as they were sent, in your data folder. Text that looks like a credential " +
-        `is masked, and no header is stored. A call's figures are kept for ${counted(settings.values.retention.callsDays, "day")}. `,
-      "The ledger has its own copy of changed text, which it needs to keep your conversations stable; ",
+      capture.enabled ? `Each call's new blocks are kept for ${counted(capture.hours, "hour")}, as they came and as they were sent. ` : "No new text is kept for these pages. ",
+      `Text that looks like a credential is masked, and no header is stored. A call's figures are kept for ${counted(retention.callsDays, "day")}. `,
+      "Tersewire also remembers the text that it sent, so that it can send the same again; ",
       h("code", "tersewire purge"),
       " deletes that too.",
     ),
-    h("div.row", button("Purge the kept text", status, purge, "danger"), status),
-    settings.section("capture"),
+    h("div.row", me.mayWrite && button("Delete all the kept text", status, purge, "danger"), status),
   );
 }

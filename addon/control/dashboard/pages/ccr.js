@@ -1,43 +1,50 @@
-import { api } from "../api.js";
-import { visible } from "../diff.js";
-import { button, card, empty, form, h, labelled, pageHead, plainText, table, tiles } from "../dom.js";
-import { bytes, counted, moment, whole } from "../format.js";
+import { api, me } from "../api.js";
+import { button, card, confirmed, empty, form, h, labelled, link, name, pageHead, plainText } from "../dom.js";
+import { bytes, counted, moment, visible, whole } from "../format.js";
+import { serverList } from "../lists.js";
+import { conversationLink } from "../period.js";
 import { loadSettings, settingsCard } from "../settings-form.js";
-
-const PAGE = 25;
+import { sampleCard } from "../trial.js";
 
 export default async function ccr({ query }) {
-  const offset = Math.max(parseInt(query.get("offset")) || 0, 0);
-  const [settings, stats, list] = await Promise.all([loadSettings(), api("context/ccr/stats"), api(`context/ccr?offset=${offset}&limit=${PAGE}`)]);
-  return [
-    pageHead("CCR blocks", "The originals of what was cut. The model fetches one back by the hash in its marker."),
-    tiles(["Blocks", whole(stats.entries), "Each lives as long as its conversation"], ["Size", bytes(stats.bytes), "In your data folder"]),
-    reader(query.get("hash") ?? ""),
-    card("Blocks", list.entries.length ? blocks(list) : empty("No blocks", "The default mode cuts nothing. The modes rtk, aggressive and ultra keep their cuts here.")),
-    settingsCard("The ccr engine", "It replaces a long message with its start and a marker.", settings.section("ccr")),
-    settingsCard("Limits", "They bind the copies in memory and the tool ccr_store, never a block that the proxy cut.", settings.section("ccrStore")),
-  ];
-}
-
-function blocks({ entries, offset, hasMore }) {
-  const status = h("div", { role: "status" });
-  const remove = (hash) => async () => {
-    const { deleted, note } = await api(`context/ccr/${hash}`, "DELETE");
-    return deleted ? location.reload() : h("p.notice", note ?? "That block is gone already.");
+  const [settings, stats] = await Promise.all([loadSettings(), api("context/ccr/stats")]);
+  const status = h("div.outlet", { role: "status" });
+  const remove = (cut) => async () => {
+    const { hash, conversations } = cut;
+    const scope = conversations.length
+      ? [
+          `${counted(conversations.length, "conversation holds", "conversations hold")} its marker, and must go with it: ${conversations.map((id) => id.slice(0, 8)).join(", ")}. All their text and cuts are deleted. Their figures stay.`,
+          "One that is resumed loses the provider's cache once, and recent Claude models may refuse its earlier thinking.",
+        ]
+      : "Only this cut goes.";
+    if (!(await confirmed(`Delete the cut ${hash.slice(0, 8)}?`, scope, "Delete"))) return null;
+    for (const id of conversations) await api(`context/conversations/${id}`, "DELETE");
+    const { note } = await api(`context/ccr/${hash}`, "DELETE");
+    if (!note && query.get("hash") === hash) location.search = "";
+    await listed.refresh();
+    return note ? h("p.notice", note) : h("p.good", `Deleted the cut ${hash.slice(0, 8)}.`);
   };
-  const columns = [
-    ["Hash", ({ hash }) => h("a", { href: `?offset=${offset}&hash=${hash}` }, h("code", hash))],
+  const columns = () => [
+    ["Cut", ({ hash }) => link(`?hash=${hash}`, h("code", hash.slice(0, 8)))],
+    ["What it holds", ({ subject, excerpt }) => [subject && h("p.subject", name(visible(subject))), h("p.subject.soft.excerpt", visible(excerpt))], "wrap"],
+    ["From", ({ conversations: [id], expiresAt }) => (id ? link(conversationLink(id), id.slice(0, 8)) : h("span.soft", expiresAt ? `kept until ${moment(expiresAt / 1000)}` : ""))],
     ["Stored", ({ createdAt }) => moment(createdAt / 1000)],
-    ["Kept until", ({ hash, expiresAt }) => (expiresAt ? [moment(expiresAt / 1000), " ", button("Delete", status, remove(hash), "small.danger")] : "its conversation expires")],
-    ["Lines", ({ lines }) => whole(lines), "number"],
-    ["Size", (block) => bytes(block.bytes), "number"],
-    ["Fetched", ({ retrievalCount }) => counted(retrievalCount, "time"), "number"],
+    ["Size", (cut) => bytes(cut.bytes), "number"],
+    ["Fetched", ({ retrievalCount }) => whole(retrievalCount), "number"],
+    me.mayWrite && ["Actions", (cut) => button("Delete", status, remove(cut), "small.danger"), "number"],
   ];
+  const nothing = empty("No cuts", "The default mode cuts nothing. The modes rtk, aggressive and ultra keep their cuts here.");
+  const view = new URLSearchParams([...query].filter(([key]) => key !== "hash"));
+  const listed = await serverList({ label: "Cuts", route: "context/cuts", query: view, columns, rowsOf: (answer) => answer.cuts, nothing });
+  const read = reader(query.get("hash") ?? "");
   return [
-    table("Blocks", columns, entries.map(({ metadata }) => metadata)),
-    status,
-    (offset > 0 || hasMore) &&
-      h("div.row", offset > 0 && h("a", { href: `?offset=${Math.max(offset - PAGE, 0)}` }, "Newer blocks"), hasMore && h("a", { href: `?offset=${offset + PAGE}` }, "Older blocks")),
+    pageHead("Cuts", "When a mode cuts a text, the original is kept here, and the model gets a marker with which to fetch it back. What looks like a credential is masked on this page."),
+    query.has("hash") && read,
+    card(`${counted(stats.entries, "cut")}, ${bytes(stats.bytes)}`, listed, status),
+    !query.has("hash") && read,
+    settingsCard("The ccr engine", "It replaces a long message with its start and a marker.", settings.engineUse("ccr", "ccr"), settings.section("ccr")),
+    sampleCard("ccr"),
+    settingsCard("Limits", "They bind the copies in memory and the tool ccr_store, never a text that the proxy cut.", settings.section("ccrStore")),
   ];
 }
 
@@ -47,11 +54,11 @@ function reader(chosen) {
   const result = h("div.stack", { "aria-live": "polite" });
   const read = async () => {
     const wanted = new URLSearchParams({ offset: 0, pattern: pattern.value });
-    const { content, note, nextOffset } = await api(`context/ccr/${encodeURIComponent(hash.value.trim())}?${wanted}`);
+    const { content, note, nextOffset } = await api(`context/cuts/${encodeURIComponent(hash.value.trim())}?${wanted}`);
     const rest = nextOffset && ["This is the start. ", h("code", "tersewire retrieve"), " prints all of it."];
-    return [content && plainText("The block's text", visible(content)), note && h("p.fine", rest || note)];
+    return [content && plainText("The cut's text", visible(content)), (rest || note) && h("p.fine", rest || note)];
   };
   const entry = form(h("div.row", labelled("Hash or marker", hash), labelled("Only lines that match", pattern)), "Show", read, result);
   if (chosen) setTimeout(() => entry.requestSubmit());
-  return card("Read a block", entry, result);
+  return card("Read a cut", entry, result);
 }

@@ -1,5 +1,5 @@
 import { api } from "../api.js";
-import { card, h, pageHead } from "../dom.js";
+import { card, h, link, pageHead } from "../dom.js";
 import { counted } from "../format.js";
 import { lines } from "../schema-form.js";
 import { loadSettings } from "../settings-form.js";
@@ -23,6 +23,7 @@ export default async function exclusions() {
       h("p.soft", "One on each line. ", h("code", "*"), " stands for any text, nothing else is special, and letter case does not count."),
       settings.keys(Object.keys(EXAMPLES), custom),
     ),
-    h("p.fine", `In the last 7 days, ${counted(report.bySkipReason.excluded ?? 0, "call")} and ${counted(blocks, "block")} were left alone this way.`),
+    h("p.fine", "In the last 7 days, ", link("/dashboard/calls?since=7d&skipReason=excluded", counted(report.bySkipReason.excluded ?? 0, "call")), ` and ${counted(blocks, "block")} were left alone this way.`),
+    settings.trafficCard(),
   ];
 }

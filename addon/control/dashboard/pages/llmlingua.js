@@ -1,7 +1,10 @@
 import { api } from "../api.js";
-import { card, h, live, pageHead, table, tag, withCode } from "../dom.js";
+import { card, h, pageHead, tag, withCode } from "../dom.js";
 import { bytes } from "../format.js";
-import { howToUse, loadSettings, settingsCard } from "../settings-form.js";
+import { table } from "../lists.js";
+import { live } from "../live.js";
+import { loadSettings, settingsCard } from "../settings-form.js";
+import { sampleCard } from "../trial.js";
 
 const TONES = { ready: "good", failed: "bad" };
 
@@ -9,7 +12,8 @@ export default async function llmlingua() {
   const settings = await loadSettings();
   return [
     pageHead("LLMLingua", "A small model on this machine prunes the words of long prose. Code, numbers and negations stay."),
-    howToUse("llmlingua"),
+    settings.engineUse("llmlingua", "llmlingua"),
+    sampleCard("llmlingua"),
     card("Models", await live(() => api("compression/models"), models)),
     card("Settings", settings.section("llmlingua")),
     settingsCard("In the mode ultra", "That mode prunes by a word list unless you choose the model here.", settings.keys(["ultraEngine", "ultraSlmPrewarm"])),

@@ -1,171 +1,222 @@
-import { api } from "../api.js";
-import { callTable, money } from "../call-table.js";
-import { legend, ranking, timeChart } from "../charts.js";
-import { card, empty, h, live, pageHead, table, tiles } from "../dom.js";
-import { compact, counted, dollars, engineName, moment, percent, share, whole, words } from "../format.js";
+import { api, download, me, versioned } from "../api.js";
+import { dollarAxis, legend, ranking, stackedChart } from "../charts.js";
+import { conversationColumns, cost, digitsOf, saved } from "../columns.js";
+import { button, card, confirmed, empty, h, link, name, pageHead, tiles, withCode } from "../dom.js";
+import { causeName, clock, compact, counted, day, digitsFor, dollars, engineName, moment, share, sum, whole, words } from "../format.js";
+import { list, table } from "../lists.js";
+import { live } from "../live.js";
+import { between, callsLink, periodControl, span } from "../period.js";
+import { SPEND_SERIES, billTiles, spendCard, spendOf, spendTexts } from "../spend.js";
 
-const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days", all: "All" };
-const DAY = 86_400;
-const MAX_BARS = 60;
-const MIN_BARS = 14;
+const [HOUR, DAY] = [3600, 86_400];
+const [MIN_BARS, MAX_BARS] = [14, 60];
+const MAX_RANKS = 6;
+const LEVERS = { marks: "Cache marks", lifetime: "A longer cache lifetime", refreshes: "Keeping the cache warm" };
 
 export default async function overview({ query }) {
-  const since = Object.hasOwn(PERIODS, query.get("since")) ? query.get("since") : "24h";
-  const link = ([key, text]) => h("a", { href: `?since=${key}`, "aria-current": key === since && "true" }, text);
-  const load = async () => [await api(`context/analytics?since=${since}`), (await api("context/calls?limit=8")).calls];
-  return [
-    pageHead("Overview", null, h("nav.segments", { "aria-label": "Period" }, Object.entries(PERIODS).map(link))),
-    await live(load, draw),
-  ];
+  const period = periodControl(query);
+  const since = encodeURIComponent(query.get("since"));
+  const to = (filter) => callsLink({ since: query.get("since"), ...filter });
+  const load = () => Promise.all([api(`context/analytics?since=${since}`), api(`context/conversations?since=${since}&sort=cost&limit=5`)]);
+  const trouble = h("div.outlet", { role: "status" });
+  const csv = button("Export CSV", trouble, () => download(`context/spend.csv?since=${since}`, `tersewire-spend-${since}.csv`));
+  const draw = ([report, { conversations }]) => (report.total.count ? figures(report, conversations, to, since) : [nothingYet(since), faults(report)]);
+  return [pageHead("Overview", !me.admin && `The calls of ${me.principal}.`, period, csv), trouble, await live(load, draw)];
 }
 
-function draw([report, calls]) {
-  const recent = card(["Recent calls", h("a", { href: "/dashboard/calls" }, "All calls")], callTable(calls));
-  if (!report.totalRequests) return [faultNotice(report), nothingYet(calls), calls.length > 0 && recent, faults(report)];
+function figures(report, conversations, to, since) {
+  const { total } = report;
+  const all = link(`/dashboard/conversations?since=${since}`, "All conversations");
   return [
     faultNotice(report),
-    headline(report),
-    h("div.columns.uneven", overTime(report), byEngine(report)),
-    recent,
+    headline(report, to),
+    h("div.columns.even", spendCard(total, to), advice(report, to)),
+    overTime(report),
+    h("div.columns.three", context(report, to), misses(report, to), savings(report, to)),
+    conversations.length > 0 && card(["Dearest conversations", all], table("Conversations", conversationColumns(conversations), conversations)),
+    budgets(report),
     h(
       "div.columns",
-      breakdown("Model", report.byModel),
-      breakdown("Mode", report.byMode),
-      breakdown("Provider", report.byProvider),
-      breakdown("Combo", report.byCompressionCombo),
+      Object.keys(report.byPerson).some((person) => person !== me.principal) && breakdown("Person", report.byPerson, "person", total, to),
+      Object.keys(report.byProject).some(Boolean) && breakdown("Project", report.byProject, "project", total, to),
+      breakdown("Model", report.byModel, "model", total, to),
+      breakdown("Mode", report.byMode, "mode", total, to),
+      Object.keys(report.byProvider).length > 1 && breakdown("Provider", report.byProvider, "provider", total, to),
+      breakdown("Combo", report.byCompressionCombo, "combo", total, to),
     ),
-    conversations(report),
-    steps(report),
+    steps(report, to),
     faults(report),
     h(
       "p.fine",
-      "Savings are estimates. What you paid comes from the provider's own usage figures and list prices. What you would " +
-        "have paid puts the removed tokens back, at the cache's price wherever they would have been read from it.",
+      "Spend comes from the provider's own usage figures and list prices. Savings are estimates: they put the removed " +
+        "tokens back, at the cache's price wherever they would have been read from it.",
     ),
   ];
 }
 
-function nothingYet(calls) {
-  const playground = h("a", { href: "/dashboard/playground" }, "playground");
-  const advice = ["Start an agent with ", h("code", "tersewire run -- claude"), ", or try an output in the ", playground, "."];
-  return h("div.card", calls.length ? empty("No calls in this period", "Pick a longer one.") : empty("No calls yet", advice));
+function nothingYet(since) {
+  const longer = since !== "all" && [" Earlier ones are under ", link("?since=all", "All"), "."];
+  const start = ["Start an agent with ", h("code", "tersewire run -- claude"), ", or try an output in the ", link("/dashboard/playground", "playground"), "."];
+  return h("div.card", empty(since === "all" ? "No calls yet" : "No calls in this period", start, longer));
 }
 
-function headline({ total, realUsage, latencyMs }) {
-  const { bill } = total;
-  const tone = (amount) => (amount < 0 ? "bad" : "good");
-  const tokenNote = `${percent(total.avgSavingsPct)} of ${compact(total.tokensBefore)}`;
-  const cached = realUsage.promptTokens ? `, ${share(realUsage.cacheReadTokens, realUsage.promptTokens)} cached` : "";
-  const costs = bill && [
-    total.retrievals > 0 && `${counted(total.retrievals, "retrieval")} (${dollars(bill.retrievalCost)})`,
-    total.rebases > 0 && `${counted(total.rebases, "cache rewrite")} (${dollars(bill.rebaseCost)})`,
+function headline({ total, realUsage }, to) {
+  const { bill, atApiPrices } = total;
+  const cached = realUsage.promptTokens > 0 && `${share(realUsage.cacheReadTokens, realUsage.promptTokens)} of input was cached`;
+  const lost = bill ? spendTexts(total).misses : `${compact(total.missTokens)} tokens`;
+  const notes = [
+    bill && atApiPrices && `Calls on a subscription are not in the spend. At API prices they would be ${dollars(atApiPrices.after)}.`,
+    !bill && atApiPrices && "These calls ran on a subscription, so the amounts are what they would cost by API key.",
+    bill && !atApiPrices && total.unpricedTokensSaved > 0 && ["Some calls have no known price, and are not in the spend. ", link("/dashboard/settings#prices", "Add prices")],
   ].filter(Boolean);
-  const unpriced = total.unpricedTokensSaved > 0 && `${compact(total.unpricedTokensSaved)} of the tokens saved have no price.`;
-  const notes = bill
-    ? [costs.length > 0 && `The saving is net of ${costs.join(" and ")}.`, unpriced].filter(Boolean)
-    : ["These calls have no price (a subscription, or an unknown model), so only tokens are shown."];
   return [
     tiles(
-      bill && ["Saved, estimated", dollars(bill.saved), `${percent(bill.savedPct)} of the bill, ${percent(bill.inputSavedPct)} of input`, tone(bill.saved)],
-      bill && ["Bill", dollars(bill.after), `${dollars(bill.before)} without Tersewire`],
-      ["Input tokens saved", compact(total.tokensSaved), tokenNote + cached, bill ? "" : tone(total.tokensSaved)],
-      ["Calls", whole(total.count), `${total.avgDurationMs} ms added on average`],
-      !bill && latencyMs.p99 && ["Time added", `${latencyMs.p99} ms`, "at most, to 99% of calls"],
+      ...billTiles(total, to),
+      ["Lost to cache misses", lost, counted(total.missCount, "miss", "misses"), { href: to({ miss: "any", sort: "misses" }) }],
+      ["Calls", whole(total.count), cached, { href: to({}) }],
     ),
-    notes.length > 0 && h("p.fine", notes.join(" ")),
+    notes.map((note) => h("p.fine", note)),
   ];
+}
+
+function advice({ advice: items, total }, to) {
+  const digits = digitsFor(total.cost);
+  const item = ({ title, step, cost: amount, tokens, filter, setting }) => {
+    const status = h("span", { role: "status" });
+    const hide = setting?.hiddenTools && me.mayWrite && button("Hide these tools", status, () => hideTools(setting.hiddenTools), "small");
+    const worth = h("strong.worth", amount ? dollars(amount, digits) : `${compact(tokens)} tokens`);
+    return h("li", worth, h("div", h("strong", withCode(title)), h("p.fine", withCode(step), " ", link(to(filter), "See the calls")), hide && h("div.row", hide, status)));
+  };
+  return card("What to change", items.length ? h("ol.advice", items.map(item)) : empty("Nothing to change", "No waste stands out in this period."));
+}
+
+async function hideTools(patterns) {
+  const scope = [`New conversations will not be offered ${patterns.join(", ")}. This holds for everyone who uses this proxy.`, "You can undo it in the settings."];
+  if (!(await confirmed("Hide these tools?", scope, "Hide"))) return null;
+  const { values, version } = await versioned("settings/compression");
+  const { warnings } = await api("settings/compression", "PATCH", { hiddenTools: [...values.hiddenTools, ...patterns] }, version);
+  const overridden = warnings.find((warning) => warning.startsWith("hiddenTools"));
+  return overridden ? h("span.warn", overridden) : h("span.good", "Hidden from new conversations.");
 }
 
 function overTime(report) {
-  const priced = Boolean(report.total.bill);
-  const format = priced ? dollars : compact;
-  const bars = periods(report).map(({ start, seconds, points }) => {
-    const sum = (figure) => points.reduce((total, point) => total + (figure(point) ?? 0), 0);
-    const before = sum((point) => (priced ? point.bill?.before : point.tokensBefore));
-    const after = sum((point) => (priced ? point.bill?.after : point.tokensAfter));
-    const date = new Date(start * 1000);
-    const day = date.toLocaleDateString([], { month: "short", day: "numeric", timeZone: seconds < DAY ? undefined : "UTC" });
-    const time = date.toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
-    const when = seconds < DAY ? `${day}, ${time}` : seconds > DAY ? `${seconds / DAY} days from ${day}` : day;
-    const figures = `${format(after)} with Tersewire, ${format(before)} without, ${counted(sum((point) => point.count), "call")}`;
-    return { label: seconds > 3600 ? day : time, before, after, text: `${when}: ${points.length ? figures : "no calls"}` };
+  const priced = Boolean(report.total.cost);
+  const series = priced ? [...SPEND_SERIES, { colour: "spared", label: "Saved" }] : [{ colour: "reads", label: "Sent" }, { colour: "spared", label: "Saved" }];
+  const amountsOf = (point) => (priced ? [...spendOf(point), point.bill?.saved ?? 0] : [point.tokensAfter, point.tokensSaved]);
+  const edges = barEdges(report);
+  const bars = edges.slice(0, -1).map((start, index) => {
+    const end = edges[index + 1];
+    const points = report.series.points.filter((point) => (point.start >= start || !index) && point.start < end);
+    const amounts = series.map((_, part) => sum(points.map((point) => amountsOf(point)[part])));
+    const format = priced ? (amount) => dollars(amount, digitsFor(report.total.cost)) : (amount) => `${compact(amount)} tokens`;
+    const text = points.length ? `${format(sum(amounts.slice(0, -1)))} for ${counted(sum(points.map((point) => point.count)), "call")}, ${format(amounts.at(-1))} saved` : "no calls";
+    const label = end - start <= HOUR ? clock(start) : day(start);
+    return { label, amounts: amounts.map((amount) => Math.max(amount, 0)), text: `${span(start, end)}: ${text}`, href: points.length > 0 && callsLink(between(start, end)) };
   });
-  const name = priced ? "The bill, with and without" : "Input tokens, with and without";
-  const axis = (amount, step) => (priced ? dollars(amount, step >= 1 ? 0 : Math.max(2, Math.ceil(-Math.log10(step)))) : compact(amount));
-  return card([name, legend(bars)], timeChart(name, bars, axis));
+  const title = priced ? "Spend over time" : "Input tokens over time";
+  return card([title, legend(series, bars)], stackedChart(title, series, bars, priced ? dollarAxis : compact));
 }
 
-/** Every period up to now, empty ones too, merged so that the bars stay wide enough to see. */
-function periods({ from, series: { stepSeconds, points } }) {
+/** Where the bars begin, and the last one ends. Hours are summed into the reader's own days. */
+function barEdges({ from, series: { stepSeconds, points } }) {
   const now = Math.max(Date.now() / 1000, points.at(-1).start);
   const first = from ? Date.parse(from) / 1000 : Math.min(points[0].start, now - MIN_BARS * stepSeconds);
-  const seconds = stepSeconds * Math.ceil((now - first) / stepSeconds / MAX_BARS);
-  const found = [];
-  for (let start = first - (first % seconds); start <= now; start += seconds) {
-    found.push({ start, seconds, points: points.filter((point) => point.start >= start && point.start < start + seconds) });
+  const edges = [];
+  if (stepSeconds <= HOUR && now - first > 2 * DAY) {
+    const [date, days] = [new Date(first * 1000), Math.ceil((now - first) / DAY / MAX_BARS)];
+    for (date.setHours(0, 0, 0, 0); !(edges.at(-1) > now); date.setDate(date.getDate() + days)) edges.push(date / 1000);
+    return edges;
   }
-  return found;
+  const seconds = stepSeconds * Math.ceil((now - first) / stepSeconds / MAX_BARS);
+  for (let start = first - (first % seconds); !(edges.at(-1) > now); start += seconds) edges.push(start);
+  return edges;
 }
 
-function byEngine({ byEngine: engines, total }) {
-  const items = Object.entries(engines).map(([id, { bill, tokensSaved }]) => ({
-    label: engineName(id),
-    amount: total.bill ? (bill?.saved ?? 0) : tokensSaved,
-    text: `${bill ? `${dollars(bill.saved)} · ` : ""}${compact(tokensSaved)} tokens`,
-  }));
-  return card("Saved by engine", items.length ? ranking(items) : empty("Nothing was changed yet"));
+/** Each item has its `cost` and `tokens`. Money leads, where there is any. */
+function ranked(title, items, total, colour, nothing) {
+  const measured = items.map(({ cost: amount, tokens, ...item }) =>
+    total.cost ? { note: `${compact(tokens)} tokens`, ...item, amount, text: dollars(amount, digitsFor(total.cost)) } : { ...item, amount: tokens, text: `${compact(tokens)} tokens` },
+  );
+  const largest = measured.toSorted((a, b) => Math.abs(b.amount) - Math.abs(a.amount)).map((item) => ({ ...item, colour }));
+  const most = Math.abs(largest[0]?.amount);
+  const rest = largest.length > MAX_RANKS && h("details", h("summary.fine", `${largest.length - MAX_RANKS} more`), ranking(largest.slice(MAX_RANKS), most));
+  return card(title, largest.length ? [ranking(largest.slice(0, MAX_RANKS), most), rest] : empty(nothing));
 }
 
-const FIGURES = [
-  ["Calls", ([, part]) => whole(part.count), "number"],
-  ["Tokens saved", ([, part]) => compact(part.tokensSaved), "number"],
-  ["Saved", ([, part]) => money(part), "number"],
-  ["Of bill", ([, { bill }]) => (bill ? percent(bill.savedPct) : ""), "number"],
-];
-
-function breakdown(name, parts) {
-  const [rows, title] = [Object.entries(parts).slice(0, 12), `By ${name.toLowerCase()}`];
-  return rows.length > 0 && card(title, table(title, [[name, ([key]) => key], ...FIGURES], rows));
+function context(report, to) {
+  const items = report.context.map(({ name: context, label, cost, tokens }) => ({ label, cost, tokens, note: "", href: to({ context, sort: "cost" }) }));
+  return ranked("What fills the prompt", items, report.total, "reads", "Not measured yet");
 }
 
-function conversations({ byConversation }) {
-  const link = ([id]) => h("a", { href: `/dashboard/calls?conversation=${encodeURIComponent(id)}` }, id.slice(0, 8));
-  const columns = [["Conversation", link], ["Last call", ([, part]) => moment(part.lastAt)], ["Model", ([, part]) => part.model]];
-  const rows = Object.entries(byConversation).sort((a, b) => b[1].lastAt - a[1].lastAt).slice(0, 10);
-  return rows.length > 0 && card("Latest conversations", table("Conversations", [...columns, ...FIGURES], rows));
+function misses({ cacheMisses, total }, to) {
+  const item = ([miss, { count, tokens, cost }]) => ({ label: causeName(miss), cost, tokens, note: `${whole(count)}×`, href: to({ miss, sort: "misses" }) });
+  return ranked("Why the cache missed", Object.entries(cacheMisses).map(item), total, "misses", "It never missed");
 }
 
-function steps({ steps: counts, bySkipReason }) {
-  const reasons = (items) => items.map(([reason, count]) => `${words(reason)} (${whole(count)})`).join(", ");
-  const of = (status) => ([, own]) => reasons(own.filter((step) => step.status === status).map((step) => [step.reason, step.count]));
+function savings({ byEngine, levers, total }, to) {
+  const engine = ([id, { bill, tokensSaved }]) => ({ label: engineName(id), cost: bill?.saved ?? 0, tokens: tokensSaved, href: to({ engine: id, sort: "saved" }) });
+  const lever = ([id, { saved: cost, tokens, count }]) => ({ label: LEVERS[id] ?? id, cost, tokens, note: counted(count, "call"), href: to({ sort: "saved" }) });
+  const items = [...Object.entries(byEngine).map(engine), ...Object.entries(levers).filter(([, { count }]) => count).map(lever)];
+  return ranked("What saved money", items, total, "saved", "Nothing was changed yet");
+}
+
+function budgets({ budgets: rows = [] }) {
+  const item = ({ kind, name: whose, limit, spent }) => ({
+    label: whose,
+    amount: Math.min(spent / limit, 1) || Number(spent >= limit),
+    note: kind,
+    text: `${dollars(spent, 2)} of ${dollars(limit, 2)}`,
+    colour: spent >= limit ? "misses" : "reads",
+    href: callsLink({ since: `${new Date().toISOString().slice(0, 7)}-01T00:00Z`, [kind]: whose }),
+  });
+  return rows.length > 0 && card(["Budgets this month", link("/dashboard/settings#budgets", "Change")], ranking(rows.map(item), 1));
+}
+
+function breakdown(heading, parts, filter, total, to) {
+  const rows = Object.entries(parts).map(([key, part]) => ({ ...part, key }));
+  const digits = digitsOf([total]);
+  const columns = [
+    [heading, ({ key }) => link(to({ [filter]: key }), name(key || "(none)")), "", (row) => row.key],
+    ["Cost", (row) => cost(row, digits), "number", (row) => row.cost ?? row.atApiPrices?.after ?? 0],
+    total.cost > 0 && ["Share", (row) => (row.cost === null ? "" : share(row.cost, total.cost)), "number"],
+    ["Saved", (row) => saved(row, digits), "number", (row) => row.bill?.saved ?? 0],
+    ["Calls", (row) => whole(row.count), "number", (row) => row.count],
+  ];
+  const title = `By ${heading.toLowerCase()}`;
+  return rows.length > 0 && card(title, list(title, columns, rows, { sort: "Cost", size: 8, text: (row) => row.key }));
+}
+
+function steps({ steps: counts, bySkipReason }, to) {
+  const of = (status) => ([, own]) => own.filter((step) => step.status === status).map((step) => `${words(step.reason)} (${whole(step.count)})`).join(", ");
   const ran = (reason) => ([, own]) => whole(own.find((step) => step.status === "ran" && step.reason === reason)?.count ?? 0);
   const columns = [
-    ["Engine", ([engine]) => engine],
+    ["Engine", ([engine]) => link(to({ engine }), engine)],
     ["Saved on", ran("saved"), "number"],
     ["Nothing to save", ran("nothing_to_save"), "number"],
     ["Skipped", of("skipped"), "wrap"],
     ["Failed", (row) => h("span.bad", of("failed")(row))],
   ];
-  const skipped = reasons(Object.entries(bySkipReason));
-  return (counts.length > 0 || skipped) && card(
-    "What each engine did with the blocks",
+  const skipped = Object.entries(bySkipReason).map(([skipReason, count]) => link(to({ skipReason }), `${words(skipReason)} (${whole(count)})`));
+  const content = h(
+    "div.stack",
     counts.length > 0 && table("Steps", columns, [...Map.groupBy(counts, (step) => step.engine)]),
-    skipped && h("p.soft", `Calls sent as they came: ${skipped}.`),
+    skipped.length > 0 && h("p.soft.row", "Calls sent as they came:", skipped),
   );
+  return counts.length + skipped.length > 0 && h("details.card", h("summary", h("strong", "What each engine did with the blocks")), content);
 }
 
-function faultNotice({ faults: list }) {
-  const count = list.reduce((sum, fault) => sum + fault.count, 0);
-  return count > 0 && h("p.notice", `Tersewire had ${counted(count, "fault")} in this period. `, h("a", { href: "#faults" }, "See which"));
+function faultNotice({ faults: rows }) {
+  const count = sum(rows.map((fault) => fault.count));
+  return count > 0 && h("p.notice", `Tersewire had ${counted(count, "fault")} in this period. `, link("#faults", "See which"));
 }
 
-function faults({ faults: list }) {
+function faults({ faults: rows }) {
   const columns = [
-    ["Fault", (fault) => words(fault.kind)],
-    ["Times", (fault) => whole(fault.count), "number"],
-    ["Last", (fault) => moment(fault.lastAt)],
+    ["Fault", (fault) => words(fault.kind), "", (fault) => fault.kind],
+    ["Times", (fault) => whole(fault.count), "number", (fault) => fault.count],
+    ["Last", (fault) => moment(fault.lastAt), "", (fault) => fault.lastAt],
     ["Detail", (fault) => fault.detail, "wrap"],
   ];
-  const advice = h("p.fine", h("code", "tersewire doctor"), " names the fix for each.");
-  return list.length > 0 && h("div", { id: "faults" }, card("Faults", table("Faults", columns, list), advice));
+  const fix = h("p.fine", h("code", "tersewire doctor"), " names the fix for each.");
+  return rows.length > 0 && h("div", { id: "faults" }, card("Faults", list("Faults", columns, rows, { sort: "Last" }), fix));
 }

@@ -1,31 +1,48 @@
 import { api } from "../api.js";
-import { card, h, pageHead, table } from "../dom.js";
+import { card, folded, h, pageHead } from "../dom.js";
+import { table } from "../lists.js";
 import { pipelineEditor } from "../pipeline-editor.js";
-import { choice } from "../schema-form.js";
+import { choice, resolved } from "../schema-form.js";
 import { loadSettings, settingsCard, warningsOf } from "../settings-form.js";
 
-const OWN_PAGE = ["rtk", "caveman", "llmlingua", "omniglyph", "ccr"];
+const ON_OTHER_PAGES = /^(exclu|rtkConfig|caveman|languageConfig|outputStyles|llmlingua|ultra(Engine|Slm)|omniglyph|ccr)/;
+const WHAT_RUNS = ["enabled", "defaultMode", "activeComboId", "autoTriggerTokens", "autoTriggerMode", "comboOverrides"];
+// A setting goes to the first card whose pattern it fits, so a new one always has a place.
+const CARDS = [
+  ["The provider's cache", /cache|warm/i],
+  ["Tools and the system prompt", /tool|system|mcp/i],
+  ["Budgets", /^budget/, "A budget is for a calendar month. The name * stands for everyone who has no row."],
+  ["Prices", /^prices/, "US dollars for a million tokens, for a pattern such as my-model*. Known models need no row."],
+  ["What is kept", /^(retention|capture|maxStore)/],
+  ["More settings", /./],
+];
 
 export default async function settingsPage() {
-  const [settings, { modes, engines }, { combos }] = await Promise.all([loadSettings(), api("compression/engines"), api("context/combos")]);
+  const [settings, { combos }] = await Promise.all([loadSettings(), api("context/combos")]);
+  const { values, schema, modes, engines } = settings;
   const custom = {
     activeComboId: (value) => choice(combos.map((combo) => [combo.id, combo.name]), value, true),
-    stackedPipeline: (value) => pipelineEditor(value, engines, settings.values),
+    stackedPipeline: (value) => pipelineEditor(value, engines, values),
   };
-  const folded = (name, text, form) => h("details", h("summary", h("strong", name), " ", h("span.soft", text)), form);
-  const others = engines.filter(({ id, settingsKey }) => settingsKey && !OWN_PAGE.includes(id));
+  const others = engines.filter(({ settingsKey }) => settingsKey && !ON_OTHER_PAGES.test(settingsKey));
+  const placed = [...WHAT_RUNS, "stackedPipeline", ...others.map(({ settingsKey }) => settingsKey)];
+  const left = Object.keys(schema.properties).filter((key) => !placed.includes(key) && !ON_OTHER_PAGES.test(key) && !schema.properties[key].description?.includes("no effect here"));
+  const groups = Map.groupBy(left, (key) => CARDS.find(([, pattern]) => pattern.test(key)));
+  const group = (each) => {
+    const [[title, , about], keys] = [each, groups.get(each)];
+    const isOneSection = keys?.length === 1 && resolved(schema, schema.properties[keys[0]]).properties;
+    return keys && h("div", { id: keys[0] }, settingsCard(title, about, isOneSection ? settings.section(keys[0]) : settings.keys(keys)));
+  };
+  const engine = ({ id, description, settingsKey }) => h("details", h("summary", h("strong", id), " ", h("span.soft", description)), settings.section(settingsKey));
+  const modeTable = () => table("Modes", [["Mode", (mode) => h("code", mode.id)], ["What it does", (mode) => mode.description, "wrap"]], modes);
   return [
-    pageHead("Settings", "A change needs no restart and applies to new blocks only. Turning compression off costs one cache miss."),
-    warningsOf(settings.values.warnings),
-    card("What runs", settings.keys(["enabled", "defaultMode", "activeComboId", "autoTriggerTokens", "autoTriggerMode"], custom)),
-    card("The modes", table("Modes", [["Mode", (mode) => h("code", mode.id)], ["What it does", (mode) => mode.description, "wrap"]], modes)),
+    pageHead("Settings", "A change needs no restart. Turning compression off costs each open conversation one cache miss."),
+    warningsOf(values.warnings),
+    settings.trafficCard(),
+    card("What runs", folded("What each mode does", modeTable), settings.keys(WHAT_RUNS, custom)),
+    CARDS.slice(0, -1).map(group),
     card("The mode stacked", settings.keys(["stackedPipeline"], custom)),
-    card("Other engines", others.map(({ id, description, settingsKey }) => folded(id, description, settings.section(settingsKey)))),
-    settingsCard(
-      "System prompt, tools and limits",
-      null,
-      settings.keys(["preserveSystemPromptMode", "mcpDescriptionCompressionEnabled", "cacheMinutes", "maxRetrievalRounds", "engineTimeoutSeconds", "retentionDays", "retention"]),
-    ),
-    settingsCard("Prices", ["US dollars for a million tokens, such as ", h("code", '{"my-model*": {"input": 3, "output": 15}}'), "."], settings.keys(["prices"], {}, "PUT")),
+    card("Other engines", others.map(engine)),
+    group(CARDS.at(-1)),
   ];
 }

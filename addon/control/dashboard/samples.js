@@ -1,0 +1,55 @@
+// Made-up texts, each of the kind that one engine works on.
+
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+const AREAS = ["basket", "checkout", "search", "account", "stock", "invoice"];
+
+const output = (command, lines) => ({ kind: "output", command, text: `${lines.join("\n")}\n` });
+
+const SEARCH = output(
+  "grep -rn timeout src",
+  AREAS.slice(0, 3).flatMap((area, n) => ["connect", "read", "write", "pool"].map((kind, m) => `src/storefront/${area}/client.py:${12 + 31 * n + 7 * m}:    ${kind}_timeout = settings.${kind}_timeout`)),
+);
+const TESTS = output("pytest -v", [
+  `${"=".repeat(29)} test session starts ${"=".repeat(30)}`,
+  "collected 49 items",
+  "",
+  ...times(48, (n) => `tests/test_${AREAS[n >> 3]}.py::test_case_${n} PASSED`.padEnd(73) + `[${String(2 * n + 2).padStart(3)}%]`),
+  "tests/test_invoice.py::test_total FAILED".padEnd(73) + "[100%]",
+  "",
+  `${"=".repeat(35)} FAILURES ${"=".repeat(35)}`,
+  `${"_".repeat(34)} test_total ${"_".repeat(34)}`,
+  "E       assert 41.5 == 42.0",
+  "",
+  "tests/test_invoice.py:18: AssertionError",
+  `${"=".repeat(25)} 1 failed, 48 passed in 2.31s ${"=".repeat(25)}`,
+]);
+const LOG = output(
+  "./report --all",
+  times(400, (n) => `order ${7000 + 13 * n} for ${AREAS[n % 6]} left depot ${(n * 7) % 23} with ${(n * n) % 41} parcels, and is due on day ${1 + (n % 28)}`),
+);
+const PROSE = {
+  kind: "prose",
+  command: "",
+  text:
+    "Hello! I was wondering if you could please take a look at the checkout page for me. Basically, the problem is that the total is " +
+    "sometimes wrong when there are more than 20 items in the basket. I think that it is probably due to the fact that we round each " +
+    "price in `basket.total()` before we add them up. It would be really great if you could explain what is actually going on there, " +
+    "and then fix it in order to make sure that this does not happen again. Thank you very much in advance!",
+};
+const LONG_PROSE = {
+  ...PROSE,
+  text: AREAS.map(
+    (area, n) =>
+      `The team that looks after the ${area} service met this week to talk about the slow pages that customers have been reporting. ` +
+      `Most of the delay appears to come from a query which is run once for every item on the page, and which takes about ${12 + 5 * n} milliseconds each time. ` +
+      "Nobody wants to add another cache before the cause is properly understood, since the last one hid a fault for several months. " +
+      "The plan is therefore to measure the query under a realistic load, to compare the results with those of the previous release, " +
+      "and only then to decide whether the work is worth doing before the end of the quarter.",
+  ).join("\n\n"),
+};
+
+const SAMPLES = { rtk: TESTS, standard: PROSE, caveman: PROSE, ultra: LONG_PROSE, llmlingua: LONG_PROSE, omniglyph: LOG, aggressive: LOG, ccr: { ...LOG, kind: "prose" } };
+SAMPLES.headroom = SAMPLES.ionizer = output("curl localhost/orders", [JSON.stringify(times(240, (n) => ({ id: 7000 + n, area: AREAS[n % 6], state: "open" })), null, 2)]);
+SAMPLES.lite = output("./deploy", times(12, (n) => `\x1b[32mdone\x1b[0m \x1b[1m${AREAS[n % 6]}\x1b[0m step ${n + 1} of 12`));
+
+export const sampleFor = (modeOrEngine) => SAMPLES[modeOrEngine] ?? SEARCH;

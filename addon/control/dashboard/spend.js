@@ -1,0 +1,55 @@
+// The figures that the overview, a conversation and a call all show: the bill, its parts, and what fills the prompt.
+
+import { ranking } from "./charts.js";
+import { card, h, link } from "./dom.js";
+import { SPEND, apportioned, billed, compact, digitsFor, percent, share, sum } from "./format.js";
+
+export const SPEND_SERIES = Object.entries(SPEND).map(([colour, label]) => ({ colour, label }));
+export const spendOf = ({ spend }) => Object.keys(SPEND).map((key) => spend[key]);
+const OWN_TEXT = { system: "System prompt", user: "Your messages", assistant: "The agent's replies", calls: "The agent's tool calls", thinking: "Thinking", images: "Images", other: "Other" };
+
+/** The first two tiles of a page. `to(filter)` links to the calls behind a figure. */
+export function billTiles(sums, to = () => undefined) {
+  const bill = sums.bill ?? sums.atApiPrices;
+  const tokens = `${compact(sums.tokensSaved)} tokens`;
+  if (!bill) {
+    return [
+      ["Input tokens", compact(sums.tokensAfter), "No price is known for this model", { href: to({ sort: "tokens" }) }],
+      ["Saved", tokens, `${percent(sums.avgSavingsPct)} of ${compact(sums.tokensBefore)}`, { tone: "good", href: to({ sort: "saved" }) }],
+    ];
+  }
+  const { after, saved, before } = billed(bill);
+  return [
+    [sums.bill ? "Spend" : "Worth at API prices", after, `${before} without Tersewire`, { href: to({ sort: "cost" }) }],
+    ["Saved, estimated", saved, `${percent(bill.savedPct)} less, ${tokens}`, { tone: bill.saved < 0 ? "bad" : "good", href: to({ sort: "saved" }) }],
+  ];
+}
+
+/** The parts of the spend as text, which add up to it. */
+export const spendTexts = (sums) => Object.fromEntries(apportioned(spendOf(sums), digitsFor(sums.cost)).map((text, index) => [SPEND_SERIES[index].colour, text]));
+
+export function spendCard(sums, to = () => undefined) {
+  if (!sums.cost) return false;
+  const [texts, parts] = [spendTexts(sums), SPEND_SERIES.filter(({ colour }) => sums.spend[colour] > 0)];
+  const row = ({ colour, label }, href = to({ spend: colour, sort: "cost" })) =>
+    h("div.line", h("span", h(`i.swatch.${colour}`), href ? link(href, label) : label), h("span.soft", share(sums.spend[colour], sums.cost)), h("strong", texts[colour]));
+  const bar = h("div.shares", { "aria-hidden": "true" }, parts.map(({ colour }) => h(`i.${colour}`, { style: { flexGrow: (100 * sums.spend[colour]) / sums.cost } })));
+  return card("Where the money went", bar, h("div.ranks", parts.map((part) => row(part))));
+}
+
+/** A call's context as [label, tokens]. */
+export function contextParts({ tools, results, ...own }) {
+  return [
+    [OWN_TEXT.system, own.system],
+    ...Object.entries(tools).map(([server, tokens]) => [server ? `Tools of ${server}` : "Built-in tools", tokens]),
+    ...Object.entries(results).map(([tool, tokens]) => [`Results of ${tool || "other tools"}`, tokens]),
+    ...Object.entries(own).filter(([key]) => key !== "system").map(([key, tokens]) => [OWN_TEXT[key] ?? key, tokens]),
+  ].filter(([, tokens]) => tokens > 0);
+}
+
+export function contextCard(context) {
+  const parts = contextParts(context);
+  const all = sum(parts.map(([, tokens]) => tokens));
+  const items = parts.map(([label, amount]) => ({ label, amount, text: compact(amount), note: share(amount, all), colour: "reads" }));
+  return card("What fills the prompt, in tokens", ranking(items));
+}
