@@ -96,19 +96,21 @@ class CcrLimits(Config):
 class Settings(Config):
     """Tersewire's settings."""
 
-    enabled: bool = Field(default=True, description="While false, requests go out as they came.")
+    enabled: bool = Field(default=True, description="While this is off, requests go out as they came.")
     default_mode: Mode = Field(default="stacked", description="The mode, where nothing else chooses one.")
     stacked_pipeline: Pipeline = Field(default_factory=lambda: LOSSLESS, description="What the mode stacked runs.")
     engines: dict[EngineId, EngineToggle] = Field(
-        default={}, description="Engines to run, by priority, in place of defaultMode."
+        default={}, description="Engines to run in place of the default mode. They run by their priority."
     )
-    engines_explicit: bool = Field(default=False, description="Use `engines`. Giving `engines` turns this on.")
+    engines_explicit: bool = Field(default=False, description="Choosing any engine above turns this on.")
     active_combo_id: ComboId | None = Field(default=None, description="A combo to run in place of the default.")
     combo_overrides: dict[Pattern, Mode] = Field(
         default={}, max_length=200, description="A mode for each pattern of model or provider/model."
     )
-    auto_trigger_mode: Mode = Field(default="lite", description="The mode from autoTriggerTokens on.")
-    auto_trigger_tokens: int = Field(default=0, ge=0, le=10**9, description="A conversation's size; 0 is never.")
+    auto_trigger_mode: Mode = Field(default="lite", description="What a conversation runs once it is long.")
+    auto_trigger_tokens: int = Field(
+        default=0, ge=0, le=10**9, description="0 means that no conversation counts as long."
+    )
 
     exclusions: Patterns = Field(default=(), description="Models, or provider/model, whose requests are left alone.")
     excluded_tools: Patterns = Field(default=(), description="Tools whose results are left alone.")

@@ -27,7 +27,7 @@ LOSSLESS = _on_lossless_base()
 MODES = {
     "off": BuiltInMode("Forwards the client's bytes.", ()),
     "lite": BuiltInMode("Removes colour codes, redrawn progress and padding.", (_step("lite"),)),
-    "stacked": BuiltInMode("Runs stackedPipeline, which by default loses no fact.", LOSSLESS),
+    "stacked": BuiltInMode("Runs a list of steps that you can change. By default they lose no fact.", LOSSLESS),
     "rtk": BuiltInMode(
         "Also cuts long command output, web pages, browser snapshots and JSON arrays.",
         (

@@ -38,7 +38,7 @@ export function callColumns(calls) {
 export function conversationColumns(rows) {
   const digits = digitsOf(rows);
   return [
-    ["Conversation", (row) => link(conversationLink(row.id), name(row.title || row.id.slice(0, 8)))],
+    ["Conversation", (row) => link(conversationLink(row.id), name(row.title || row.id.slice(0, 8))), "fit"],
     ["Cost", (row) => cost(row, digits), "number", "cost"],
     ["Saved", (row) => saved(row, digits), "number", "saved"],
     ["Cache misses", (row) => (row.missCount ? `${whole(row.missCount)}${row.bill ? `, ${dollars(row.spend.misses, digits)}` : ""}` : h("span.soft", "none")), "number", "misses"],

@@ -23,6 +23,7 @@ const LABELS = {
   "cache.keepWarm": "Keep the cache warm",
   toolKinds: "What your own tools are",
   maxStoreMegabytes: "Largest size of the store (megabytes)",
+  conversationMemoryMegabytes: "Memory for conversations (megabytes)",
   hiddenTools: "Tools to hide from new conversations",
   maxRetrievalRounds: "Most retrievals in one call",
   engineTimeoutSeconds: "Time for the engines (seconds)",

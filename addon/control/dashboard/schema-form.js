@@ -19,8 +19,8 @@ export function resolved(root, schema) {
   const { $ref, anyOf, ...own } = schema;
   if ($ref) return { ...resolved(root, root.$defs[$ref.split("/").at(-1)]), description: undefined, title: undefined, ...own };
   if (!anyOf) return own;
-  const nullable = anyOf.some((option) => option.type === "null");
-  return { ...resolved(root, anyOf.find((option) => option.type !== "null")), ...own, nullable };
+  const [first, second] = anyOf.filter((option) => option.type !== "null").map((option) => resolved(root, option));
+  return { ...first, ...own, nullable: anyOf.some((option) => option.type === "null"), alternative: second };
 }
 
 /**
@@ -81,6 +81,7 @@ function field(root, path, schema, given, makeControl) {
 }
 
 function control(value, schema, root) {
+  if (schema.enum && schema.alternative?.properties) return choiceOrOwn(value, schema, root);
   if (schema.enum) return choice(schema.enum, value, schema.nullable);
   if (schema.type === "boolean") {
     if (schema.nullable) return choice([[true, "On"], [false, "Off"]], value, true);
@@ -110,6 +111,18 @@ export function choice(options, value, nullable) {
   if (value && !pairs.some(([key]) => key === value)) pairs.push([value, value]);
   const input = select(pairs.map(([key, text]) => [String(key ?? ""), text]), String(value ?? pairs[0][0] ?? ""));
   return { input, read: () => pairs[input.selectedIndex][0] };
+}
+
+/** One of some names, or else an object. */
+function choiceOrOwn(value, { enum: names, alternative: { properties } }, root) {
+  const parts = Object.entries(properties).map(([key, inner]) => ({ key, ...control(value?.[key], resolved(root, inner), root) }));
+  parts.forEach(({ key, input }) => (input.ariaLabel = labelOf([key])));
+  const kind = choice([...names, [parts, `this ${parts[0].key}:`]], value?.constructor === Object ? parts : value);
+  const update = () => parts.forEach(({ input }) => (input.hidden = kind.read() !== parts));
+  kind.input.addEventListener("change", update);
+  update();
+  const read = () => (kind.read() === parts ? Object.fromEntries(parts.map((part) => [part.key, part.read()])) : kind.read());
+  return { input: h("span.row", kind.input, parts.map((part) => part.input)), read };
 }
 
 export function checkboxes(options, value) {

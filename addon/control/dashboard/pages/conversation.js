@@ -104,7 +104,7 @@ function missCard(calls) {
 function dearest({ dearestBlocks: blocks, cost }) {
   const digits = digitsFor(Math.max(0, ...blocks.map((block) => block.cost)));
   const columns = [
-    ["Block", (block) => [link(`/dashboard/calls/${block.callId}`, name(block.tool || block.source)), " ", block.subject && h("span.subject.soft", name(visible(block.subject)))]],
+    ["Block", (block) => [link(`/dashboard/calls/${block.callId}`, name(block.tool || block.source)), " ", block.subject && h("span.subject.soft", name(visible(block.subject)))], "wrap"],
     cost > 0 && ["Cost so far", (block) => dollars(block.cost, digits), "number", (block) => block.cost],
     ["Tokens", (block) => compact(block.tokens), "number", (block) => block.tokens],
     ["Sent on", (block) => counted(block.calls, "call"), "number", (block) => block.calls],

@@ -176,7 +176,7 @@ function breakdown(heading, parts, filter, total, to) {
   const rows = Object.entries(parts).map(([key, part]) => ({ ...part, key }));
   const digits = digitsOf([total]);
   const columns = [
-    [heading, ({ key }) => link(to({ [filter]: key }), name(key || "(none)")), "", (row) => row.key],
+    [heading, ({ key }) => link(to({ [filter]: key }), name(key || "(none)")), "fit", (row) => row.key],
     ["Cost", (row) => cost(row, digits), "number", (row) => row.cost ?? row.atApiPrices?.after ?? 0],
     total.cost > 0 && ["Share", (row) => (row.cost === null ? "" : share(row.cost, total.cost)), "number"],
     ["Saved", (row) => saved(row, digits), "number", (row) => row.bill?.saved ?? 0],
