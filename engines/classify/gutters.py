@@ -23,6 +23,10 @@ def present(text: str, expected: bool) -> bool:
     return bool(numbers) and 2 * len(numbers) >= lines - _OTHER_LINES and 2 * steps >= len(numbers) - 1
 
 
+def first_number(text: str) -> int:
+    return int(first[1]) if (first := _NUMBER.search(text, 0, _SAMPLE_CHARS)) else 0
+
+
 def split(text: str, numbered: bool) -> tuple[list[int], list[str]]:
     """Each line's number, or 0 where the tool gave it none, and its text without that number."""
     if not numbered:

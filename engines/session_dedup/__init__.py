@@ -17,10 +17,12 @@ from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.history import Shown
 from tersewire.engines.session_dedup import fuzzy, runs, strings
 from tersewire.engines.session_dedup.index import Index
+from tersewire.engines.session_dedup.places import written_by
 from tersewire.engines.session_dedup.references import MARKER_START, Lines, expand
 
 __all__ = ["ENGINE", "MARKER_START", "SessionDedupConfig"]
 
+_OWN_CALL = "the text that this call wrote above"
 _READS = (Kind.FILE, Kind.LOG_FILE)
 # Searching a source takes time in step with its size, which a small block does not repay.
 _ALWAYS_SEARCHED_CHARS, _MAX_SIZE_RATIO = 200_000, 50
@@ -52,12 +54,16 @@ def _compress(block: Block, config: SessionDedupConfig, context: Context) -> Out
 def _exactly(block: Block, index: Index, least: int) -> Outcome:
     own, now = Lines.of(block), index.order_of(block.call)
     text, rules = block.text, Counter[str]()
-    if sources := _sources(block, own, index, now):
+    written = [Block("assistant", text) for _, _, text in written_by(block.call)] if block.call else []
+    echoed = [runs.Source(Lines.of(written[0]), _OWN_CALL, True)] if len(written) == 1 else []
+    if sources := echoed + _sources(block, own, index, now):
         text, rules["repeated_lines"] = runs.without_repeats(block, own, sources, least)
     if block.kind is Kind.JSON and text == block.text:
         text, rules["repeated_string"] = strings.without_repeats(text, index, now, least)
 
     def source(name: str) -> Block:
+        if name == _OWN_CALL:
+            return written[0]
         if not (place := index.places.named(name, now)) or place.entry < 0:
             raise LookupError(name)
         return index.block_at(place)

@@ -10,7 +10,7 @@ from tersewire.engines.classify.tools import is_edit, is_report
 from tersewire.engines.contract import Context
 from tersewire.engines.history import Shown
 from tersewire.engines.session_dedup.places import Place, Places
-from tersewire.engines.session_dedup.references import MARKER_START, long_strings
+from tersewire.engines.session_dedup.references import MARKER_START, Lines, long_strings
 
 _MIN_SOURCE_CHARS = 80
 _MIN_SAMPLED_LINE = 20
@@ -91,9 +91,10 @@ class Index:
             return
         else:
             self._answered = call, self.places.add(call, at, self.tool_kinds)
+        result, *written = self._answered[1]
+        result.first_line = gutters.first_number(shown.block.text) if result.is_numbered else 0
         if not shown.citable:  # a provider that drops a result may drop its call's arguments too
             return
-        result, *written = self._answered[1]
         for place in written:
             self._sample(place, place.order)
         if len(shown.sent) >= _MIN_SOURCE_CHARS and not (is_edit(call) or is_report(call)):
@@ -105,10 +106,9 @@ class Index:
         block = self.block_at(replace(place, entry=entry))
         if block.kind in (Kind.PROSE, Kind.RETRIEVED):
             return
-        numbers, lines = gutters.split(block.text, block.numbered and block.kind is not Kind.SEARCH)
-        place.entry, place.first_line = entry, next(filter(None, numbers), 0) if place.is_path else 0
+        place.entry = entry
         strings = long_strings(block.text) if block.kind is Kind.JSON or '"' in block.text[:2000] else []
-        for sample in {*_samples(lines), *map(_hash, strings[:_MAX_SAMPLES])}:
+        for sample in {*_samples(Lines.of(block).texts), *map(_hash, strings[:_MAX_SAMPLES])}:
             earlier = self._holding(sample)[: _PLACES_A_SAMPLE - 1]
             self._sampled[sample] = (place, *earlier) if earlier else place
 

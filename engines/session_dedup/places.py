@@ -32,6 +32,7 @@ class Place:
     order: int  # of its call in the history
     is_path: bool = False
     is_written: bool = False
+    is_numbered: bool = False
     entry: int = -1  # where its text is in the history, once that may be referred to
     first_line: int = 0  # of a numbered read
 
@@ -40,7 +41,7 @@ class Place:
         entry = entries[self.entry]
         if isinstance(entry, Shown):
             return classify(replace(entry.block, text=entry.sent), tool_kinds)[0]
-        text = next(text for _, path, text in _written(entry) if _one_line(path) == self.subject)
+        text = next(text for _, path, text in written_by(entry) if _one_line(path) == self.subject)
         return Block("assistant", text, kind=Kind.FILE)
 
 
@@ -54,11 +55,11 @@ class Places:
         if origin.command:
             result = Place("output of", _one_line(_CHANGE_OF_FOLDER.sub("", origin.command[:2000])), order)
         elif origin.path and not is_edit(call):
-            result = Place(f"{tool} of", _one_line(origin.path), order, is_path=True)
+            result = Place(f"{tool} of", _one_line(origin.path), order, is_path=True, is_numbered=origin.numbered)
         else:
             subject = next((value for value in call.arguments.values() if isinstance(value, str) and value), "")
             result = Place(f"{tool} result for" if subject.strip() else f"{tool} result", _one_line(subject), order)
-        places = [result, *(Place(title, _one_line(path), order, True, True) for title, path, _ in _written(call))]
+        places = [result, *(Place(title, _one_line(path), order, True, True) for title, path, _ in written_by(call))]
         for place in places:
             self._by_title[place.title].append(place)
         return places
@@ -96,7 +97,7 @@ class Places:
         return earlier[0 if which == "first" else -1] if earlier else None
 
 
-def _written(call: Call) -> Iterator[tuple[str, str, str]]:
+def written_by(call: Call) -> Iterator[tuple[str, str, str]]:
     """The title, path and text of each whole file. An edit's fragments are hard to find, and are left out."""
     if path := path_of(call.arguments):
         text = call.arguments.get("content") or call.arguments.get("file_text")

@@ -137,6 +137,12 @@ def test_the_agents_own_write_is_a_source():
     assert words(talk.result("cat shop.py", SOURCE)) == ["47 lines same as the Write call for shop.py above"]
 
 
+def test_a_result_that_echoes_its_own_write_points_at_it():
+    echo = f"Updated. Here's the result of running `cat -n` on it:\n{numbered(SOURCE)}"
+    shown = Conversation().result(Call("Write", {"file_path": "shop.py", "content": SOURCE}), echo)
+    assert words(shown) == ["lines 1-47 same as the text that this call wrote above"]
+
+
 def test_a_read_repeated_right_after_a_marker_is_whole():
     talk = Conversation()
     assert [bool(words(talk.result("cat shop.py", SOURCE))) for _ in range(3)] == [False, True, False]
