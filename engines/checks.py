@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 # Close to how tokenizers split: a word takes one space or sign before it, and a run of white space is one token.
 _TOKEN = re.compile(r"[^\w\n]?[A-Za-z]{1,10}|\d{1,3}| ?[!-/:-@\[-`{-~]{1,3}\n*|\s{1,40}|.")
-_SURELY_CHARS = 400
+_SURELY_CHARS = 200
 _LARGE_CHARS = 100 * _SURELY_CHARS
 
 MIN_TOKENS_SAVED = 4

@@ -7,7 +7,7 @@ from pydantic import Field
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 
-MAX_CHARS = 4 * 1024 * 1024
+MAX_CHARS = 2 * 1024 * 1024
 _UNREAD = ("script", "style", "svg", "template", "noscript")
 _MIN_TEXT_CHARS = 200  # a page with less is drawn by its scripts, and those are all that it has to say
 

@@ -20,14 +20,14 @@ _PYTHON_STRING = r"""'(?:[^'\\\n]++|\\[\\'nrtxuU])*+'|"(?:[^"\\\n]++|\\[\\nrtxuU
 _OPENS_OBJECT = re.compile(r"""\s*+(?:\[\s*+)?\{\s*+(["'])""")
 _NAMES_STREAM = re.compile(rf"""["'](?:{_STREAM_KEY})["']\s*:\s*["']""")
 # Every string is matched, so that none is entered by its closing quote.
-_JSON_MEMBER = re.compile(rf'"({_STREAM_KEY})"\s*+:\s*+({_JSON_STRING})|{_JSON_STRING}')
-_PYTHON_MEMBER = re.compile(rf"'({_STREAM_KEY})': ({_PYTHON_STRING})|{_PYTHON_STRING}")
+_JSON_MEMBER = re.compile(rf'"({_STREAM_KEY})"\s*+:\s*+({_JSON_STRING})|{_JSON_STRING}?')
+_PYTHON_MEMBER = re.compile(rf"'({_STREAM_KEY})': ({_PYTHON_STRING})|{_PYTHON_STRING}|['\"].*")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 _CLINE_CALL = r"\[execute_command for '(?P<command>.{1,4000}?)'\] Result:"
 _CLINE_RUN = (
     r"Command (?:executed|failed)[^\n]*+\n(?:Exit code:[^\n]*+\n)?Output:\n"
-    r"(?P<output>.*?)(?=\n++<environment_details>|\Z)"
+    r"(?P<output>.*?)(?=\n<environment_details>|\Z)"
 )
 # How each agent frames a run. Only a frame that opens the message counts: elsewhere a person may be quoting one.
 _MINI_SWE_AGENT = re.compile(

@@ -24,7 +24,7 @@ OPENING = re.compile(r"\s*+(?:\[\s*+)?(?:\{'|\([^\s()])")
 
 _STRING = r"""'(?:[^'\\\n]++|\\[\\'nrtxuU])*+'|"(?:[^"\\\n]++|\\[\\nrtxuU])*+\""""
 _BRACKET = re.compile(rf"""{_STRING}|(?P<opens>[\[({{])|(?P<closes>[\])}}])|(?P<stray>["'\\])""")
-_LIST = re.compile(rf"{_STRING}|(?P<list>\[)\s*+(?=[({{])")
+_LIST = re.compile(rf"{_STRING}|(?P<list>\[)\s*+(?=[({{])|['\"].*")
 _NEXT_IN_LIST = re.compile(r"\s*+(?:,\s*+(?=[({])|(?P<end>\]))")
 _NEXT_LINE = re.compile(r"\r?\n(?=[({])|(?P<end>)(?=\r?\n|\Z)")
 _MAX_ROW_CHARS = 100_000

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 _COLOUR = re.compile(r"\x1b\[(?:[\d;:]*m|0?K|\?25[hl])")
@@ -36,10 +37,11 @@ def without_redraws(text: str) -> tuple[str, int]:
     # Each stretch ends one frame and, after its last line break, begins another.
     shown = [at for at in range(0, len(pieces), 2) if pieces[at].strip(" ")]
     kept, dropped, finishes = list(pieces), 0, False
+    frame = lru_cache(2)(_frame)  # each is first the old one of a pair, then the new
     for at, following in reversed(list(pairwise(shown))):
         before, newline, drawn = pieces[at].rpartition("\n")
         update, ends_line, _ = pieces[following][: _MAX_FRAME_CHARS + 1].partition("\n")
-        old, new = _frame(drawn), _frame(update)
+        old, new = frame(drawn), frame(update)
         if not (old and new and new.label.startswith(old.label) and old.done <= new.done):
             finishes = False
             continue
