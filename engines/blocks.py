@@ -1,7 +1,7 @@
 """What engines work on: a piece of a conversation's text, and what is known of its origin."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
@@ -61,8 +61,11 @@ class Block:
     programs: tuple[str, ...] = ()  # each pipeline in it that prints, without launchers: ("pytest -q | tail",)
     path: str = ""  # the file read, if there is just one
     numbered: bool = False  # the tool or command put a line number before each line
-    reports: bool = False  # a known program's report or data, and so surely not a file
-    head: str = ""  # the part of the client's wrapper that comes before `text`
 
     # Filled in by the pipeline: the marker that redeems the original, or "" where the model could not redeem one.
     marker: str = ""
+
+    # Filled in by `classify` too.
+    _: KW_ONLY
+    reports: bool = False  # a known program's report or data, and so surely not a file
+    head: str = ""  # the part of the client's wrapper that comes before `text`

@@ -22,5 +22,7 @@ def classify(block: Block, tool_kinds: ToolKinds = no_tool_kinds) -> tuple[Block
     text, wrapper = (block.text, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(block.text)
     kind = content.refine(origin, text)
     numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
-    found = kind, origin.command, origin.programs, origin.path, numbered, origin.reports, wrapper.head
-    return Block(block.role, text, block.call, block.is_error, *found), wrapper
+    found = kind, origin.command, origin.programs, origin.path, numbered
+    return Block(
+        block.role, text, block.call, block.is_error, *found, reports=origin.reports, head=wrapper.head
+    ), wrapper
