@@ -118,7 +118,7 @@ def _around(
 def _reason_to_leave(block: Block, context: Context) -> str:
     if block.kind is Kind.RETRIEVED:
         return "retrieved"
-    if not block.text or block.text.isspace():
+    if not block.head and (not block.text or block.text.isspace()):
         return "empty"
     return "excluded" if context.excluded(block) else ""
 
@@ -131,7 +131,7 @@ def _run(step: Step, block: Block, context: Context) -> tuple[StepReport, Outcom
         outcome = step.engine.compress(block, step.config, context)
         if isinstance(outcome, Skipped):
             return StepReport(engine_id, "skipped", outcome.reason), None
-        if not outcome.text.strip() or len(outcome.text) > len(block.text):
+        if outcome.text != block.text and (not outcome.text.strip() or len(outcome.text) > len(block.text)):
             reason = "returned_longer_text" if outcome.text.strip() else "returned_empty_text"
             return StepReport(engine_id, "failed", reason), None
         before, after = block.text, outcome.text

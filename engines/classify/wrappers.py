@@ -7,7 +7,7 @@ from dataclasses import dataclass
 _HEAD = re.compile(
     r"""(?:
         # Codex
-        (?:Command:\ (?:[^\n]*+\n){1,400}?(?=Chunk\ ID:))?
+        (?:Command:\ (?:[^\n]*+\n){1,400}?(?=Chunk\ ID:|Wall\ time|Process\ (?:exited|running)))?
         (?:(?:Chunk\ ID:|Wall\ time|Exit\ code:|Process\ (?:exited|running)|Original\ token\ count:
              |Total\ output\ lines:|Script\ (?:completed|failed|running))[^\n]*\n)+Output:\n
       | Warning:\ truncated\ output[^\n]*\n(?:Total\ output\ lines:\ \d+\n)?\n?

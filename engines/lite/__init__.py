@@ -21,7 +21,7 @@ _EMPTY_LINE_BETWEEN = re.compile(r"^(([0-9]{1,9})\t.*\n)([0-9]{1,9})\t(?=\n([0-9
 _COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
 # In these, only the colour tells the old words from the new.
 _COLOUR_IS_THE_FACT = re.compile(r"color-words|word-diff[= ]colou?r|color-moved|\b(?:difft|dwdiff|icdiff|delta)\b")
-_CODEX_CHUNK = re.compile(r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?=Wall time)", re.DOTALL)
+_CODEX_CHUNK = re.compile(r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?:Wall time: 0\.0+ seconds\n|(?=Wall time))", re.DOTALL)
 _CODEX_TOKEN_COUNT = re.compile(r"^Original token count: \d+\n(?=Output:\n\Z)", re.MULTILINE)
 
 
@@ -85,10 +85,9 @@ def _without_bookkeeping(block: Block) -> str:
     """Codex heads a result with an id that no tool takes, the command again, and a count that only a cut needs."""
     if not (chunk := _CODEX_CHUNK.match(block.head)):
         return block.head
-    if chunk[1] and not _echoes(chunk[1], block.command):
-        return block.head
-    head = block.head[chunk.end() :]
-    return head if "truncated" in block.text else _CODEX_TOKEN_COUNT.sub("", head)
+    command = f"Command: {chunk[1]}\n" if chunk[1] and not _echoes(chunk[1], block.command) else ""
+    rest = block.head[chunk.end() :]
+    return command + (rest if "truncated" in block.text else _CODEX_TOKEN_COUNT.sub("", rest))
 
 
 def _echoes(launch: str, command: str) -> bool:

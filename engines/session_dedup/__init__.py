@@ -4,6 +4,7 @@
 references, and `references` follows them again before the block is sent.
 """
 
+import re
 from collections import Counter
 from dataclasses import replace
 
@@ -24,6 +25,9 @@ __all__ = ["ENGINE", "MARKER_START", "SessionDedupConfig"]
 
 _OWN_CALL = "the text that this call wrote above"
 _READS = (Kind.FILE, Kind.LOG_FILE)
+_READ_IN_PARTS = (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING, Kind.OUTPUT)
+_CHECKS = re.compile(r"lint|check|ruff|mypy|pyright|flake8|tsc|biome|vet|clippy")
+_MIN_PART_OF_A_REPORT = 600
 # Searching a source takes time in step with its size, which a small block does not repay.
 _ALWAYS_SEARCHED_CHARS, _MAX_SIZE_RATIO = 200_000, 50
 
@@ -55,7 +59,7 @@ def _exactly(block: Block, index: Index, least: int) -> Outcome:
     own, now = Lines.of(block), index.order_of(block.call)
     text, rules = block.text, Counter[str]()
     written = [Block("assistant", text) for _, _, text in written_by(block.call)] if block.call else []
-    echoed = [runs.Source(Lines.of(written[0]), _OWN_CALL, True)] if len(written) == 1 else []
+    echoed = [runs.Source(Lines.of(written[0]), _OWN_CALL, 1)] if len(written) == 1 else []
     if sources := echoed + _sources(block, own, index, now):
         text, rules["repeated_lines"] = runs.without_repeats(block, own, sources, least)
     if block.kind is Kind.JSON and text == block.text:
@@ -82,15 +86,20 @@ def _sources(block: Block, own: Lines, index: Index, now: int) -> list[runs.Sour
         earlier = index.block_at(place)
         # Nobody looks for a file's lines in the report that quoted them.
         if (block.kind not in _READS or earlier.kind in _READS) and (name := index.places.name(place, now)):
-            sources.append(runs.Source(Lines.of(earlier), name, _reads_in_parts(block) and _reads_in_parts(earlier)))
+            sources.append(runs.Source(Lines.of(earlier), name, _least_part(block, earlier)))
     return sources
 
 
-def _reads_in_parts(block: Block) -> bool:
-    """A row means little without its table's heading, and a test's or a check's report is wanted in one piece."""
-    return block.kind in (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING) or (
-        block.kind is Kind.OUTPUT and not block.reports
-    )
+def _least_part(block: Block, earlier: Block) -> int:
+    """The fewest characters of `block` that may point into `earlier`, or 0 if only the whole may."""
+    both = block, earlier
+    if any(each.kind not in _READ_IN_PARTS for each in both):  # a row means little without its table's heading
+        return 0
+    if not any(each.reports for each in both):
+        return 1
+    # Which findings of a check are left is the very question. A long trace in a test run again is not.
+    is_run_again = block.programs == earlier.programs and not _CHECKS.search(block.command)
+    return _MIN_PART_OF_A_REPORT if is_run_again else 0
 
 
 def _asks_again(block: Block, index: Index) -> bool:

@@ -22,7 +22,7 @@ _NOTICE = re.compile(r"omitted|truncated|not shown|CCR retrieve|\[ionizer:")
 class Source:
     lines: Lines
     name: str
-    in_part: bool  # whether a reference may point at less than all of it
+    least_part: int  # in characters; 0 if a reference may point only at all of it
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def without_repeats(block: Block, own: Lines, sources: list[Source], least: int)
                 reference = marker("\n".join(own.texts[run.start : run.end]), words)
                 # Indentation is nearly free, and a line break is not.
                 size = sum(min(len(line) + 1, len(line.strip()) + 3) for line in lines[run.start : run.end])
-                if size >= max(least, WORTH * len(reference)):
+                if size >= max(least, WORTH * len(reference), 0 if _is_whole(run) else run.source.least_part):
                     references[run.start] = run.end, reference
                     taken[fitted.start : run.end] = b"\1" * (run.end - fitted.start)
     for start, (end, reference) in sorted(references.items(), reverse=True):
@@ -71,7 +71,7 @@ def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
     ):
         yield _Run(0, own.length, 0, source)
         return
-    if not source.in_part:
+    if not source.least_part:
         return
 
     def goes_on(at: int, step: int, shift: int) -> bool:

@@ -97,7 +97,7 @@ def test_nobody_is_sent_to_look_for_a_file_in(earlier):
     assert not after(earlier)
 
 
-def test_a_report_is_replaced_whole_or_not_at_all():
+def test_a_checks_report_is_replaced_whole_or_not_at_all():
     report = "".join(f"shop.py:{n}: error: the name total_{n} is not defined\n" for n in range(30))
     assert after(("mypy", report), call="mypy", text=report) == ["30 lines same as the output of `mypy` above"]
     assert not after(("mypy", report), call="mypy", text=report + "a.py:1: error: new\n")
