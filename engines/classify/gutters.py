@@ -18,7 +18,7 @@ def present(text: str, expected: bool) -> bool:
         return False
     sample = text[:_SAMPLE_CHARS]
     numbers = list(map(int, _NUMBER.findall(sample)))
-    steps = sum(0 < after - before <= 2 for before, after in pairwise(numbers))
+    steps = sum(0 < after - before <= 3 for before, after in pairwise(numbers))
     lines = sample.count("\n") - sample.count("\n\n")
     return bool(numbers) and 2 * len(numbers) >= lines - _OTHER_LINES and 2 * steps >= len(numbers) - 1
 
@@ -34,8 +34,9 @@ def split(text: str, numbered: bool) -> tuple[list[int], list[str]]:
         return [0] * len(lines), lines
     found = _READ_LINE.findall(text)
     numbers = [int(number) if number else 0 for number, _ in found]
-    # `lite` takes the number off an empty line.
+    # `lite` takes the numbers off one or two empty lines.
     for at in range(1, len(found) - 1):
-        if found[at] == ("", "") and numbers[at - 1] and numbers[at - 1] + 2 == numbers[at + 1]:
-            numbers[at] = numbers[at - 1] + 1
+        if found[at] == ("", "") and (before := numbers[at - 1]):
+            after = at + 1 + (found[at + 1] == ("", ""))
+            numbers[at] = before + 1 if numbers[after : after + 1] == [before + 1 + after - at] else 0
     return numbers, [line for _, line in found]

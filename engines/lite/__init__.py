@@ -16,12 +16,15 @@ from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.lite import terminal
 
 _PADDED_GUTTER = re.compile(r"^(?: {1,8}([0-9]+)[\t→]|([0-9]+)→)", re.MULTILINE)
-_BARE_EMPTY_LINE = re.compile(r"^(([0-9]{1,9})\t.*\n)(?=\n([0-9]{1,9})\t)", re.MULTILINE)
-_EMPTY_LINE_BETWEEN = re.compile(r"^(([0-9]{1,9})\t.*\n)([0-9]{1,9})\t(?=\n([0-9]{1,9})\t.)", re.MULTILINE)
+# One or two empty lines between two numbered ones, with their own numbers and without.
+_NUMBERED_GAP = re.compile(r"^(([0-9]{1,9})\t.*\n)((?:[0-9]{1,9}\t\n){1,2})(?=([0-9]{1,9})\t.)", re.MULTILINE)
+_BARE_GAP = re.compile(r"^(([0-9]{1,9})\t.*\n)(\n{1,2})(?=([0-9]{1,9})\t.)", re.MULTILINE)
 _COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
 # In these, only the colour tells the old words from the new.
 _COLOUR_IS_THE_FACT = re.compile(r"color-words|word-diff[= ]colou?r|color-moved|\b(?:difft|dwdiff|icdiff|delta)\b")
-_CODEX_CHUNK = re.compile(r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?:Wall time: 0\.0+ seconds\n|(?=Wall time))", re.DOTALL)
+_CODEX_CHUNK = re.compile(
+    r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?:Wall time: 0\.0+ seconds\n|(?=Wall time))", re.DOTALL
+)
 _CODEX_TOKEN_COUNT = re.compile(r"^Original token count: \d+\n(?=Output:\n\Z)", re.MULTILINE)
 
 
@@ -50,7 +53,7 @@ def _cleaned(block: Block) -> Outcome | Skipped:
             return Skipped("file_text")
         text, rules["gutter_padding"] = _PADDED_GUTTER.subn(r"\1\2\t", text)
         if "\t\n" in text:
-            text = _EMPTY_LINE_BETWEEN.sub(_without_number, before := text)
+            text = _NUMBERED_GAP.sub(_without_numbers, before := text)
             rules["empty_line_number"] = text.count("\n\n") - before.count("\n\n")
         return Outcome(text, +rules, decoder=GUTTERS)
     if block.kind is Kind.PROSE or _COLOUR_IS_THE_FACT.search(block.command):
@@ -65,16 +68,18 @@ def _cleaned(block: Block) -> Outcome | Skipped:
     return Outcome(text, +rules) if text.strip() else Outcome(block.text)
 
 
-def _without_number(lines: re.Match[str]) -> str:
-    """The numbers on both sides of it say where an empty line is."""
-    return lines[1] if int(lines[2]) + 1 == int(lines[3]) == int(lines[4]) - 1 else lines[0]
+def _without_numbers(gap: re.Match[str]) -> str:
+    """The numbers on both sides say where the empty lines are."""
+    return gap[1] + "\n" * gap[3].count("\n") if gap[3] == _numbered(gap) else gap[0]
 
 
 def _with_numbers(text: str) -> str:
-    def number(lines: re.Match[str]) -> str:
-        return f"{lines[1]}{int(lines[2]) + 1}\t" if int(lines[2]) + 2 == int(lines[3]) else lines[0]
+    return _BARE_GAP.sub(lambda gap: gap[1] + (_numbered(gap) or gap[3]), text)
 
-    return _BARE_EMPTY_LINE.sub(number, text)
+
+def _numbered(gap: re.Match[str]) -> str:
+    numbers = range(int(gap[2]) + 1, int(gap[4]))
+    return "".join(f"{number}\t\n" for number in numbers) if len(numbers) == gap[3].count("\n") else ""
 
 
 # Each line's number and text come back. How the number was padded does not.

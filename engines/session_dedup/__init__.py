@@ -25,7 +25,10 @@ __all__ = ["ENGINE", "MARKER_START", "SessionDedupConfig"]
 
 _OWN_CALL = "the text that this call wrote above"
 _READS = (Kind.FILE, Kind.LOG_FILE)
-_READ_IN_PARTS = (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING, Kind.OUTPUT)
+_READ_BY_LINE = (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING, Kind.OUTPUT)
+_SHARED_HEADING = re.compile(
+    r"\[(?:the next \d+ lines|\d+ (?:entries|rows)|hits under|places under|by .+, \d{4} |the same report|Python l)|\n at \S+:\d"
+)
 _CHECKS = re.compile(r"lint|check|ruff|mypy|pyright|flake8|tsc|biome|vet|clippy")
 _MIN_PART_OF_A_REPORT = 600
 # Searching a source takes time in step with its size, which a small block does not repay.
@@ -93,13 +96,18 @@ def _sources(block: Block, own: Lines, index: Index, now: int) -> list[runs.Sour
 def _least_part(block: Block, earlier: Block) -> int:
     """The fewest characters of `block` that may point into `earlier`, or 0 if only the whole may."""
     both = block, earlier
-    if any(each.kind not in _READ_IN_PARTS for each in both):  # a row means little without its table's heading
+    if not all(map(_lines_stand_alone, both)):
         return 0
     if not any(each.reports for each in both):
         return 1
     # Which findings of a check are left is the very question. A long trace in a test run again is not.
     is_run_again = block.programs == earlier.programs and not _CHECKS.search(block.command)
     return _MIN_PART_OF_A_REPORT if is_run_again else 0
+
+
+def _lines_stand_alone(block: Block) -> bool:
+    """A row means little without its table's heading, and so does a line under a heading that a filter wrote."""
+    return block.kind in _READ_BY_LINE and not _SHARED_HEADING.search(block.text)
 
 
 def _asks_again(block: Block, index: Index) -> bool:

@@ -10,7 +10,7 @@ from tersewire.engines.classify import classify
 from tersewire.engines.classify.tools import is_edit, js_string, origin_of, path_of
 from tersewire.engines.history import Shown
 
-_WIDTHS = (48, 120)  # of a command in a name: the longer is used where the shorter fits several
+_WIDTHS = (40, 64, 120)  # of a command in a name: the longer is used where the shorter fits several
 _MAX_SUBJECT_CHARS = 300
 _MAX_RIVALS = 500
 _LONG_PATH = re.compile(r"(?<![\w.~/-])[\w.~@-]*+(?:/[\w.@-]++){3,}")

@@ -9,7 +9,7 @@ from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.session_dedup.references import Lines, marker
 
 # A reference is dense in tokens, and a text in many pieces is hard to read: a run must be this many times as long.
-WORTH = 2.0
+WORTH = 1.6
 _MAX_RUNS = 200
 _MIN_LANDMARK, _MAX_KEPT_LANDMARK = 9, 160
 _OPENING_CHARS = (32, 64)

@@ -70,7 +70,9 @@ def test_a_files_own_first_column_is_no_gutter():
     assert sent(text, READ, only("lite")) == text
 
 
-@pytest.mark.parametrize(("output", "count"), [("ok", ""), ("", ""), ("a…9 tokens truncated…b", "Original token count: 12\n")])
+@pytest.mark.parametrize(
+    ("output", "count"), [("ok", ""), ("", ""), ("a…9 tokens truncated…b", "Original token count: 12\n")]
+)
 def test_codex_loses_its_bookkeeping(output, count):
     facts = "Wall time: 0.1 seconds\nProcess exited with code 1\n"
     text = f"Command: /bin/bash -lc './a b'\nChunk ID: 3ef12d\n{facts}Original token count: 12\nOutput:\n{output}"

@@ -38,7 +38,15 @@ lines = st.sampled_from(
     [
         *("", "  ", "a  ", "\tb\t", "a,b\r", "3/1/2026,5%\rx", "    10.0.0.1     db", "####################", "1\tx"),
         *("+    item.load()", "M  a.txt", "src/a.py:1:x", "src/a.py:2:y", "src/b/c.py", "✓ seeded", "ok", "├── a.py"),
-        *("| a   |     | c |", "03-01  rent      900  ", "tests/a.py::t PASSED", "=== RUN   TestA", "{", '  "a": 1', "}"),
+        *(
+            "| a   |     | c |",
+            "03-01  rent      900  ",
+            "tests/a.py::t PASSED",
+            "=== RUN   TestA",
+            "{",
+            '  "a": 1',
+            "}",
+        ),
     ]
 )
 texts = st.lists(st.tuples(lines | st.text(max_size=8), st.sampled_from([1, 1, 5, 12])), max_size=12).map(

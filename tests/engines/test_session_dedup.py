@@ -60,7 +60,7 @@ def test_a_name_is_long_enough_to_fit_one_call():
     ]
     long = "git show origin/a-branch-whose-name-goes-on-and-on-and-on"
     assert after((f"{long}-1:shop.py", SOURCE), (f"{long}-2:shop.py", "other")) == [
-        f"47 lines same as the output of `{long}-1:shop.py` above"
+        f"47 lines same as the output of `{long}-1:shop…` above"
     ]
 
 
@@ -101,6 +101,11 @@ def test_a_checks_report_is_replaced_whole_or_not_at_all():
     report = "".join(f"shop.py:{n}: error: the name total_{n} is not defined\n" for n in range(30))
     assert after(("mypy", report), call="mypy", text=report) == ["30 lines same as the output of `mypy` above"]
     assert not after(("mypy", report), call="mypy", text=report + "a.py:1: error: new\n")
+
+
+def test_lines_under_a_filters_heading_are_not_taken_apart():
+    heading = '[the next 47 lines start with "{}"]\n' + SOURCE
+    assert not after(("./job", heading.format("a/")), call="./job", text=heading.format("b/"))
 
 
 def test_equal_notices_of_cuts_are_not_called_the_same():
