@@ -40,6 +40,7 @@ class Trail:
     removed: Mapping[str, int]  # o200k tokens, by engine
     retrieved: int  # o200k tokens that are in the history only because they were fetched back
     filling: Filling
+    unsent: frozenset[bytes] = frozenset()  # the keys of a rebase whose call failed, which its retry sends
     # The rest is set when the call is priced.
     usage: Usage | None = None
     prompt_before: int = 0
@@ -74,7 +75,9 @@ class Measurer:
         self._trails: Recent[bytes, Trail] = Recent(_TRAILS_KEPT)
 
     def measure(self, call: CallRecord, captures: bool = False) -> Measure:
-        previous = self._trails.get(call.previous_tip)
+        previous, failed = self._trails.get(call.previous_tip), self._trails.get(call.tip)
+        if unsent := failed.unsent if failed else frozenset():
+            call = replace(call, rebased=True)
         decided = [(each, self._size_of_decided(each)) for each in call.decided]
         just_decided = {(each.block.text, each.result.text): size for each, size in decided if size.savings}
         shown: list[tuple[Change, Size]] = []  # what went out changed for the first time, though no engine ran
@@ -85,7 +88,7 @@ class Measurer:
             if size is None:
                 size = known or self._size_of_change(change, call.rebased)
                 is_news = call.rebased if change.cause in ("", AGING) else True
-                if change.fresh or (is_news and not known):
+                if change.fresh or (is_news and not known) or change.key in unsent:
                     shown.append((change, size))
             if not known:
                 self._sizes.put(change.key, size, 1)
@@ -105,6 +108,8 @@ class Measurer:
         removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
         carried = sum(retrieved) + (previous.retrieved if previous else 0)
         trail = Trail(call.at, call.previous_tip, call.chars, old_count + len(fresh_sizes), removed, carried, filling)
+        if call.rebased and not 200 <= call.status < 300:
+            trail.unsent = frozenset(change.key for change, _ in shown)
         if call.tip and not call.own:
             self._trails.put(call.tip, trail, 1)
             if previous and previous.previous_tip not in (call.tip, call.previous_tip):

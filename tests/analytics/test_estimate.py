@@ -183,3 +183,12 @@ def test_a_miss_is_the_part_of_the_uncached_text_that_was_cached_before(usage, r
 def test_a_subscriptions_saving_is_valued_at_api_prices_apart_from_the_bill():
     figures = Conversation().turn(1000, 400, Usage(input=400), subscription=True)
     assert (figures.flat_before, figures.flat_saved, figures.spend_uncached) == pytest.approx((1000, 600, 0))
+
+
+def test_the_retry_of_a_failed_rebase_bears_its_cost():
+    talk = Conversation()
+    talk.turn(1000, 900, Usage(cache_write=900))
+    talk.changes = [Change(b"aged", text(1000), text(100))]
+    talk.turn(0, 0, rebased=True, status=529)
+    retry = talk.turn(0, 0, Usage(cache_write=100), tip=b"2", previous_tip=b"1")
+    assert (retry.tokens_saved, retry.rebase_cost) == (900, pytest.approx(1000 * 1.15))
