@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from tersewire.addon.analytics.records import CallRecord, Piece
-from tersewire.addon.conversation.recent import Recent
+from tersewire.addon.recent import Recent
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.transcript import Tool
 from tersewire.engines.blocks import Call, Kind

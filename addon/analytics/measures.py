@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from tersewire.addon.analytics import capture, context, tokens
 from tersewire.addon.analytics.context import Filling, Notable
 from tersewire.addon.analytics.records import CallRecord, Change, Decided
-from tersewire.addon.conversation.recent import Recent
+from tersewire.addon.recent import Recent
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Kind
 

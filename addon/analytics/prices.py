@@ -16,6 +16,7 @@ import msgspec
 from tersewire.addon.analytics.price_table import DAY, Query, Rates, Schedule, look_up
 from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.settings.patterns import matches_model, specificity
+from tersewire.addon.wire.cache_rules import claude_read_price
 from tersewire.addon.wire.usage import Terms, Usage
 
 if TYPE_CHECKING:
@@ -173,7 +174,9 @@ def _list_price(rates: Rates, model: str, scale: float) -> Price:
 
 
 def _usual_multiples(model: str) -> Price:
-    return Price(1, 5, 0.1, 1.25, 2) if "claude" in model.lower() else Price(1, 5, 0.1, 1, _TWELVE_HOUR_WRITE)
+    if "claude" in model.lower():
+        return Price(1, 5, claude_read_price(model), 1.25, 2)
+    return Price(1, 5, 0.1, 1, _TWELVE_HOUR_WRITE)
 
 
 def _own_tariff(settings: "LiveSettings", provider: str, model: str) -> Tariff:

@@ -1,10 +1,14 @@
 """`tersewire demo`."""
 
 import textwrap
+from typing import TYPE_CHECKING
 
 import click
 
 from tersewire.addon.cli.options import mode_option
+
+if TYPE_CHECKING:
+    from tersewire.addon.wire.usage import Usage
 
 
 @click.command()
@@ -16,6 +20,7 @@ def demo(mode: str | None, originals: bool) -> None:
 
     from tersewire.addon.analytics import tokens
     from tersewire.addon.demo import compare, stand_in
+    from tersewire.addon.demo.pauses import pauses
     from tersewire.addon.launch import LaunchError
 
     try:
@@ -38,10 +43,25 @@ def demo(mode: str | None, originals: bool) -> None:
         f"\nThe input bill for {found.calls} calls, at ${stand_in.DOLLARS_PER_MILLION:.0f} a million tokens"
         f" (cache writes x{stand_in.CACHE_WRITE}, reads x{stand_in.CACHE_READ}):\n"
         f"  without Tersewire  ${found.dollars_without:.4f}\n"
-        f"  with Tersewire     ${found.dollars_with:.4f}  ({abs(change):.0%} {'more' if change > 0 else 'less'})\n\n"
-        "This sample is made to show each step, so real work saves less. `tersewire replay` prices your own\n"
+        f"  with Tersewire     ${found.dollars_with:.4f}  ({abs(change):.0%} {'more' if change > 0 else 'less'})"
+    )
+    click.secho("\nThen come three more questions, each after a break (the clock is set forward).", bold=True)
+    click.echo("The agent asks for a cache that lasts five minutes, so each break makes it pay for all again.")
+    for pause in pauses(mode):
+        without, with_us = map(stand_in.dollars, (pause.without, pause.with_us))
+        click.echo(
+            f"  after {pause.minutes:2} minutes  ${without:.4f} without us, ${with_us:.4f} {_how(pause.with_us)}"
+        )
+    click.echo(
+        "\nThis sample is made to show each step, so real work saves less. `tersewire replay` prices your own\n"
         "transcripts, and `tersewire run -- YOUR_AGENT` starts saving."
     )
+
+
+def _how(usage: "Usage") -> str:
+    if usage.cache_read:
+        return "read from the cache"
+    return f"written again{', this time for an hour' if usage.cache_write_1h else ''}"
 
 
 def _indented(text: str) -> str:

@@ -92,6 +92,9 @@ def launch_options[Command: Callable[..., object]](
         store_options,
         config_option,
         mode_option,
+        click.option(
+            "--keep-warm", is_flag=True, help="Refresh the provider's cache in pauses, by calls that you pay for."
+        ),
         host_option,
         click.option("--upstream", metavar="URL", callback=_origin, help="Reverse mode: send every request here."),
         click.option(

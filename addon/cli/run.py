@@ -38,8 +38,9 @@ def run(
     from tersewire.addon.launch.proxy import Launch
     from tersewire.addon.launch.team import Team
 
-    if server and (given := next((name for name in ("mode", "config", "upstream", "hosts") if options[name]), None)):
-        raise click.UsageError(f"With --server, --{given.removesuffix('s')} is the server's to set.")
+    of_server = ("mode", "config", "upstream", "hosts", "keep_warm")
+    if server and (given := next((name for name in of_server if options[name]), None)):
+        raise click.UsageError(f"With --server, --{given.removesuffix('s').replace('_', '-')} is the server's to set.")
 
     try:
         recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)

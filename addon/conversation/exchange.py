@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tersewire.addon.conversation import rows
+from tersewire.addon.conversation import caching, rows
 from tersewire.addon.conversation.chain import reply_keys
 from tersewire.addon.conversation.request import Deadline, Remedy, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter
@@ -165,17 +165,25 @@ class Exchange:
 
     def remember(self, replies: Sequence[Reply] = ()) -> Entry | None:
         """Call it when the model's turn has ended; without `replies`, it takes those of `follow_up`."""
-        rewrite, replies = self.rewrite, replies or self.replies
-        if self.is_remembered or not replies or rewrite.place is None or rewrite.request.endpoint.only_counts:
+        rewrite, has_ended, replies = self.rewrite, not replies, replies or self.replies
+        if not replies or rewrite.place is None or rewrite.request.endpoint.only_counts:
             return None
-        self.is_remembered, place, tip = True, rewrite.place, rewrite.record.tip
+        entry = Entry(rewrite.request.principal)
+        if not self.is_remembered:
+            self._remember_turn(entry, rewrite.place, replies)
+        if has_ended or replies[0].usage:  # which some formats send after the turn's end
+            entry.pointers |= caching.note_usage(rewrite, self._first, replies[0].usage)
+        return self._held(entry)
+
+    def _remember_turn(self, entry: Entry, place: Place, replies: Sequence[Reply]) -> None:
+        self.is_remembered, rewrite, tip = True, self.rewrite, self.rewrite.record.tip
         try:
             parts = rewrite.wire.parts([message for reply in replies for message in reply.messages])
         except MALFORMED as error:
             self.unreadable(error)
-            return None
+            return
         seen = [part for part in parts if not (rewrite.is_retrieving and rounds.is_ours(part))]
-        turn, entry = [part for part in seen if part.role == "assistant"], Entry(rewrite.request.principal)
+        turn = [part for part in seen if part.role == "assistant"]
         if turn and not place.conversation:
             place = Place.begun(entry, place.opening, reply_keys(tip, turn))
             rewrite.record.conversation = place.conversation.hex()  # so the first call is listed with the rest
@@ -188,7 +196,6 @@ class Exchange:
             hashed = [part for part in seen if part.kind is not NOTE and part.kind is not THINKING]
             previous = Previous(place, tip, hashed, rewrite.setup, last, hidden["beside"] if hidden else [])
             entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
-        return self._held(entry)
 
     def save(self, entry: Entry) -> None:
         """It blocks."""

@@ -14,8 +14,8 @@ from pathlib import Path
 import msgspec
 
 from tersewire.addon.conversation.chain import HASH_BYTES
-from tersewire.addon.conversation.recent import Recent
 from tersewire.addon.conversation.rows import REBASE, ROUNDS
+from tersewire.addon.recent import Recent
 from tersewire.addon.store import StaleError, Store, StoreError
 from tersewire.addon.store.ledger import Entry, Page, Pointer, Row
 

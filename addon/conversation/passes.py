@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tersewire.addon.analytics.records import Decided
-from tersewire.addon.conversation import apart, render, rows
+from tersewire.addon.conversation import apart, caching, render, rows
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
@@ -36,6 +36,7 @@ def deciding() -> tuple[Pass, ...]:
         decide_preamble,
         withdraw_references,
         decide_blocks,
+        caching.look,
         age,
     )
 
@@ -45,6 +46,7 @@ def rendering() -> tuple[Pass, ...]:
         render.messages,
         render.delta,
         render.preamble,
+        caching.place_marks,
     )
 
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.cache.memory import CacheMemory
+from tersewire.addon.cache.visit import Visit
 from tersewire.addon.conversation.ledger import Recalled
 from tersewire.addon.conversation.rows import Place, Previous, Setup
 from tersewire.addon.faults import Faults
@@ -91,6 +93,7 @@ class Rewrite:
     record: CallRecord
     settings: LiveSettings
     faults: Faults
+    caches: CacheMemory
     body: bytes  # what goes out: the very object that came, if nothing changed
     headers: dict[str, str] = field(default_factory=dict)  # values to add to the client's lists of these names
 
@@ -107,6 +110,7 @@ class Rewrite:
     place: Place | None = None  # None if the ledger knows nothing of this request
     setup: Setup = field(default_factory=Setup)
     is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
+    cache: Visit | None = None  # None for a token count, or a request of the wrong shape
     has_batch: bool = False
     is_unsaved: bool = False  # the store refused it
     uncommitted: Entry | None = None  # of a remedy

@@ -8,13 +8,14 @@ from pathlib import Path
 from msgspec import Raw
 
 from tersewire.addon.analytics.records import CallRecord
-from tersewire.addon.conversation import passes, rows
+from tersewire.addon.cache.memory import CacheMemory
+from tersewire.addon.conversation import caching, passes, rows
 from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.ledger import Book, Ledger
-from tersewire.addon.conversation.recent import Recent
 from tersewire.addon.conversation.request import Remedy, Request, Rewrite
 from tersewire.addon.conversation.rows import Place, Previous
+from tersewire.addon.recent import Recent
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Target
@@ -43,7 +44,7 @@ class Rewriter:
     def __init__(self, store: Store, settings: LiveSettings, backlog_folder: Path | None = None) -> None:
         self.settings, self.faults, self._data_dir = settings, store.faults, settings.store.data_dir
         memory_bytes = settings.current().conversation_memory_megabytes * 2**20
-        self.ccr = Ccr(store, settings)
+        self.ccr, self.caches = Ccr(store, settings), CacheMemory()
         self.ledger = Ledger(store, memory_bytes // 5, backlog_folder)
         self._conversations: Recent[int, Conversation] = Recent(memory_bytes * 4 // 5)
         self._project_dir = Path.cwd()
@@ -86,7 +87,7 @@ class Rewriter:
         provider, wire = endpoint.provider(endpoint.model), endpoint.wire.name
         record = CallRecord(request.at, request.principal, provider, endpoint.model, wire, mode="off", source="off")
         record.project, record.subscription, record.skip_reason = request.project, request.flat_rate, reason
-        return Rewrite(request, record, self.settings, self.faults, request.content)
+        return Rewrite(request, record, self.settings, self.faults, self.caches, request.content)
 
     def _open(self, rewrite: Rewrite) -> Conversation:
         """Reads the request, and gives the Conversation that holds its history."""
@@ -189,7 +190,7 @@ class Rewriter:
     def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str) -> None:
         """The call's one read."""
         place, chain, principal = conversation.place, conversation.chain, conversation.principal
-        keys: list[bytes] = []
+        keys = caching.pointer_keys(conversation)
         if chain.signed:
             signature, turn = chain.signed
             keys += rows.signature_key(principal, signature), rows.answered_key(chain.hashes[turn.start])

@@ -94,6 +94,13 @@ STEPS = (
     ),
 )
 
+# The minutes of a break, the answer before it, and the question after it.
+FOLLOW_UPS = (
+    (12, "The voucher was added to the price. It is now taken off.", "Which orders were overcharged?"),
+    (25, "Orders 5200, 5203 and 5206.", "By how much?"),
+    (8, "By 24.00 each: the voucher twice, with tax.", "Draft a note to those customers."),
+)
+
 
 def requests() -> Iterator[Json]:
     """As an agent sends them: each holds the whole history."""

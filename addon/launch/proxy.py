@@ -49,6 +49,7 @@ class Launch:
     upstream: str | None = None
     agent_headers: Sequence[str] = ()
     mitmproxy_options: Sequence[str] = ()
+    keep_warm: bool = False
     web: bool = False
     project: str = ""
     listen: str = "127.0.0.1"
@@ -191,6 +192,7 @@ def _options(launch: Launch) -> dict[str, object]:
         "tersewire_data_dir": str(launch.data_dir),
         "tersewire_config": str(launch.config or ""),
         "tersewire_mode": launch.mode or "",
+        "tersewire_keep_warm": launch.keep_warm,
         "tersewire_hosts": list(launch.hosts),
         "tersewire_agent_headers": list(launch.agent_headers),
         "tersewire_project": launch.project,

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.cache.refresher import Refresher
 from tersewire.addon.conversation.exchange import Exchange
 from tersewire.addon.conversation.request import Deadline, Request, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
@@ -30,6 +31,7 @@ class Calls:
 
     def __init__(self, rewriter: Rewriter, accountant: Accountant) -> None:
         self.rewriter, self.workers, self.upstream = rewriter, Workers(_THREADS), Upstream()
+        self.refresher = Refresher(rewriter.caches, rewriter.settings, accountant.record)
         self.count = 0  # of calls to a provider
         self._accountant, self._large_work = accountant, Workers(_THREADS_FOR_LARGE_WORK)
         self._stalled: Counter[str] = Counter()  # engines that have not come back, which no request waits for again

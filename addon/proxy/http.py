@@ -11,6 +11,7 @@ from tersewire.addon.conversation.exchange import Exchange
 from tersewire.addon.conversation.http_reply import Head, HttpReply, Tap, with_values
 from tersewire.addon.conversation.request import COMPRESSION_HEADER, Request
 from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.relay import Relay
 from tersewire.addon.proxy.selection import Selection
@@ -119,6 +120,8 @@ class HttpCalls:
             # Once the reply is on its way.
             status = flow.response.status_code if flow.response else 0
             asyncio.get_running_loop().call_soon(call.calls.close, call.exchange, status)
+            if status == 200:
+                keep_warm(call.calls, call.exchange.rewrite, flow, call.fields)
             annotate(flow, call.exchange.rewrite)
 
 

@@ -42,9 +42,10 @@ class Lifecycle:
     def load(self, loader: Loader) -> None:
         for name, description in _OPTIONS.items():
             loader.add_option(name, str, "", description)
+        loader.add_option("tersewire_keep_warm", bool, False, "Refresh the provider's cache in pauses, at your cost.")
 
     def configure(self, updated: set[str]) -> None:
-        if not _OPTIONS.keys() & updated:
+        if not {*_OPTIONS, "tersewire_keep_warm"} & updated:
             return
         data_dir, config_file, mode = _chosen()
         store = open_store(data_dir)
@@ -67,7 +68,7 @@ class Lifecycle:
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         data_dir, config_file, mode = _chosen()
         store = open_store(data_dir)
-        live = settings.LiveSettings(store, config_file, mode)
+        live = settings.LiveSettings(store, config_file, mode, ctx.options.tersewire_keep_warm)
         rewriter, accountant = Rewriter(store, live, backlog_folder=data_dir), Accountant(store, live)
         self.parts, self.calls = Parts(store, live, accountant, rewriter.ccr), Calls(rewriter, accountant)
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call
@@ -77,6 +78,7 @@ class Lifecycle:
         if self._tidying:
             self._tidying.cancel()
             self._tidying = None
+            self.calls.refresher.close()
             self.calls.rewriter.ledger.close()
             self.parts.accountant.close()
             self.parts.store.close()

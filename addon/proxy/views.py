@@ -31,12 +31,15 @@ def keeps_flows() -> bool:
 
 
 def annotate(flow: http.HTTPFlow, rewrite: Rewrite) -> None:
-    if not (rewrite.changed and keeps_flows()):
+    miss = rewrite.record.cache.miss
+    if not ((rewrite.changed or miss) and keeps_flows()):
         return
     before, after = rewrite.tokens()
     flow.comment = (
         f"Tersewire ({rewrite.record.mode}): about {before:,} -> {after:,} tokens, {1 - after / max(before, 1):.0%} off"
     )
+    if miss:
+        flow.comment += f". Cache miss: {miss.cause}, {miss.tokens:,} tokens"
     texts = [(change.original, change.sent) for change in rewrite.record.changes]
     flow.metadata[_CHANGES] = [[text.encode(errors="replace") for text in pair] for pair in texts]
 

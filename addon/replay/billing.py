@@ -16,8 +16,8 @@ from tersewire.addon.analytics.estimate import shaped, shares_read
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.measures import Measure, Measurer
 from tersewire.addon.analytics.records import CallRecord
-from tersewire.addon.conversation.recent import Recent
 from tersewire.addon.conversation.request import Rewrite
+from tersewire.addon.recent import Recent
 from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store

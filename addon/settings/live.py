@@ -37,10 +37,13 @@ class LiveSettings:
     Only that and `refresh` read the store. A thread of its own looks for changes, so the rest never waits.
     """
 
-    def __init__(self, store: Store, config_file: Path | None = None, mode: str | None = None) -> None:
+    def __init__(
+        self, store: Store, config_file: Path | None = None, mode: str | None = None, keep_warm: bool = False
+    ) -> None:
         self.store = store
         self._path = config_file.expanduser().absolute() if config_file else None
         self._mode = mode
+        self._flags = [Layer("--keep-warm", {"cache": {"keepWarm": True}})] if keep_warm else []
         self._refreshing = threading.Lock()
         self._stamp = self._file_stamp()
         self._file, self._file_problem = self._read_file(), ""
@@ -109,7 +112,7 @@ class LiveSettings:
     def _build(self) -> State:
         warnings: list[str] = []
         combos = layers.saved_combos(self._saved, warnings.append)
-        above = list(self._file)
+        above = [*self._file, *self._flags]
         if self._mode:
             try:
                 above.append(layers.flag_layer(self._mode, combos))

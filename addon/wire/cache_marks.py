@@ -3,14 +3,12 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from msgspec import Raw
-
-from tersewire.addon.wire.json_text import Json, loads
+from tersewire.addon.wire.json_text import Json, opened
 
 MOST_MARKS = 4
 IN_HEAD, AT_END = -1, 2**31  # a mark's `message` in the tools or the system prompt, and for the request as a whole
 
-_ABSENT = object()
+_ABSENT, _NESTING = object(), (list, dict)
 _MARKABLE = ("text", "tool_result", "image", "document", "search_result")
 
 
@@ -86,7 +84,8 @@ class CacheControl(Marking):
     long_ttl = "1h"
 
     def find(self, body: Json, marked: Sequence[int]) -> list[Mark]:
-        marks = [mark for tool in body.get("tools") or () for mark in _controls(tool, IN_HEAD, 0)]
+        tools = (tool for tool in body.get("tools") or () if "cache_control" in tool or "function" in tool)
+        marks = [mark for tool in tools for mark in _controls(tool, IN_HEAD, 0)]
         if isinstance(system := body.get("system"), list):
             marks += [mark for count, block in enumerate(system, 1) for mark in _controls(block, IN_HEAD, count)]
         marks += [mark for index in marked for mark in _controls(opened(body["messages"], index), index)]
@@ -145,7 +144,7 @@ def _controls(node: Json, message: int, system_blocks: int | None = None) -> Ite
     if not isinstance(node, dict):
         return
     for key in ("content", "tool_calls", "function", "source"):
-        if isinstance(inner := node.get(key), list | dict):
+        if key in node and isinstance(inner := node[key], _NESTING):
             for item in inner if isinstance(inner, list) else (inner,):
                 yield from _controls(item, message, system_blocks)
     if node.get("cache_control"):
@@ -179,9 +178,3 @@ def _leading_system_messages(body: Json) -> int:
     messages = body["messages"]
     others = (at for at in range(len(messages)) if opened(messages, at)["role"] not in ("system", "developer"))
     return next(others, len(messages))
-
-
-def opened(items: list[Json], index: int) -> Json:
-    if isinstance(items[index], Raw):
-        items[index] = loads(bytes(items[index]))
-    return items[index]

@@ -73,13 +73,14 @@ def why_no_refresh(wire: str, path_names_model: bool, body: Json) -> str:
         "the request forces a tool call": (body.get("tool_choice") or {}).get("type") in ("any", "tool"),
         "the provider may compact the history": "compaction" in body or any("compact" in e["type"] for e in edits),
         "the provider holds the history in a thread": body.get("thread"),
+        "the request holds a token for one use": body.get("resumption") or body.get("fallback_credit_token"),
     }
     return next((reason for reason, holds in obstacles.items() if holds), "")
 
 
 def refresh_of(sent: bytes) -> bytes:
     """The same prompt, which the provider reads from its cache and answers with nothing."""
-    body = json_text.loads(sent)
+    body = json_text.split(sent, "messages")
     body.pop("stream", None)
     return json_text.dumps(body | {"max_tokens": 0})
 

@@ -1,0 +1,124 @@
+"""One request against what is known of the cache: which prefix it extends, and whether that is still warm."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from tersewire.addon.cache.habits import Habits, Kind
+from tersewire.addon.cache.heads import HeadText
+from tersewire.addon.cache.memory import CacheMemory, habits_key, trail_key
+from tersewire.addon.cache.prefixes import Prefix, Trail
+from tersewire.addon.wire.cache_marks import IN_HEAD, Mark
+from tersewire.addon.wire.cache_rules import CacheRules
+
+_COMPACTED_TOKENS, _COMPACTION_SECONDS = 80_000, 600
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    """A request, as far as a cache is concerned."""
+
+    at: float
+    principal: str
+    route: str  # its host and model
+    rules: CacheRules
+    text: HeadText
+    hashes: Sequence[bytes]  # the running hash of its history before each part, and after the last
+    turn_starts: tuple[int, ...]  # where in `hashes` the model's first and last turns begin; empty on a first call
+    conversation: bytes  # empty on a first call
+    chars: int  # of its messages
+    describe: Callable[[int], str]  # a part, in words
+    ending: bytes = b""  # names its last part, whatever came before
+    earlier_ending: bytes = b""  # the same for the call that the model's last turn answered
+    is_delta: bool = False
+    repeats_head: bool = True  # else the provider holds the tools and the system prompt
+    has_results: bool = False  # of tools
+
+    def keys(self) -> list[bytes]:
+        return keys_for(self.principal, self.hashes, self.turn_starts, self.conversation)
+
+
+def keys_for(principal: str, hashes: Sequence[bytes], turn_starts: Sequence[int], conversation: bytes) -> list[bytes]:
+    """Of the stored records that a request needs: the user's, its first call's, and its conversation's."""
+    opening = hashes[turn_starts[0] if turn_starts else -1]
+    return [habits_key(principal), trail_key(opening), trail_key(conversation or opening)]
+
+
+class Situation:
+    """Make and use it under the memory's lock."""
+
+    def __init__(
+        self, prompt: Prompt, marks: Sequence[Mark], memory: CacheMemory, stored: Mapping[bytes, bytes]
+    ) -> None:
+        self.prompt, self.rules, self.at = prompt, prompt.rules, prompt.at
+        self.habits_key, self.opening_key, self.trail_key = prompt.keys()
+        self.habits = memory.record(Habits, self.habits_key, stored)
+        self.trail = memory.record(Trail, self.trail_key, stored)
+        self.route = self.habits.route(prompt.route)
+        self.is_first = self.trail_key == self.opening_key
+        self.opening = None if self.is_first or self.trail.calls else memory.record(Trail, self.opening_key, stored)
+
+        known, self.followed_key = (self.opening or self.trail).prefixes, self.trail_key
+        if not known and (key := memory.endings.get(prompt.earlier_ending)):  # the client has edited its opening
+            known, self.followed_key = memory.record(Trail, key, {}).prefixes, key
+        extended = sorted((each for each in known if self._place_of(each) >= 0), key=self._place_of)
+        self.head = prompt.text.head
+        if extended and not prompt.repeats_head:
+            self.head = replace(self.head, tools=extended[-1].head.tools, system=extended[-1].head.system)
+        # The prefix that the provider can read, if it has not lapsed.
+        self.source = next((each for each in reversed(extended) if each.head == self.head), None)
+        self.is_warm = self.source is not None and self.source.is_warm(self.at)
+        if self.is_first and not self.is_warm:
+            self.source = None
+        self.before = self._call_before(known, extended)
+        self.extends = any(each is self.before for each in extended)
+        self.pause = max(self.at - self.before.called_at, 0) if self.before else 0
+
+        self.client_mark = marks[-1].message if marks else None
+        self.client_lifetime = self._lifetime_of(marks[-1].ttl if marks else "")
+        self.marks_head = bool(marks) and marks[0].message == IN_HEAD
+        self.client_head_lifetime = self._lifetime_of(marks[0].ttl if marks else "")
+        self.shared_key = prompt.principal, prompt.text.shared_part(marks[0].system_blocks if marks else None)
+        self.shared = memory.shared_heads.get(self.shared_key)
+
+        latest, self.kind_key = self.habits.latest, prompt.text.kind
+        self.follows_compaction = (
+            self.is_first
+            and latest.tools == self.head.tools
+            and latest.prompt >= _COMPACTED_TOKENS
+            and self.at - latest.at < _COMPACTION_SECONDS
+        )
+        is_beside = self.is_first and self.at - latest.at < self.rules.short and not self.follows_compaction
+        self.kind = self.habits.kinds.get(self.kind_key) or Kind(is_helper=is_beside)
+
+    @property
+    def expected_tokens(self) -> int:
+        """Rather more than fewer."""
+        return max(self.before.prompt if self.before else 0, (self.prompt.text.chars + self.prompt.chars) // 3)
+
+    def head_is_warm(self, lifetime: float) -> bool:
+        return self.shared is not None and self.at - self.shared.used_at < lifetime
+
+    def may_use(self, lever: str) -> bool:
+        return self.rules.takes_ours and self.route.refused(lever) <= self.at
+
+    def _call_before(self, known: list[Prefix], extended: list[Prefix]) -> Prefix | None:
+        """The one that this call follows, across any change. Conversations that only open alike follow none."""
+        if self.is_first or not known:
+            return self.source
+        latest = known[-1]
+        # A fork or a side call replaces the latest call's end. An edit keeps the answer to it.
+        if self._place_of(latest) < 0 and latest.head == self.head and self.prompt.turn_starts[-1:] >= (latest.length,):
+            return latest
+        return self.source if self.is_warm else (extended or known)[-1]
+
+    def _place_of(self, prefix: Prefix) -> int:
+        """Where this history holds the prefix's end, or -1. A delta counts its parts from the call before."""
+        hashes = self.prompt.hashes
+        places = prefix.length, len(hashes) - 1, *self.prompt.turn_starts[-1:], 0
+        return next((place for place in places if place < len(hashes) and hashes[place] == prefix.tip), -1)
+
+    def _lifetime_of(self, ttl: str) -> float:
+        is_long = self.route.lengthens or (ttl and ttl == self.rules.marking.long_ttl)
+        return max(self.rules.long or 3600, self.rules.short) if is_long else self.rules.short

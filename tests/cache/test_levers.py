@@ -1,0 +1,256 @@
+"""Marks and lifetimes, and their accounts against a second cache that is billed without us."""
+
+import copy
+import json
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from support.caching import MarkedCache, blocks
+from tersewire.addon.wire.usage import Usage
+
+HOUR = {"type": "ephemeral", "ttl": "1h"}
+LONG_TEXT = "word and more " * 2000 + "end."
+
+
+def with_pauses(user, chat, *minutes):
+    """A first call, and one after each pause."""
+    calls = [chat.say()]
+    for pause in minutes:
+        user.now += 60 * pause
+        calls.append(chat.say())
+    return calls
+
+
+def test_a_conversation_with_no_mark_gets_one_from_its_second_call(user):
+    first, *rest = with_pauses(user, user.chat(mark=None), *[0] * 9)
+    assert not first.changed
+    assert all(call.lifetimes == ["5m"] and "cache_control" in blocks(call.sent)[-1] for call in rest)
+    assert user.saved > 0.5 * user.plain.cost
+    assert user.claimed == pytest.approx(user.saved)
+
+
+def test_unrelated_one_off_prompts_get_no_mark(user):
+    assert not any(user.chat(mark=None).say().changed for _ in range(5))
+
+
+def test_one_off_calls_that_share_a_long_system_prompt_get_a_mark_there(user):
+    first, second, third = (user.chat(mark=None, system=LONG_TEXT).say() for _ in range(3))
+    assert not first.changed
+    assert "cache_control" in second.sent["system"][0] and second.lifetimes == ["5m"]
+    assert third.bill.read > 7000
+    assert user.claimed == pytest.approx(user.saved)
+
+
+def test_a_prompt_too_short_to_cache_goes_out_as_it_came(user):
+    chat = user.chat(mark=None, system="Be brief.")
+    assert not any(chat.say(20).changed for _ in range(3))
+
+
+def test_six_calls_two_seconds_apart_never_pay_for_an_hour(user):
+    for _ in range(4):
+        assert not any(call.changed for call in with_pauses(user, user.chat(system=LONG_TEXT), *[0] * 5))
+        user.now += 1200
+
+
+def test_marks_that_stopped_moving_count_as_warm_and_get_one_after_them(user_with):
+    for levers in ({}, {"marks": False}):
+        user = user_with(cache=levers)
+        chat = user.chat()
+        chat.marked_message = 0
+        first, *_, last = with_pauses(user, chat, *[0] * 6)
+        assert last.outlook.cached >= first.bill.prompt
+        assert len(last.lifetimes) == (2 if levers else 3)
+        assert user.claimed == pytest.approx(user.saved)
+
+
+def test_four_marks_get_no_fifth(user):
+    chat = user.chat()
+    chat.marked_message = 0
+    for tool in chat.body["tools"]:
+        tool["cache_control"] = {"type": "ephemeral"}
+    assert not any(call.changed for call in with_pauses(user, chat, 0, 0, 0))
+
+
+def test_a_turn_of_many_blocks_keeps_the_cache_in_sight(user):
+    chat = user.chat(mark=None)
+    *_, before = with_pauses(user, chat, 0)
+    chat.messages[-1]["content"] += [{"type": "text", "text": f"Step {number}."} for number in range(25)]
+    assert chat.say().bill.read == before.bill.prompt
+
+
+def test_marks_stop_where_they_are_never_read(user):
+    chat = user.chat(mark=None)
+    for second in range(12):
+        chat.system = f"It is {second} past. {LONG_TEXT}"
+        chat.say()
+    assert [call.changed for call in user.calls] == [False, True, True, True, *[False] * 8]
+
+
+def test_a_pause_brings_the_hour_and_the_next_pause_is_then_a_read(user):
+    before, lapsed, warm, covered = with_pauses(user, user.chat(), 0, 10, 0, 40)[1:]
+    assert (before.lifetimes, lapsed.lifetimes, warm.lifetimes) == (["5m", "5m"], ["1h", "1h"], ["1h", "1h"])
+    assert (lapsed.outlook.cached, lapsed.outlook.write) == (0, 2)
+    assert covered.bill.read == warm.bill.prompt == covered.outlook.cached
+    assert covered.report.gains["lifetime"] > 0 > lapsed.report.gains["lifetime"]
+    assert user.claimed == pytest.approx(user.saved)
+
+
+def test_pauses_of_over_an_hour_bring_no_hour(user):
+    assert not any(call.changed for call in with_pauses(user, user.chat(), 90, 200, 70, 600))
+
+
+def test_pauses_are_learned_across_conversations_but_not_for_sub_agents(user):
+    main = user.chat(system=LONG_TEXT)
+    with_pauses(user, main, 10, 10, 10, 10, 10)
+    for _ in range(3):
+        helper = user.chat(system=f"You search files. {LONG_TEXT}")
+        assert not any(call.changed for call in with_pauses(user, helper, 0, 0))
+        main.say()
+    user.now += 86_400
+    assert user.chat(system=LONG_TEXT).say().lifetimes == ["1h", "1h"]
+    user.now += 86_400
+    assert user.chat(system=f"Another agent. {LONG_TEXT}").say().lifetimes == ["1h", "5m"]
+
+
+@pytest.mark.parametrize("ttl", ["5m", "1h"])
+def test_a_lifetime_that_the_client_states_stays(user, ttl):
+    chat = user.chat(mark={"type": "ephemeral", "ttl": ttl})
+    assert not any(call.changed for call in with_pauses(user, chat, 10, 10, 10))
+
+
+def test_lifetimes_never_rise_when_the_client_shortens_its_own(user):
+    chat = user.chat(mark=HOUR)
+    with_pauses(user, chat, 10, 10)
+    chat.mark = None
+    chat.body["tools"][-1]["cache_control"] = {"type": "ephemeral", "ttl": "5m"}
+    assert with_pauses(user, chat, 10, 10)[-1].lifetimes == ["5m", "5m"]
+
+
+def test_the_hour_stops_where_the_provider_does_not_honour_it(user):
+    chat = user.chat()
+    for _ in range(12):
+        user.cache.entries.clear()
+        user.now += 600
+        chat.say()
+    assert [call.changed for call in user.calls] == [False, *[True] * 8, False, False, False]
+
+
+def lengthening(body):
+    for block in blocks(body):
+        if "cache_control" in block:
+            block["cache_control"] = HOUR
+    return body
+
+
+@pytest.mark.parametrize(
+    ("mark", "gateway"), [({"type": "ephemeral"}, lengthening), (None, lambda body: body | {"cache_control": HOUR})]
+)
+def test_a_gateway_that_lengthens_or_adds_marks_is_seen_in_the_usage(user, mark, gateway):
+    user.cache = MarkedCache(user, gateway=gateway)
+    *_, before, paused = with_pauses(user, user.chat(mark=mark), 0, 6)
+    assert (paused.outlook.cached, paused.outlook.write) == (before.bill.prompt, 2)
+    assert not any(call.changed or call.report.gains for call in user.calls)
+
+
+@pytest.mark.parametrize(
+    "chosen", [{"cache": {"marks": False, "lifetime": False}}, {"defaultMode": "off"}, {"exclusions": ["claude-*"]}]
+)
+def test_the_levers_can_be_turned_off_and_misses_are_still_explained(user_with, chosen):
+    user = user_with(**chosen)
+    with_pauses(user, user.chat(mark=None), 0, 0)
+    assert with_pauses(user, user.chat(), 10, 10)[-1].report.miss.cause == "expired"
+    assert not any(call.changed for call in user.calls)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@given(
+    st.lists(st.sampled_from([0, 0, 0, 6, 30, 90]), max_size=8),
+    st.sampled_from([None, {"type": "ephemeral"}, HOUR]),
+    st.sampled_from([0, -1]),
+)
+def test_only_marks_change_and_no_gain_is_claimed_that_was_not_made(user_with, pauses, mark, marked_message):
+    user = user_with()
+    chat = user.chat(mark=mark)
+    chat.marked_message = marked_message
+    last = with_pauses(user, chat, *pauses)[-1]
+    texts = [block.get("text") for block in blocks(chat.request())]
+    assert [block.get("text") for block in blocks(last.sent)] == texts[:-1]
+    assert user.claimed == pytest.approx(user.saved, abs=0.01 * user.plain.cost)
+
+
+def two_calls(user, url, first, more, pause=0, usage=Usage(8000)):  # noqa: B008
+    key = "input" if "input" in first else "messages"
+    user.answer(user.rewrite(first, url), usage, more[:1])
+    user.now += pause
+    second = copy.deepcopy(first)
+    second[key] += more
+    return json.loads(user.rewrite(second, url).body)
+
+
+def said(role, text):
+    return {"role": role, "content": text}
+
+
+@pytest.mark.parametrize(
+    ("url", "model"),
+    [
+        ("bedrock-runtime.us-east-1.amazonaws.com/model/us.anthropic.claude-sonnet-4-5-20250929-v1:0/invoke", None),
+        ("aiplatform.googleapis.com/v1/projects/p/publishers/anthropic/models/claude-opus-4-6:rawPredict", None),
+        ("openrouter.ai/api/v1/chat/completions", "anthropic/claude-sonnet-4.5"),
+        ("litellm.internal/v1/chat/completions", "bedrock/claude-opus-4-6"),
+    ],
+)
+def test_a_host_of_claude_gets_the_mark_on_a_block(user, url, model):
+    first = {"model": model, "messages": [said("user", LONG_TEXT)]}
+    sent = two_calls(user, url, first, [said("assistant", "Done."), said("user", "Go on.")])
+    assert sent["messages"][-1]["content"] == [
+        {"type": "text", "text": "Go on.", "cache_control": {"type": "ephemeral"}}
+    ]
+    assert sent.keys() == first.keys()
+
+
+@pytest.mark.parametrize(
+    ("model", "more"), [("claude-sonnet-4-5-20250929", {"ttl": "1h"}), ("claude-sonnet-4-20250514", {})]
+)
+def test_converse_gets_a_cache_point_and_an_hour_only_where_bedrock_has_one(user, model, more):
+    url = f"bedrock-runtime.us-east-1.amazonaws.com/model/us.anthropic.{model}-v1:0/converse"
+    later = [said("assistant", [{"text": "Done."}]), said("user", [{"text": "Go on."}])]
+    sent = two_calls(user, url, {"messages": [said("user", [{"text": LONG_TEXT}])]}, later, pause=600)
+    assert sent["messages"][-1]["content"] == [{"text": "Go on."}, {"cachePoint": {"type": "default", **more}}]
+
+
+@pytest.mark.parametrize(
+    ("url", "model"),
+    [
+        ("api.openai.com/v1/chat/completions", "gpt-5.6"),
+        ("api.deepseek.com/anthropic/v1/messages", "deepseek-chat"),
+        ("api.githubcopilot.com/chat/completions", "claude-sonnet-4.5"),
+    ],
+)
+def test_other_models_and_hosts_get_no_mark(user, url, model):
+    first = {"model": model, "messages": [said("user", LONG_TEXT)]}
+    sent = two_calls(user, url, first, [said("assistant", "Done."), said("user", "Go on.")], pause=2400)
+    assert sent["messages"][-1] == said("user", "Go on.")
+
+
+@pytest.mark.parametrize(
+    ("model", "own", "expected"),
+    [("gpt-5.6", None, {"ttl": "12h"}), ("gpt-5.6", {"ttl": "30m"}, {"ttl": "30m"}), ("gpt-5.5", None, None)],
+)
+def test_openai_is_asked_for_twelve_hours_where_pauses_make_that_pay(user, model, own, expected):
+    body = {"model": model, "input": [said("user", LONG_TEXT)], "prompt_cache_options": own}
+    for turn in range(4):
+        rewrite = user.rewrite(body, "api.openai.com/v1/responses")
+        body["input"] += [said("assistant", f"Done {turn}."), said("user", "Go on.")]
+        user.answer(rewrite, Usage(cache_write=8000), body["input"][-2:-1])
+        user.now += 3600 * (turn < 2)
+    assert json.loads(rewrite.body)["prompt_cache_options"] == expected
+
+
+def test_a_chat_stream_with_no_usage_still_gets_its_mark(user):
+    first = {"model": "claude-sonnet-4-5", "messages": [said("user", LONG_TEXT)]}
+    later = [said("assistant", "Done."), said("user", "Go on.")]
+    sent = two_calls(user, "litellm.internal/v1/chat/completions", first, later, usage=None)
+    assert "cache_control" in sent["messages"][-1]["content"][0]
