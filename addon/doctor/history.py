@@ -39,6 +39,7 @@ FIXES = {
     "refresh_impossible": "Leave out --keep-warm for this client. docs/cache.md says which calls it can refresh.",
     "refresh_stopped": "Nothing more is spent on that conversation. If it recurs, leave out --keep-warm.",
     "refresh_limit": "Raise cache.maxRefreshDollars, or wait until tomorrow.",
+    "cache_lever_stopped": "Nothing needs doing. If it recurs, turn that lever off: see docs/cache.md.",
     # Figures.
     "over_budget": "Raise it in the setting `budgets`, or wait for the next month.",
     "token_counter_failed": f"A preview showed estimated tokens. {_MACHINE}",
