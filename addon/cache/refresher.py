@@ -24,7 +24,7 @@ from tersewire.addon.wire.usage import Usage
 
 _TOO_LATE_SECONDS = 2  # before the expiry; a refresh that arrives after it is billed as a write
 _MOST_WATCHES, _MOST_BYTES = 200, 64 * 2**20
-_MOST_OUTPUT = 1  # tokens; more means that the host ran the model after all
+_MOST_OUTPUT = 16  # tokens; more means that the host ran the model after all
 
 
 @dataclass(slots=True, eq=False)
