@@ -292,7 +292,7 @@ def test_the_playground_sends_what_the_proxy_would(page, control, provider):
     expect(page.get_by_label("Model", exact=True)).to_have_value("claude-sonnet-4-5")
     page.get_by_label("Command", exact=True).fill("./fetch")
     page.get_by_label("Open a file").set_input_files({"name": "a", "mimeType": "text/plain", "buffer": output.encode()})
-    expect(page.get_by_role("textbox", name="Text", exact=True)).to_have_value(output.replace("\r", "␍"))
+    expect(page.get_by_role("textbox", name="Text", exact=True)).to_have_value(output.replace("\r", "⇤"))
     with page.expect_response("**/preview") as answered:
         click(page, "Compress")
     previewed = answered.value.json()

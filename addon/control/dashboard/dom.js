@@ -23,7 +23,7 @@ export function fill(element, ...children) {
 
 export function pageHead(title, text, ...controls) {
   document.title = `${title} · Tersewire`;
-  return h("div.head", h("div", h("h1", title), text && h("p.soft", text)), h("div.row", controls));
+  return h("div.head", h("div", h("h1", title), text && h("p.soft", text)), controls.some(Boolean) && h("div.row", controls));
 }
 
 /** `title` may be [title, ...controls]. */

@@ -1,8 +1,7 @@
 // A text area that keeps carriage returns. A browser would turn each into a line end, and the result would differ.
 
 import { h } from "./dom.js";
-
-const RETURN = "␍";
+import { RETURN } from "./format.js";
 
 export function exactText(label, rows) {
   const write = (text) => (area.value = text.replaceAll("\r", RETURN));

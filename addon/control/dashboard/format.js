@@ -77,5 +77,7 @@ export function moment(seconds) {
   return `${day(seconds)}, ${clock(seconds)}`;
 }
 
+export const RETURN = "⇤"; // few fonts have the control pictures
+
 /** Shows the control characters that a terminal would have obeyed. */
-export const visible = (text) => text.replace(/[\0-\x08\x0b-\x1f]/g, (char) => String.fromCharCode(0x2400 + char.charCodeAt(0)));
+export const visible = (text) => text.replace(/[\0-\x08\x0b-\x1f]/g, (char) => (char === "\r" ? RETURN : `^${String.fromCharCode(64 + char.charCodeAt(0))}`));

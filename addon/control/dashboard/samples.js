@@ -38,9 +38,10 @@ const PROSE = {
 };
 const LONG_PROSE = {
   ...PROSE,
-  text: AREAS.map(
-    (area, n) =>
-      `The team that looks after the ${area} service met this week to talk about the slow pages that customers have been reporting. ` +
+  text: times(
+    18, // LLMLingua leaves text under 2,000 tokens alone
+    (n) =>
+      `The team that looks after the ${AREAS[n % 6]} service met in week ${n + 1} to talk about the slow pages that customers have been reporting. ` +
       `Most of the delay appears to come from a query which is run once for every item on the page, and which takes about ${12 + 5 * n} milliseconds each time. ` +
       "Nobody wants to add another cache before the cause is properly understood, since the last one hid a fault for several months. " +
       "The plan is therefore to measure the query under a realistic load, to compare the results with those of the previous release, " +

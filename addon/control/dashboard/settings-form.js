@@ -7,6 +7,7 @@ import { table } from "./lists.js";
 import { objectFields, resolved, same, valueAt } from "./schema-form.js";
 
 const ROUTE = "settings/compression";
+const WITHOUT_EFFECT = ["rtkConfig.enabled", "cavemanConfig.enabled", "ultra.enabled"];
 
 export async function loadSettings() {
   const [values, schema, catalogue] = await Promise.all([api(ROUTE), api("settings/schema"), api("compression/engines")]);
@@ -53,7 +54,7 @@ export async function loadSettings() {
 
   /** A form for what is under one key. */
   const section = (key, custom) => {
-    const names = Object.keys(resolved(schema, schema.properties[key]).properties).filter((each) => each in values[key]);
+    const names = Object.keys(resolved(schema, schema.properties[key]).properties).filter((each) => each in values[key] && !WITHOUT_EFFECT.includes(`${key}.${each}`));
     return edit(objectFields(schema, schema.properties[key], values[key], { keys: names, custom, path: [key] }));
   };
 

@@ -52,6 +52,9 @@ export function sampleCard(engine, model = () => undefined) {
 }
 
 function nothingChanged({ mode, skippedReasons }) {
+  if (skippedReasons.some((reason) => reason.startsWith("llmlingua: model_"))) {
+    return empty("The model is not ready", "A preview downloads nothing. Run ", h("code", "tersewire models pull"), ", then try again.");
+  }
   return empty("Nothing changed", mode === "off" ? "This model's calls go out as they came." : words(skippedReasons.join("; ")));
 }
 

@@ -13,8 +13,8 @@ export default async function ccr({ query }) {
     const { hash, conversations } = cut;
     const scope = conversations.length
       ? [
-          `${counted(conversations.length, "conversation holds", "conversations hold")} its marker, and must go with it: ${conversations.map((id) => id.slice(0, 8)).join(", ")}. All their text and cuts are deleted. Their figures stay.`,
-          "One that is resumed loses the provider's cache once, and recent Claude models may refuse its earlier thinking.",
+          `Its marker stands in ${counted(conversations.length, "conversation")} (${conversations.map((id) => id.slice(0, 8)).join(", ")}), whose text and other cuts are deleted with it. The figures stay.`,
+          "A conversation that is then resumed loses the provider's cache once, and recent Claude models may refuse its earlier thinking.",
         ]
       : "Only this cut goes.";
     if (!(await confirmed(`Delete the cut ${hash.slice(0, 8)}?`, scope, "Delete"))) return null;
