@@ -4,8 +4,9 @@ from pathlib import Path
 from mitmproxy.contentviews import Metadata
 from mitmproxy.io import read_flows_from_paths
 
+from support.model import Refuse
 from support.proxy import eventually
-from support.talk import Talk, json_output
+from support.talk import Talk, json_output, long_log
 from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
 from tersewire.addon.proxy.views import Difference
@@ -76,3 +77,20 @@ def test_every_route_tool_and_setting_is_in_the_manual():
     ]
     assert [name for name in names if f"`{name}`" not in api] == []
     assert [key for key in Settings.model_json_schema()["properties"] if f"`{key}`" not in settings] == []
+
+
+def test_a_calls_view_holds_our_tool_and_the_text_of_a_retry(control, provider):
+    def blocks():
+        calls = control.api("GET", "/api/context/calls?model=claude-retried&order=asc").json()["calls"]
+        return [control.api("GET", f"/api/context/calls/{call['id']}").json()["blocks"] for call in calls]
+
+    talk = Talk(control, provider, "claude-retried")
+    talk.headers = {"x_omniroute_compression": "rtk"}
+    talk.run("docker logs retried", long_log("retried"))
+    provider.script(Refuse(529))
+    assert talk.post().status_code == 529
+    [sent] = talk.finish()
+    eventually(lambda: len(blocks()) == 3)
+    first, _refused, retry = blocks()
+    assert any(block["cause"] == "added" and "ccr_retrieve" in block["sent"] for block in first)
+    assert (long_log("retried"), sent) in [(block["original"], block["sent"]) for block in retry]

@@ -49,8 +49,40 @@ const LONG_PROSE = {
   ).join("\n\n"),
 };
 
-const SAMPLES = { rtk: TESTS, standard: PROSE, caveman: PROSE, ultra: LONG_PROSE, llmlingua: LONG_PROSE, omniglyph: LOG, aggressive: LOG, ccr: { ...LOG, kind: "prose" } };
-SAMPLES.headroom = SAMPLES.ionizer = output("curl localhost/orders", [JSON.stringify(times(240, (n) => ({ id: 7000 + n, area: AREAS[n % 6], state: "open" })), null, 2)]);
-SAMPLES.lite = output("./deploy", times(12, (n) => `\x1b[32mdone\x1b[0m \x1b[1m${AREAS[n % 6]}\x1b[0m step ${n + 1} of 12`));
+const ROWS = output("curl localhost/orders", [JSON.stringify(times(240, (n) => ({ id: 7000 + n, area: AREAS[n % 6], state: "open" })), null, 2)]);
+const COLOURED = output("./deploy", times(12, (n) => `\x1b[32mdone\x1b[0m \x1b[1m${AREAS[n % 6]}\x1b[0m step ${n + 1} of 12`));
+const PAGE = output("curl -s https://shop.example/notes", [
+  "<!doctype html><html><head><title>Notes</title><style>p { margin: 0 }</style></head><body>",
+  ...LONG_PROSE.text.split("\n\n", 6).map((text, n) => `<div class="note note-${n} wide" data-id="${n}"><h2>Week ${n + 1}</h2><p class="body">${text}</p></div>`),
+  "</body></html>",
+]);
+
+/** A request in which one tool is called again and again, with these results. */
+function request(name, input, results) {
+  const turn = (content, n) => [
+    { role: "assistant", content: [{ type: "tool_use", id: `call_${n}`, name, input }] },
+    { role: "user", content: [{ type: "tool_result", tool_use_id: `call_${n}`, content }] },
+  ];
+  return { kind: "request", command: "", text: JSON.stringify([{ role: "user", content: "Check the orders." }, ...results.flatMap(turn)], null, 1) };
+}
+
+const REPORT = LOG.text.split("\n", 30).join("\n");
+const tree = (n) => `  - generic [ref=e${3 * n + 2}]:\n    - generic [ref=e${3 * n + 3}]:\n      - link "Order ${7000 + n}" [ref=e${3 * n + 4}] [cursor=pointer]:\n        - /url: /orders/${7000 + n}`;
+const SAMPLES = {
+  lite: COLOURED,
+  rtk: TESTS,
+  standard: PROSE,
+  caveman: PROSE,
+  ultra: LONG_PROSE,
+  llmlingua: LONG_PROSE,
+  omniglyph: LOG,
+  aggressive: LOG,
+  ccr: { ...LOG, kind: "prose" },
+  headroom: ROWS,
+  ionizer: ROWS,
+  readable: PAGE,
+  "session-dedup": request("Bash", { command: "./report" }, [REPORT, REPORT]),
+  accessibility: request("mcp__playwright__browser_snapshot", {}, [["### Page state", "- Page Snapshot:", "```yaml", "- main [ref=e1]:", ...times(40, tree), "```"].join("\n")]),
+};
 
 export const sampleFor = (modeOrEngine) => SAMPLES[modeOrEngine] ?? SEARCH;

@@ -45,12 +45,13 @@ class StatsQuery(Config):
     since: str = Field(default="7d", max_length=40, description="24h, 7d, 30d or all.")
 
 
-def compression_status(store: Store, settings: LiveSettings, accountant: Accountant) -> Json:
+def compression_status(store: Store, settings: LiveSettings, accountant: Accountant, caller: Key) -> Json:
     """Gives the compression settings, the saving so far and the use of the provider's cache."""
     now = settings.refresh().planner.settings
     accountant.flush()
     strategy = settings.plan(Target()).mode if now.enabled else now.default_mode
-    return {"enabled": now.enabled, "strategy": strategy, "settings": _five_of(now)} | queries.status(store)
+    figures = queries.status(store, principal=whose_calls(caller))
+    return {"enabled": now.enabled, "strategy": strategy, "settings": _five_of(now)} | figures
 
 
 def compression_configure(settings: LiveSettings, arguments: Configuration) -> Json:

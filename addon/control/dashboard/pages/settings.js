@@ -1,5 +1,5 @@
 import { api } from "../api.js";
-import { card, folded, h, pageHead } from "../dom.js";
+import { card, folded, h, link, pageHead } from "../dom.js";
 import { table } from "../lists.js";
 import { pipelineEditor } from "../pipeline-editor.js";
 import { choice, resolved } from "../schema-form.js";
@@ -33,7 +33,7 @@ export default async function settingsPage() {
     const isOneSection = keys?.length === 1 && resolved(schema, schema.properties[keys[0]]).properties;
     return keys && h("div", { id: keys[0] }, settingsCard(title, about, isOneSection ? settings.section(keys[0]) : settings.keys(keys)));
   };
-  const engine = ({ id, description, settingsKey }) => h("details", h("summary", h("strong", id), " ", h("span.soft", description)), settings.section(settingsKey));
+  const engine = ({ id, description, settingsKey }) => h("details", h("summary", h("strong", id), " ", h("span.soft", description)), h("div.stack", link(`/dashboard/playground?mode=engine:${id}`, "Try it in the playground"), settings.section(settingsKey)));
   const modeTable = () => table("Modes", [["Mode", (mode) => h("code", mode.id)], ["What it does", (mode) => mode.description, "wrap"]], modes);
   return [
     pageHead("Settings", "A change needs no restart. Turning compression off costs each open conversation one cache miss."),
