@@ -127,7 +127,7 @@ async def test_a_missing_scope_and_a_wrong_argument_are_tool_errors(control, new
         assert "did you mean 'limit'" in await call("ccr_list", limt=3)
         assert "did you mean 'omniroute_ccr_list'" in await call("ccr_lists")
         assert "not a period" in await call("compression_combo_stats", since="soon")
-        assert (await call("compression_status"))["enabled"]
+        assert (await call("compression_status"))["analytics"]["totalRequests"] == 0  # none of the calls is this key's
 
 
 @pytest.mark.parametrize("path", [STREAM, "/api/mcp/sse"])
