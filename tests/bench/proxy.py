@@ -11,7 +11,6 @@ import sys
 import tempfile
 import threading
 import time
-from hashlib import sha256
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -65,12 +64,15 @@ class Bare:
 
 
 def body_of(prompt, results):
+    """As an agent sends it: with a cache mark on its last block, and its tools after its messages."""
     messages = [{"role": "user", "content": prompt}]
     for number, (command, output) in enumerate(results):
         call = {"type": "tool_use", "id": f"call_{number}", "name": "Bash", "input": {"command": command}}
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": output}
         messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
-    return json.dumps({"model": "claude-sonnet-4-5", "tools": TOOLS, "messages": messages}).encode()
+    if results:
+        result["cache_control"] = {"type": "ephemeral"}
+    return json.dumps({"model": "claude-sonnet-4-5", "messages": messages, "tools": TOOLS}).encode()
 
 
 def result(number):
@@ -118,16 +120,42 @@ def calls(ours, bare):
 
 
 def turn_1000(ours, bare):
-    results, link, bare_link = [result(n) for n in range(1020)], connect(ours), connect(bare)
-    timed(link, body_of("Long task", results[:999]))
-    bodies = [body_of("Long task", results[:turn]) for turn in range(1000, 1020)]
-    added = statistics.median(timed(link, body) - timed(bare_link, body) for body in bodies)
-    began = time.perf_counter()
-    for body in bodies:
-        sha256(json.dumps(json.loads(body)).encode())
-    floor = 1000 * (time.perf_counter() - began) / len(bodies)
+    times, links = {ours: [], bare: []}, {proxy: connect(proxy) for proxy in (ours, bare)}
+    tasks = {f"Long task {task}": [result(10_000 * task + n) for n in range(1030)] for task in range(4)}
+    for turn in range(999, 1030):
+        for prompt, results in tasks.items():
+            body = body_of(prompt, results[:turn])
+            for proxy in times:
+                times[proxy].append(timed(links[proxy], body))
+    p50, bare_p50 = (statistics.median(each[len(tasks) :]) for each in times.values())
+    print(f"Turn 1,000 ({len(body) / 1e6:.1f} MB), four conversations in turn: p50 {p50:.1f} ms", end="")
+    print(f", {p50 / bare_p50:.2f} times mitmdump's {bare_p50:.1f}; the first sight of one, {times[ours][0]:.0f} ms")
+
+
+def unseen_histories(ours, _bare):
+    """As after the restart of a busy server with a new store."""
+    bodies = [body_of(f"Task {task}", [result(1000 * task + n) for n in range(530)]) for task in range(30)]
+    headers, peak = [], [0]
+
+    def call(body):
+        link = connect(ours)
+        link.request("POST", "/v1/messages", body)
+        headers.append(link.getresponse().headers["x-omniroute-compression"])
+
+    def all_at_once():
+        threads = [threading.Thread(target=call, args=(body,)) for body in bodies]
+        for thread in threads:
+            thread.start()
+        while any(thread.is_alive() for thread in threads):
+            peak[0] = max(peak[0], sum(megabytes(ours.process.pid)))
+            time.sleep(0.05)
+
+    timed(connect(ours), body_of("Warm", [result(n) for n in range(3)]))
+    began, beside = time.perf_counter(), tiny_calls_beside(ours, all_at_once)
+    shares = [int(after) / int(before) for before, after in re.findall(r"tokens=(\d+)->(\d+)", " ".join(headers))]
+    print(f"30 unseen histories of {len(bodies[0]) / 1e3:.0f} KB took {time.perf_counter() - began:.1f} s", end="")
     print(
-        f"Turn 1,000 ({len(bodies[0]) / 1e6:.1f} MB): {added:.0f} ms added; a parse, hash and write is {floor:.0f} ms"
+        f"; {len(shares)} were compressed, to {min(shares):.0%} to {max(shares):.0%}; {peak[0]:.0f} MB at most; {beside}"
     )
 
 
@@ -147,7 +175,7 @@ def large_log(ours, _bare):
     for mode in ("stacked", "rtk"):
         timed(connect(ours), body_of("Warm", [("./worker", long_log())]), mode)
         small, large = (body_of(mode, [("./worker", long_log(f"w{size}", size * 20_000))]) for size in (1, 10))
-        took = [timed(connect(ours), body, mode) for body in (small, large)]
+        took = [timed(connect(ours), body, mode) for body in (large, small)][::-1]  # the large one starts a process
         again = large.replace(b"w10", b"x10")
         beside = tiny_calls_beside(ours, lambda again=again, mode=mode: timed(connect(ours), again, mode))
         print(f"A new log, {mode}: 1 MB {took[0]:.0f} ms, {len(large) / 1e6:.0f} MB {took[1]:.0f} ms; {beside}")
@@ -185,19 +213,21 @@ def streaming(ours, bare):
 
 def memory(ours, bare):
     link, bare_link = connect(ours), connect(bare)
-    for number in range(50_001):
+    for number in range(20_001):
         body = body_of(f"Task {number // 10}", [result(number // 10 * 10 + n) for n in range(number % 10)])
         timed(link, body)
         if number <= 1000:
             timed(bare_link, body)
-        if number in (1000, 10_000, 20_000, 35_000, 50_000):
-            own, counter = megabytes(ours.process.pid)
-            print(f"After {number:,} calls: {own:.0f} MB, and {counter:.0f} in the token counter's process")
+        if number in (1000, 10_000, 20_000):
+            own, children = megabytes(ours.process.pid)
+            print(f"After {number:,} calls: {own:.0f} MB, and {children:.0f} in child processes")
     print(f"mitmdump after 1,000 calls: {megabytes(bare.process.pid)[0]:.0f} MB")
 
 
 def main(folder, names):
-    parts = {part.__name__: part for part in (calls, turn_1000, large_log, llmlingua, streaming, memory)}
+    parts = {
+        part.__name__: part for part in (calls, turn_1000, unseen_histories, large_log, llmlingua, streaming, memory)
+    }
     listener = socket.create_server(("127.0.0.1", 0))
     multiprocessing.Process(target=provide, args=(listener,), daemon=True).start()
     upstream = f"http://127.0.0.1:{listener.getsockname()[1]}"
