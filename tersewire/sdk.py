@@ -61,7 +61,7 @@ class Tersewire:
         self, text: str, *, command: str = "", tool: str = "tool", arguments: Mapping[str, Any] | None = None
     ) -> str:
         """One tool result, shortened. Name the shell `command` that printed it, or the `tool` and its `arguments`."""
-        settings = self._background.calls.rewriter.settings
+        settings = self._background.calls.settings
         plan, call = settings.plan(Target()), Call("Bash", {"command": command}) if command else None
         context = Context(data_dir=settings.store.data_dir, project_dir=Path.cwd())
         context = replace(context, excluded=plan.excluded, tool_kinds=plan.tool_kinds)
@@ -96,10 +96,8 @@ class Tersewire:
 
     def _claim(self, outgoing: httpx2.Request) -> Request | None:
         """If it is a call to a model, gives it without its content."""
-        endpoint = endpoints.find(outgoing.url.host, path := outgoing.url.raw_path.decode())
-        if endpoint is None or outgoing.method != "POST":
-            return None
-        return replace(Request.of(endpoint, path, outgoing.headers), project=self._project)
+        request = Request.of(outgoing.url.host, outgoing.url.raw_path.decode(), outgoing.headers)
+        return replace(request, project=self._project) if request and outgoing.method == "POST" else None
 
 
 class _Background:
@@ -110,7 +108,7 @@ class _Background:
         self.process, self.calls = os.getpid(), Calls(store, LiveSettings(store, config, mode))
         self.loop = asyncio.new_event_loop()
         threading.Thread(target=self.loop.run_forever, name="tersewire", daemon=True).start()
-        self.loop.call_soon_threadsafe(self.calls.start)
+        self.calls.start()
 
     def submit[T](self, work: Coroutine[Any, Any, T]) -> Future[T]:
         return asyncio.run_coroutine_threadsafe(work, self.loop)

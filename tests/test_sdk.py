@@ -85,11 +85,11 @@ def test_the_async_sdks_stream(cutting, provider):
 
 def test_a_framework(cutting, provider):
     backend = AnthropicProvider(base_url=provider.url, api_key="dummy", http_client=async_http(cutting))
-    agent = Agent(AnthropicModel("claude-sonnet-4-5", provider=backend))
+    agent = Agent(AnthropicModel("claude-opus-5-5", provider=backend))
 
     @agent.tool_plain
-    def list_orders() -> list[dict]:
-        return json.loads(json_output())
+    def list_orders() -> dict:
+        return {"orders": json.loads(json_output())}
 
     async def main():
         async with agent.run_stream("List the orders.") as run:

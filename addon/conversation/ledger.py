@@ -17,9 +17,9 @@ from tersewire.addon.conversation.chain import HASH_BYTES
 from tersewire.addon.conversation.rows import REBASE, ROUNDS
 from tersewire.addon.recent import Recent
 from tersewire.addon.store import StaleError, Store, StoreError
+from tersewire.addon.store.folders import BACKLOG_FILES
 from tersewire.addon.store.ledger import Entry, Page, Pointer, Row
 
-BACKLOG_FILES = "unsaved-*.msgpack"
 _MOST_WAITING = 50_000
 _ITEM_BYTES, _LEAST_BOOK_BYTES = 300, 32_000  # what Python spends besides the values
 _UNSAVED = 2**62  # a version above all of the store's

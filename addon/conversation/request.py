@@ -4,9 +4,10 @@ import math
 import re
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from typing import Self
 
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
@@ -17,6 +18,7 @@ from tersewire.addon.faults import Faults
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store.ledger import Entry
+from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.json_text import Json
@@ -78,6 +80,22 @@ class Request:
     most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
     apart: bool = False  # a huge block goes to a child process
     at: float = field(default_factory=lambda: time.time())
+
+    @classmethod
+    def of(cls, host: str, path: str, headers: MutableMapping[str, str]) -> Self | None:
+        """Takes our header off a provider's request. If it is a call to a model, gives it without its content."""
+        authorization = headers.get("authorization", "")
+        asked = "" if COMPRESSION_HEADER in authorization else headers.pop(COMPRESSION_HEADER, "")  # signed, it stays
+        if (endpoint := endpoints.find(host, path)) is None:
+            return None
+        return cls(
+            endpoint,
+            b"",
+            encoding=headers.get("content-encoding", ""),
+            header=asked,
+            flat_rate=endpoint.is_flat_rate(authorization),
+            skip_reason="signed" if authorization.startswith("AWS4-") or "X-Amz-Signature=" in path else "",
+        )
 
     @property
     def is_trial(self) -> bool:

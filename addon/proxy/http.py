@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from mitmproxy import ctx, http
 
 from tersewire.addon.conversation import apart
+from tersewire.addon.conversation.calls import Calls
 from tersewire.addon.conversation.exchange import Exchange
 from tersewire.addon.conversation.http_reply import Head, HttpReply, Tap, with_values
 from tersewire.addon.conversation.request import COMPRESSION_HEADER, Request
-from tersewire.addon.proxy.calls import Calls
+from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.relay import Relay
@@ -126,7 +127,7 @@ class HttpCalls:
 
 
 def _own_reply(flow: http.HTTPFlow, call: _OpenFlow) -> HttpReply:
-    return HttpReply(call.exchange, call.calls.upstream.route(flow, call.fields).post, call.calls.workers.run)
+    return HttpReply(call.exchange, upstream.route(flow, call.fields).post, call.calls.workers.run)
 
 
 async def _remedy(flow: http.HTTPFlow, call: _OpenFlow, refusal: http.Response) -> None:

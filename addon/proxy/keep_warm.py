@@ -9,10 +9,10 @@ from mitmproxy import http
 from tersewire.addon.analytics.prices import tariff_of
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cache.refresher import Watch
+from tersewire.addon.conversation.calls import Calls
 from tersewire.addon.conversation.http_reply import HeaderFields
 from tersewire.addon.conversation.request import Rewrite
-from tersewire.addon.proxy.calls import Calls
-from tersewire.addon.proxy.upstream import Route
+from tersewire.addon.proxy import upstream
 from tersewire.addon.wire.cache_rules import refresh_of
 from tersewire.addon.wire.encoding import Decoder
 from tersewire.addon.wire.endpoints import ANTHROPIC
@@ -33,7 +33,7 @@ def keep_warm(calls: Calls, rewrite: Rewrite, flow: http.HTTPFlow, fields: Heade
     if visit.no_refresh:
         calls.refresher.decline(visit.no_refresh)
         return
-    route = calls.upstream.route(flow, [field for field in fields if field[0].lower() != b"content-encoding"])
+    route = upstream.route(flow, [field for field in fields if field[0].lower() != b"content-encoding"])
     send = partial(_refresh, route, rewrite.body, rewrite.request.encoding, rewrite.headers)
     record = CallRecord(call.at, call.principal, call.provider, call.model, call.wire, call.mode, call.source, own=True)
     record.conversation, record.project = call.conversation, call.project
@@ -43,7 +43,9 @@ def keep_warm(calls: Calls, rewrite: Rewrite, flow: http.HTTPFlow, fields: Heade
     calls.refresher.watch(Watch(visit.seen, visit.prefix, record, dollars / 1e6, send, len(rewrite.body), session))
 
 
-async def _refresh(route: Route, sent: bytes, encoding: str, headers: dict[str, str]) -> tuple[int, Usage | None]:
+async def _refresh(
+    route: upstream.Route, sent: bytes, encoding: str, headers: dict[str, str]
+) -> tuple[int, Usage | None]:
     status = 0
     with suppress(ConnectionError, TimeoutError, *MALFORMED):
         body = await asyncio.to_thread(lambda: refresh_of(Decoder(encoding, MAX_REQUEST_BYTES).feed(sent)))

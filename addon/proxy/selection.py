@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
 
-from tersewire.addon.conversation.request import COMPRESSION_HEADER, LOCAL_PRINCIPAL, Request
+from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
 from tersewire.addon.proxy.interception import Interception
-from tersewire.addon.wire import endpoints
 
 
 class Selection:
@@ -34,23 +34,10 @@ class Selection:
 
     def claim(self, flow: http.HTTPFlow) -> Request | None:
         """Takes our header off a provider's request. If it is a call of the agent, gives it without its content."""
-        headers = flow.request.headers
-        authorization = headers.get("authorization", "")
-        asked = (
-            "" if COMPRESSION_HEADER in authorization else headers.pop(COMPRESSION_HEADER, "")
-        )  # if signed, it stays
-        endpoint = endpoints.find(flow.request.pretty_host, flow.request.path)
+        headers, metadata = flow.request.headers, flow.metadata
+        request = Request.of(flow.request.pretty_host, flow.request.path, headers)
         matches = (pattern.search(headers.get(name, "")) for name, pattern in self._agent_headers)
-        if endpoint is None or (self._agent_headers and not any(matches)):
+        if request is None or (self._agent_headers and not any(matches)):
             return None
-        is_signed = authorization.startswith("AWS4-") or "X-Amz-Signature=" in flow.request.path
-        return Request(
-            endpoint,
-            b"",
-            principal=flow.metadata.get("tersewire_principal", LOCAL_PRINCIPAL),
-            project=flow.metadata.get("tersewire_project", ""),
-            encoding=headers.get("content-encoding", ""),
-            header=asked,
-            flat_rate=endpoint.is_flat_rate(authorization),
-            skip_reason="signed" if is_signed else "",
-        )
+        principal, project = metadata.get("tersewire_principal", LOCAL_PRINCIPAL), metadata.get("tersewire_project", "")
+        return replace(request, principal=principal, project=project)

@@ -4,6 +4,7 @@ import ssl
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import TYPE_CHECKING
 
 from mitmproxy import ctx, http
@@ -45,29 +46,22 @@ class Route:
             raise ConnectionError(f"the connection to the provider failed ({reason})") from error
 
 
-class Upstream:
-    def __init__(self) -> None:
-        self._clients: dict[str | None, httpx2.AsyncClient] = {}
+def route(flow: http.HTTPFlow, fields: HeaderFields) -> Route:
+    request, headers, options = flow.request, end_to_end(fields), ctx.options
+    if "host" not in request.headers and request.host_header:  # HTTP/2
+        headers.insert(0, (b"host", request.host_header.encode()))
+    is_reverse = isinstance(flow.client_conn.proxy_mode, ReverseMode)
+    trusted = options.ssl_verify_upstream_trusted_ca, options.ssl_verify_upstream_trusted_confdir
+    return Route(_client(_proxy(flow), *trusted), request.url, headers, None if is_reverse else flow.client_conn.sni)
 
-    def route(self, flow: http.HTTPFlow, fields: HeaderFields) -> Route:
-        request, headers = flow.request, end_to_end(fields)
-        if "host" not in request.headers and request.host_header:  # HTTP/2
-            headers.insert(0, (b"host", request.host_header.encode()))
-        is_reverse = isinstance(flow.client_conn.proxy_mode, ReverseMode)
-        return Route(self._client(_proxy(flow)), request.url, headers, None if is_reverse else flow.client_conn.sni)
 
-    def _client(self, proxy: str | None) -> "httpx2.AsyncClient":
-        import httpx2  # slow to import, and most runs never need it
+@cache
+def _client(proxy: str | None, ca_file: str | None, ca_folder: str | None) -> "httpx2.AsyncClient":
+    import httpx2  # slow to import, and most runs never need it
 
-        if proxy not in self._clients:
-            options = ctx.options
-            trust = ssl.create_default_context(
-                cafile=options.ssl_verify_upstream_trusted_ca, capath=options.ssl_verify_upstream_trusted_confdir
-            )
-            trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # as mitmproxy, or a company's CA would work only there
-            unbounded = httpx2.Limits(max_connections=None)
-            self._clients[proxy] = httpx2.AsyncClient(verify=trust, proxy=proxy, trust_env=False, limits=unbounded)
-        return self._clients[proxy]
+    trust = ssl.create_default_context(cafile=ca_file, capath=ca_folder)
+    trust.verify_flags &= ~ssl.VERIFY_X509_STRICT  # as mitmproxy, or a company's CA would work only there
+    return httpx2.AsyncClient(verify=trust, proxy=proxy, trust_env=False, limits=httpx2.Limits(max_connections=None))
 
 
 def _proxy(flow: http.HTTPFlow) -> str | None:

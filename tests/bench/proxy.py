@@ -154,9 +154,8 @@ def unseen_histories(ours, _bare):
     began, beside = time.perf_counter(), tiny_calls_beside(ours, all_at_once)
     shares = [int(after) / int(before) for before, after in re.findall(r"tokens=(\d+)->(\d+)", " ".join(headers))]
     print(f"30 unseen histories of {len(bodies[0]) / 1e3:.0f} KB took {time.perf_counter() - began:.1f} s", end="")
-    print(
-        f"; {len(shares)} were compressed, to {min(shares):.0%} to {max(shares):.0%}; {peak[0]:.0f} MB at most; {beside}"
-    )
+    print(f"; {len(shares)} were compressed, to {min(shares):.0%} to {max(shares):.0%}", end="")
+    print(f"; {peak[0]:.0f} MB at most; {beside}")
 
 
 def tiny_calls_beside(proxy, work):

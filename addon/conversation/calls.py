@@ -1,19 +1,23 @@
-"""What every call goes through, over HTTP or a WebSocket: rewriting under a deadline, and the record of its end."""
+"""What every call goes through, by any transport: rewriting under a deadline, and the record of its end."""
 
 import asyncio
 import logging
+import threading
 import time
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from tersewire.addon.analytics.accountant import Accountant
 from tersewire.addon.cache.refresher import Refresher
+from tersewire.addon.conversation import apart
 from tersewire.addon.conversation.exchange import Exchange
 from tersewire.addon.conversation.request import Deadline, Request, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
-from tersewire.addon.proxy.upstream import Upstream
-from tersewire.addon.proxy.workers import Workers
+from tersewire.addon.conversation.workers import Workers
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.store import Store, StoreError
 from tersewire.addon.store.ledger import Entry
 
 # A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
@@ -22,6 +26,8 @@ _THREADS, _THREADS_FOR_LARGE_WORK = 32, 2
 _LONGEST_QUEUE_SECONDS = 60  # after that, only what was sent before is changed
 _GRACE_SECONDS = 1.0  # for the step in hand to end once the engines' time is up
 _LEDGER_ONLY_SECONDS = 20
+_UPKEEP_SECONDS, _TIDY_SECONDS = 1, 600
+_TIDY_WAIT_SECONDS = 2  # at the exit, so that old text expires under short runs too
 
 logger = logging.getLogger(__name__)
 
@@ -29,12 +35,30 @@ logger = logging.getLogger(__name__)
 class Calls:
     """Its methods belong on the event loop, and none of them raises."""
 
-    def __init__(self, rewriter: Rewriter, accountant: Accountant) -> None:
-        self.rewriter, self.workers, self.upstream = rewriter, Workers(_THREADS), Upstream()
-        self.refresher = Refresher(rewriter.caches, rewriter.settings, accountant.record)
+    def __init__(self, store: Store, settings: LiveSettings) -> None:
+        self.store, self.settings, self.accountant = store, settings, Accountant(store, settings)
+        self.rewriter = Rewriter(store, settings, backlog_folder=store.data_dir)
+        self.refresher = Refresher(self.rewriter.caches, settings, self.accountant.record)
+        self.workers, self._large_work = Workers(_THREADS), Workers(_THREADS_FOR_LARGE_WORK)
         self.count = 0  # of calls to a provider
-        self._accountant, self._large_work = accountant, Workers(_THREADS_FOR_LARGE_WORK)
+        self._has_stopped = threading.Event()
+        self._upkeep = [
+            threading.Thread(target=job, name="upkeep", daemon=True) for job in (self._tidy, self._catch_up)
+        ]
         self._stalled: Counter[str] = Counter()  # engines that have not come back, which no request waits for again
+
+    def start(self) -> None:
+        for thread in self._upkeep:
+            thread.start()
+
+    def stop(self) -> None:
+        """Stores what is left, and closes the store."""
+        self._has_stopped.set()
+        self.refresher.close()
+        self.rewriter.ledger.close()
+        self.accountant.close()
+        self._upkeep[0].join(_TIDY_WAIT_SECONDS)
+        self.store.close()
 
     async def open(self, request: Request) -> Exchange:
         began = time.perf_counter()
@@ -53,11 +77,25 @@ class Calls:
         if not exchange.rewrite.request.endpoint.only_counts:
             exchange.finish(status)
             self.count += 1
-            self._accountant.record(exchange.rewrite.record)
+            self.accountant.record(exchange.rewrite.record)
+
+    def _tidy(self) -> None:
+        while True:
+            with suppress(StoreError):  # the store has counted it
+                current = self.settings.current()
+                self.store.upkeep.tidy(current.retention_days, current.max_store_megabytes)
+            if self._has_stopped.wait(_TIDY_SECONDS):
+                return
+
+    def _catch_up(self) -> None:
+        self.settings.prewarm()
+        while not self._has_stopped.wait(_UPKEEP_SECONDS):
+            self.rewriter.ledger.flush()
+            apart.end_idle_child()
 
     async def _rewrite(self, request: Request) -> Rewrite | str:
         """Or the reason that there is none."""
-        workers, seconds = self.workers, self.rewriter.settings.current().engine_timeout_seconds
+        workers, seconds = self.workers, self.settings.current().engine_timeout_seconds
         try:
             rewrite = await self._attempt(workers, replace(request, most_unseen_bytes=MOST_UNSEEN_BYTES), seconds)
         except TooMuchUnseenError:
@@ -87,7 +125,7 @@ class Calls:
             raise
         except Exception as error:
             logger.exception("A request could not be rewritten")
-            self.rewriter.faults.report("rewriter_failed", type(error).__name__)
+            self.store.faults.report("rewriter_failed", type(error).__name__)
             return "failed"
 
     def _abandon(self, workers: Workers, running: asyncio.Future[Rewrite], deadline: Deadline) -> None:
@@ -96,4 +134,4 @@ class Calls:
         self._stalled[engine_id] += 1
         running.add_done_callback(lambda _done: self._stalled.subtract([engine_id]))
         workers.make_up_for(running)
-        self.rewriter.faults.report("timed_out", f"{engine_id or 'a rewrite'} did not finish in time")
+        self.store.faults.report("timed_out", f"{engine_id or 'a rewrite'} did not finish in time")
