@@ -13,8 +13,11 @@ _COLOUR = r"(?:\x1b\[[\d;]*m)*"
 _HUNK = re.compile(rf"\n{_COLOUR}(?:@@+ -\d+(?:,\d+)? [-+]\d|diff --git )")
 _SNAPSHOT_NODE = re.compile(r"\[ref=(?:f\d+)?e\d+\]|\n *uid=\d+_\d+ ")
 _JSON_START = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:[\[\]{"]|(?:-?[\d.]+|true|false|null)\s*[,\]]))')
-_OPENS_DATA = re.compile(r"^\ufeff?[\[{(]|\[ref=", re.MULTILINE)
-_NAMES_DATA_FILE = re.compile(r" (?!https?:)\S*\.(?:\w*json\w?|ipynb|ya?ml|lock|txt|har|map|\w+rc)\b")
+_OPENS_DATA = re.compile(r"""^\ufeff?(?:[\[{]\r?$|\[?[\[{(]["'{\[]|\[\(|- \w.*\[ref=)""", re.MULTILINE)
+_SHOWS_A_FILE = re.compile(
+    r" (?:(?:cat|print|read) |file://|(?!https?:|@)\S*\.(?:\w*json\w?|ipynb|ya?ml|lock|txt|har|map|\w+rc)\b)"
+)
+_QUERIES = re.compile(r"(?:jq|gh|curl|wget|https?|xh) (?!.*file://)")
 _HTML_START = re.compile(
     r"\ufeff?\s*+(?:<!--.{0,500}?-->\s*+){0,3}<(?:!doctype html|html[\s>])", re.IGNORECASE | re.DOTALL
 )
@@ -46,7 +49,7 @@ def refine(origin: Origin, text: str) -> Kind:
         return expected
     # A program that we don't know may have printed a file. What it was given to read is then the best hint.
     is_unknown = bool(origin.command) and not origin.reports
-    if is_unknown and _OPENS_DATA.search(text) and any(map(_NAMES_DATA_FILE.search, origin.programs)):
+    if (is_unknown or _JSON_START.match(text)) and _shows_a_file(origin) and _OPENS_DATA.search(text):
         return Kind.FILE
     if _JSON_START.match(text):
         if is_unknown and not _holds_rows(text):
@@ -60,6 +63,10 @@ def refine(origin: Origin, text: str) -> Kind:
         return Kind.SNAPSHOT
     may_be_file = origin.fetches or not origin.reports
     return Kind.FILE if may_be_file and _looks_like_source(text[:_SAMPLE_CHARS]) else expected
+
+
+def _shows_a_file(origin: Origin) -> bool:
+    return any(_SHOWS_A_FILE.search(program) and not _QUERIES.match(program) for program in origin.programs)
 
 
 def _holds_rows(text: str) -> bool:

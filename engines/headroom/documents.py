@@ -14,13 +14,17 @@ _MIN_CHARS_AMONG_TEXT = 200  # a short document in a log is left as the program 
 
 _OPENER = r"""(?:\{[ \t\r]*+["\n]|\[[ \t\r]*+[\n"\[\]{\d-])"""
 _HOLDS_JSON = re.compile(rf"\n\ufeff?{_OPENER}")  # `re` finds a newline far faster than it tries `^`
+# The spaces or the order of keys may be the very difference between two values.
+_COMPARES = re.compile(
+    r"^[^\w\"\n]{0,20}(?:expected|actual|received|got|want|left|right)\b", re.IGNORECASE | re.MULTILINE
+)
 # A line that opens a document, then, unless it also closes it, the indented lines and the closing one.
 _CANDIDATE = re.compile(rf"^(?={_OPENER})(?:.*[\]}}][ \t\r]*+$|.*+(?:\n[ \t].*+)*+\n[\]}}]++[ \t\r]*+$)", re.MULTILINE)
 
 
 @dataclass(slots=True)
 class _Run:
-    """JSON documents with only white space between them, at `text[start:end]`. Several are JSON lines."""
+    """JSON documents on lines that follow each other, at `text[start:end]`. Several are JSON lines."""
 
     start: int
     end: int
@@ -32,12 +36,17 @@ def reason_to_skip(block: Block) -> Skipped | None:
         return Skipped("file_text" if block.kind in (Kind.FILE, Kind.LOG_FILE) else "not_json")
     if len(block.text) > MAX_CHARS:
         return Skipped("too_large")
-    return None if block.kind is Kind.JSON or _HOLDS_JSON.search("\n" + block.text) else Skipped("not_json")
+    if block.kind is Kind.JSON:
+        return None
+    if not _HOLDS_JSON.search("\n" + block.text):
+        return Skipped("not_json")
+    return Skipped("compared_values") if _COMPARES.search(block.text) else None
 
 
 def split(block: Block) -> Iterator[str | tuple[str, list[Value]]]:
     """The block's text in order: other text as it is, and each run of documents as its source and its values."""
     text, position = block.text.removeprefix("\ufeff"), 0
+    yield block.text[: len(block.text) - len(text)]
     for run in _runs(text):
         if block.kind is Kind.JSON or run.end - run.start >= _MIN_CHARS_AMONG_TEXT:
             yield text[position : run.start]
@@ -58,7 +67,7 @@ def _runs(text: str) -> list[_Run]:
             value = parse(candidate[0])
         except ValueError:
             continue
-        if runs and text[runs[-1].end : candidate.start()].isspace():
+        if runs and text[runs[-1].end : candidate.start()] == "\n":
             runs[-1].values.append(value)
             runs[-1].end = candidate.end()
         else:

@@ -143,7 +143,10 @@ def _plain(node: ast.expr) -> Value:
         case ast.Constant(None | bool() | str() as value):
             return value
         case ast.Constant(int() | float()) | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
-            if NOT_A_STRING.fullmatch(number := ast.unparse(node)):
+            number = ast.unparse(node)
+            if len(number) != (node.end_col_offset or 0) - node.col_offset:
+                raise SyntaxError("Python would not have printed this number so")
+            if NOT_A_STRING.fullmatch(number):
                 return number.encode()
         case ast.List(items):
             return [_plain(item) for item in items]

@@ -10,8 +10,11 @@ _STRIKE_THROUGH = re.compile(r"\x1b\[0?9m")
 _BACK_TO_START = re.compile(r"((?:\r|\x1b\[(?:2K|[01]?G)|\n(?:\x1b\[2K)?\x1b\[1?[AF])+)")
 
 _SHARE = re.compile(r"(?<![\d./])(\d{1,3}(?:\.\d{1,9})?) ?%|(?<![\d./])(\d{1,12}) ?/ ?(\d{1,12})(?![\d/.])")
-_MOVING = re.compile(r"[\dkKMG] ?i?B/s|it/s|s/it|\b(?:eta|ETA) +[\d-]|[\u2580-\u259f━]{2}|\[=*> *\]|^[\u2800-\u28ff]")
-_CHANGING = re.compile(r"(?:[kKMG]i?)?B\b|[\W\d_]")
+_SPEED = re.compile(r"[\dkKMG] ?i?B/s|it/s|s/it")
+_BAR = re.compile(r"\b(?:eta|ETA) +[\d-]|[\u2580-\u259f━]{2}|\[=*> *\]")
+_SPINNER = re.compile(r" *[\u2800-\u28ff]")
+# Digits that follow a letter are part of a name.
+_CHANGING = re.compile(r"(?:[kKMG]i?)?B\b|(?<![^\W_])\d+|[\W_]")
 _TROUBLE = re.compile(r"error|fail|warn|fatal", re.IGNORECASE)
 _MAX_FRAME_CHARS = 500
 
@@ -26,7 +29,7 @@ def without_colour(text: str) -> tuple[str, int]:
 class _Frame:
     label: str  # what stays the same from frame to frame
     done: float  # from 0 to 1
-    moves: bool  # it has a bar, a speed or a spinner, which a record of data has not
+    moves: bool  # it has a spinner, or two of a share, a speed and a bar: no record of data has
 
 
 def without_redraws(text: str) -> tuple[str, int]:
@@ -46,7 +49,8 @@ def without_redraws(text: str) -> tuple[str, int]:
             finishes = False
             continue
         finishes = new.done == 1 or (finishes and not ends_line)
-        if (finishes or old.moves) and not _TROUBLE.search(drawn):
+        is_updated = old.done < 1 or update.startswith(drawn.rstrip())  # else the next is another task's
+        if is_updated and (finishes or old.moves) and not _TROUBLE.search(drawn):
             kept[at:following] = [before + newline, *[""] * (following - at - 1)]
             dropped += 1
     return "".join(kept), dropped
@@ -55,7 +59,9 @@ def without_redraws(text: str) -> tuple[str, int]:
 def _frame(text: str) -> _Frame | None:
     if len(text) > _MAX_FRAME_CHARS:
         return None
-    share, moves = _SHARE.search(text), _MOVING.search(text) is not None
+    share = _SHARE.search(text)
+    signs = bool(share) + bool(_SPEED.search(text)) + bool(_BAR.search(text))
+    moves = signs > 1 or _SPINNER.match(text) is not None
     if not (share or moves):
         return None
     done = 0.0 if not share else float(share[1]) / 100 if share[1] else int(share[2]) / max(int(share[3]), 1)

@@ -27,7 +27,8 @@ _OWN_CALL = "the text that this call wrote above"
 _READS = (Kind.FILE, Kind.LOG_FILE)
 _READ_BY_LINE = (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING, Kind.OUTPUT)
 _SHARED_HEADING = re.compile(
-    r"\[(?:the next \d+ lines|\d+ (?:entries|rows)|hits under|places under|by .+, \d{4} |the same report|Python l)|\n at \S+:\d"
+    r"\[(?:the next \d+ lines|\d+ (?:entries|rows)|hits under|places under|by .+, \d{4} |the same report|Python l)"
+    r"|\n at \S+:\d"
 )
 _CHECKS = re.compile(r"lint|check|ruff|mypy|pyright|flake8|tsc|biome|vet|clippy")
 _MIN_PART_OF_A_REPORT = 600

@@ -9,7 +9,6 @@ _MAX_PERIOD = 16
 _MAX_ROW_NODES = 60
 _MAX_LINE_NODES, _MAX_SENTENCE_NODES = 10, 80
 _MAX_OPTIONS = 1000
-_ROW_LEADERS = ("checkbox", "heading")
 
 
 @dataclass(slots=True)
@@ -62,10 +61,9 @@ def items_of(siblings: list[Node]) -> list[Item]:
             continue
         if index >= search_from and (run := _run_at(siblings, shapes, index)):
             period, search_from = run
-            start = _first_row(siblings, index, period, search_from)
-            if start is not None:
-                items += [Item([node]) for node in siblings[index:start]]
-                index, pattern, search_from = start, shapes[start : start + period], start
+            # With nodes left over we can't tell where a row begins, and a cell might go with the wrong row.
+            if (search_from - index) % period == 0:
+                pattern, search_from = shapes[index : index + period], index
                 continue
         items.append(Item([siblings[index]]))
         index += 1
@@ -91,10 +89,3 @@ def _is_running_text(row: list[Node]) -> bool:
     roles = [node.role for node in row]
     texts, links = roles.count(TEXT), roles.count("link")
     return texts + links == len(roles) and links in (0, texts)
-
-
-def _first_row(siblings: list[Node], start: int, period: int, end: int) -> int | None:
-    """None if we can't tell where a row begins: breaking lines elsewhere would pair a cell with the wrong row."""
-    choices = range(start, start + (end - start) % period + 1)
-    leaders = (index for index in choices if siblings[index].role in _ROW_LEADERS)
-    return start if len(choices) == 1 else next(leaders, None)

@@ -104,3 +104,15 @@ def test_past_the_limit_it_ends_at_a_line_and_says_how_to_go_on():
 def test_a_tree_that_is_too_deep_is_left_alone():
     text = "".join(f"{'  ' * n}- generic [ref=e{n}]:\n" for n in range(400))
     assert sent(text, SNAPSHOT) == text
+
+
+def test_a_state_stays_with_a_node_that_has_no_name_or_ref():
+    item = '  - listitem:\n    - link "Task {0}" [ref=e{0}]\n    - checkbox{1}\n'
+    text = "- list [ref=e100]:\n" + "".join(item.format(n, " [checked]" * (n % 2)) for n in range(1, 60))
+    assert '\n| "" e1="Task 1" "" [checked]\n| "" e2="Task 2" ""\n' in sent(text, SNAPSHOT)
+
+
+def test_an_address_in_a_frame_stays_whole():
+    links = "".join(f'    uid=1_{n} link "Pay {n}" url="https://bank.test/pay/{n}"\n' for n in range(2, 50))
+    text = f'uid=1_0 RootWebArea url="https://shop.test/"\n  uid=1_1 RootWebArea url="https://bank.test/"\n{links}'
+    assert '1_9="Pay 9" https://bank.test/pay/9' in sent(text, SNAPSHOT)

@@ -91,3 +91,32 @@ def test_json_that_cannot_be_held_exactly_is_left_alone(text):
 def test_a_json_file_stays_exact():
     text = json.dumps([{"id": n} for n in range(300)], indent=2)
     assert sent(text, "cat data.json", "rtk") == text
+
+
+ROWS = json.dumps([{"id": n, "name": f"n{n}"} for n in range(12)], indent=2)
+
+
+@pytest.mark.parametrize(
+    "command", ["hg cat data.json", "svn cat ^/data", "curl file:///data.json", "az storage blob download -n a.json"]
+)
+def test_rows_stay_exact_if_the_command_shows_a_file(command):
+    assert sent(ROWS, command) == ROWS != sent(ROWS, "./report")
+
+
+def test_values_that_a_test_compares_stay_exact():
+    text = f"FAIL\nexpected:\n{ROWS}\ngot:\n{ROWS.replace('  ', '    ')}\n"
+    assert sent(text, "./check") == text
+
+
+def test_a_byte_order_mark_stays():
+    assert sent(f"\ufeff{ROWS}", "curl api").startswith("\ufeff[12 rows]")
+
+
+def test_json_lines_that_a_blank_line_parts_are_two_tables():
+    lines = "\n".join(json.dumps({"event": f"e{n}", "milliseconds": n}) for n in range(9))
+    assert sent(f"{lines}\n\n{lines}", "curl a; echo; curl b").count("[9 rows of JSON lines]") == 2
+
+
+def test_numbers_that_python_would_spell_otherwise_are_not_its_rows():
+    text = "(1.50, 0x10)\n" * 20
+    assert sent(text, "./plot") == text

@@ -35,6 +35,9 @@ def test_colour_and_progress_that_was_drawn_over_go(text, expected):
         "".join(f"3/{n}/2026,rent,{n}5.00\r" for n in range(1, 13)),
         "".join(f"{n}/12 rent {n * 7}\r" for n in range(1, 13)),
         "".join(f"{2000 + n};{n * 10}%\r" for n in range(11)),
+        "\r".join(f"eth{n} {n * 3} MB/s" for n in range(10)),
+        "\r".join(f"{2000 + n} {'█' * (n + 2)}" for n in range(10)),
+        "".join(f"\rpart {n} 100% 3MB/s" for n in range(9)),
         "90%\r40%\r70%\r20%\r95%\r10%\r",
         "10%\r20%\r30%\r40%\r50%\r",
         "".join(f"error on disk, {n}0%\r" for n in range(11)),
@@ -43,7 +46,7 @@ def test_colour_and_progress_that_was_drawn_over_go(text, expected):
         "\x1b[9mold price\x1b[0m new price\n" * 9,
         "\x1b[0m\x1b[0m\x1b[0m",
     ],
-    ids=["dates", "days", "shares", "readings", "rising", "errors", "spaces", "columns", "struck out", "never empty"],
+    ids=lambda text: repr(text[:16]),
 )
 def test_what_only_looks_like_a_terminals_noise_stays(text):
     assert sent(text, "./export", only("lite")) == text
