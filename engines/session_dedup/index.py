@@ -7,6 +7,7 @@ from zlib import crc32
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify import gutters
 from tersewire.engines.classify.tools import is_edit, is_report
+from tersewire.engines.classify.wrappers import unwrap
 from tersewire.engines.contract import Context
 from tersewire.engines.history import Shown
 from tersewire.engines.session_dedup.places import Place, Places
@@ -81,7 +82,8 @@ class Index:
                 self.last_failure = self.turn
             if MARKER_START in entry.sent and entry.sent != entry.block.text:
                 self.marked = [*(old for old in self.marked if old.turn >= self.turn - 2), Marked(self.turn, at)]
-            self._add_result(entry, call, at)
+            if not _is_only_a_heading(entry.block.text):
+                self._add_result(entry, call, at)
 
     def _add_result(self, shown: Shown, call: Call, at: int) -> None:
         if (waiting := self._waiting_at(call)) is not None:
@@ -116,6 +118,11 @@ class Index:
         latest_first = range(len(self._waiting) - 1, -1, -1)
         same = next((at for at in latest_first if self._waiting[at][0] is call), None)
         return same if same is not None else next((at for at in latest_first if self._waiting[at][0] == call), None)
+
+
+def _is_only_a_heading(text: str) -> bool:
+    """Codex sends its "Script completed" lines as a part of their own, before the result."""
+    return 0 < len(text) < 4 * _MIN_SOURCE_CHARS and not unwrap(text)[0]
 
 
 def _samples(lines: list[str]) -> list[int]:

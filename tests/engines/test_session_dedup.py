@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from support.pipelines import Conversation, numbered, only, steps_of
 from support.talk import source_file
 from tersewire.engines.blocks import Block, Call
+from tersewire.engines.history import Shown
 from tersewire.engines.pipeline import compress
 
 SOURCE = source_file().rstrip("\n")
@@ -241,3 +242,12 @@ def test_every_reference_passes_its_own_decoding(versions):
         else:
             text = numbered(text) if how in ("read", "cat -n shop.py") else text
             assert len(talk.result(read() if how == "read" else how, text)) <= len(text)
+
+
+def test_a_result_that_codex_sends_after_a_heading_of_its_own_can_be_pointed_at():
+    talk, call = Conversation(), Call("exec", {"input": 'text(await tools.exec_command({"cmd": "cat shop.py"}));'})
+    heading = "Script completed\nWall time 0.5 seconds\nOutput:\n"
+    result = json.dumps({"chunk_id": "7be635", "exit_code": 0, "output": SOURCE}, separators=(",", ":"))
+    talk.result(call, heading)
+    talk.context.history.entries.append(Shown(Block("tool", result, call), result, True))
+    assert "`cat shop.py` above" in talk.result(Call(call.name, call.arguments), result)
