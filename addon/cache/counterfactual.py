@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from tersewire.addon.cache.habits import LIFETIME, MARKS, REFRESHES
-from tersewire.addon.cache.prefixes import Prefix, Reach
+from tersewire.addon.cache.prefixes import Lengthened, Prefix
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.wire.cache_rules import CacheRules
 from tersewire.addon.wire.usage import Usage
@@ -28,7 +28,7 @@ def counterfactual(seen: Situation, sent: Prefix, usage: Usage) -> Counterfactua
     if before and before.refreshes and seen.is_warm and seen.pause >= before.lifetime:
         read = _head_read(seen, usage, before.lifetime)
         steps[REFRESHES] = latest = _billed(
-            usage, read, usage.prompt - usage.input, sent.reach is Reach.ALL or _is_long(seen)
+            usage, read, usage.prompt - usage.input, sent.reach is Lengthened.ALL or _is_long(seen)
         )
     if sent.reach or (before and before.reach) or (seen.shared and seen.shared.is_long):
         lapsed = not seen.is_warm or seen.pause >= seen.client_lifetime

@@ -37,14 +37,14 @@ class Account(Struct, array_like=True):
         return True
 
 
-class Kind(Struct, array_like=True):
+class AgentKind(Struct, array_like=True):
     """The conversations whose system prompts begin alike."""
 
     is_helper: bool = False  # it first came while another was at work, as a sub-agent does
     silences: list[int] = field(default_factory=list)
 
 
-class Route(Struct, array_like=True):
+class HostRecord(Struct, array_like=True):
     """A host and a model."""
 
     refused_until: dict[str, float] = field(default_factory=dict)  # by lever
@@ -64,8 +64,8 @@ class Activity(Struct, array_like=True):
 
 class Habits(Struct):
     changed_at: float = 0
-    kinds: dict[bytes, Kind] = field(default_factory=dict)  # the latest last
-    routes: dict[str, Route] = field(default_factory=dict)
+    kinds: dict[bytes, AgentKind] = field(default_factory=dict)  # the latest last
+    routes: dict[str, HostRecord] = field(default_factory=dict)
     accounts: dict[str, Account] = field(default_factory=dict)
     latest: Activity = field(default_factory=Activity)  # the last call that continued a conversation
     calls: float = 0
@@ -84,11 +84,11 @@ class Habits(Struct):
                 "cache_lever_stopped", f'the cache lever "{lever}" cost more than it saved; it rests for a day'
             )
 
-    def route(self, name: str) -> Route:
-        return _touched(self.routes, name, Route(), _MOST_ROUTES)
+    def route(self, name: str) -> HostRecord:
+        return _touched(self.routes, name, HostRecord(), _MOST_ROUTES)
 
-    def kind(self, key: bytes, is_helper: bool = False) -> Kind:
-        return _touched(self.kinds, key, Kind(is_helper), _MOST_KINDS)
+    def kind(self, key: bytes, is_helper: bool = False) -> AgentKind:
+        return _touched(self.kinds, key, AgentKind(is_helper), _MOST_KINDS)
 
     def note_silence(self, kind: bytes, seconds: float) -> None:
         silences = self.kind(kind).silences
@@ -99,7 +99,7 @@ class Habits(Struct):
         self.calls = self.calls * kept + 1
         self.lapses = self.lapses[0] * kept + outlasted_short, self.lapses[1] * kept + outlasted_long
 
-    def silences(self, kind: Kind) -> list[int]:
+    def silences(self, kind: AgentKind) -> list[int]:
         """What to expect of a conversation of this kind. A new agent borrows from the others, but a helper doesn't."""
         if kind.is_helper or len(kind.silences) >= _ENOUGH_SILENCES:
             return list(kind.silences)

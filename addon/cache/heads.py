@@ -26,7 +26,7 @@ def fingerprint(*pieces: bytes | str) -> bytes:
 _recent_fingerprint = lru_cache(32)(fingerprint)  # a head is tens of kilobytes, and the same on most calls
 
 
-class Head(Struct, array_like=True, frozen=True):
+class HeadHashes(Struct, array_like=True, frozen=True):
     """As it is stored. The fields are in the order in which a change of them is blamed."""
 
     model: str
@@ -39,7 +39,7 @@ class Head(Struct, array_like=True, frozen=True):
 class HeadText:
     """As it is held in memory, to say what changed."""
 
-    head: Head
+    head: HeadHashes
     tools: bytes  # JSON
     system: Sequence[str]
     settings: Json
@@ -49,7 +49,7 @@ class HeadText:
         listed = json_text.dumps([_unmarked(tool) for tool in tools if _is_in_prompt(tool)])
         system = ["" if text.startswith(_BILLING_HEADER) else text for text in system]
         settings = {name: json_text.canonical(body[name]) for name in SETTINGS if body.get(name)}
-        head = Head(
+        head = HeadHashes(
             model, _recent_fingerprint(listed), _recent_fingerprint(*system), fingerprint(*settings, *settings.values())
         )
         return cls(head, listed, system, settings)
@@ -69,7 +69,7 @@ class HeadText:
         return fingerprint(self.head.model, self.head.tools, system)
 
     def difference_from(self, earlier: "HeadText", part: str) -> str:
-        """The first one in this field of a Head, in words."""
+        """The first one in this field of a HeadHashes, in words."""
         if part == "tools":
             return _tools_difference(_by_name(earlier.tools), _by_name(self.tools))
         if part == "system":

@@ -2,7 +2,7 @@
 
 from tersewire.addon.cache import policy
 from tersewire.addon.cache.habits import LIFETIME, MARKS
-from tersewire.addon.cache.prefixes import Reach
+from tersewire.addon.cache.prefixes import Lengthened
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.wire.cache_marks import AT_END, IN_HEAD, MOST_MARKS, Edits, Mark
 from tersewire.addon.wire.cache_rules import LOOK_BACK
@@ -59,43 +59,43 @@ def add_marks(seen: Situation, place: int, body: Json, marks: list[Mark], edits:
     return [end]
 
 
-def reach_for(seen: Situation, is_rewritten: bool, is_refreshed: bool, has_our_mark: bool) -> Reach:
+def reach_for(seen: Situation, is_rewritten: bool, is_refreshed: bool, has_our_mark: bool) -> Lengthened:
     """A warm prefix keeps its lifetime: to raise that costs a second write, or has no documented effect."""
     rules, trail, before = seen.rules, seen.trail, seen.before
     if not (rules.long and seen.may_use(LIFETIME)) or seen.route.lengthens:
-        return Reach.NONE
+        return Lengthened.NONE
     if seen.habits.account(LIFETIME).resting_until > seen.at:
-        return Reach.NONE
+        return Lengthened.NONE
     starts_caching = has_our_mark and before is not None and not before.is_marked and not before.client_cached
     if seen.source and seen.is_warm and not (is_rewritten or starts_caching):
         return seen.source.reach
     if is_refreshed and seen.is_first:
-        return Reach.NONE
+        return Lengthened.NONE
     own = [*trail.pauses, round(seen.pause)] if seen.pause >= rules.short else trail.pauses
     if not policy.longer_lifetime_pays(own, seen.habits.silences(seen.kind), rules):
-        return Reach.NONE
+        return Lengthened.NONE
     if rules.short <= seen.pause < rules.long or (is_refreshed and seen.pause >= rules.long):
-        return Reach.ALL
+        return Lengthened.ALL
     if seen.marks_head and seen.head_is_warm(rules.short) and seen.shared and not seen.shared.is_long:
-        return Reach.NONE  # what extends a short-lived prefix may lapse with it
+        return Lengthened.NONE  # what extends a short-lived prefix may lapse with it
     if seen.follows_compaction or (has_our_mark and before) or policy.nearly_always_pauses(seen.kind.silences, rules):
-        return Reach.ALL
+        return Lengthened.ALL
     tokens = before.prompt if before else 0
     stake = (rules.write_long - rules.write) * tokens - trail.lifetime_gain
     if before and stake <= policy.MOST_STAKED * (trail.plain_bill + rules.write * tokens):
-        return Reach.ALL
-    return Reach.FIRST if seen.marks_head else Reach.NONE
+        return Lengthened.ALL
+    return Lengthened.FIRST if seen.marks_head else Lengthened.NONE
 
 
-def lengthen(seen: Situation, marks: list[Mark], reach: Reach, edits: Edits) -> Reach:
+def lengthen(seen: Situation, marks: list[Mark], reach: Lengthened, edits: Edits) -> Lengthened:
     """Gives how far it got. A lifetime that the client states stays, and none may rise along the prompt."""
     marking = seen.rules.marking
     if not reach or any(mark.ttl not in ("", marking.long_ttl) for mark in marks):
-        return Reach.NONE
-    bare = [mark for mark in (marks if reach is Reach.ALL else marks[:1]) if not mark.ttl]
+        return Lengthened.NONE
+    bare = [mark for mark in (marks if reach is Lengthened.ALL else marks[:1]) if not mark.ttl]
     for mark in bare:
         marking.lengthen(mark, edits)
-    return Reach.NONE if not bare else Reach.ALL if bare[-1] is marks[-1] else Reach.FIRST
+    return Lengthened.NONE if not bare else Lengthened.ALL if bare[-1] is marks[-1] else Lengthened.FIRST
 
 
 def _may_mark(seen: Situation) -> bool:

@@ -8,14 +8,14 @@ from dataclasses import dataclass
 import msgspec
 
 from tersewire.addon.cache.habits import Habits
-from tersewire.addon.cache.heads import Head, HeadText, fingerprint
-from tersewire.addon.cache.prefixes import Trail
+from tersewire.addon.cache.heads import HeadHashes, HeadText, fingerprint
+from tersewire.addon.cache.prefixes import CacheTrail
 from tersewire.addon.recent import Recent
 
 _MOST_RECORDS, _MOST_HEADS = 2000, 1000
 _HEAD_TEXT_BYTES, _MOST_HASHES = 4 * 2**20, 50_000
 
-_DECODERS = {kind: msgspec.msgpack.Decoder(kind) for kind in (Habits, Trail)}
+_DECODERS = {kind: msgspec.msgpack.Decoder(kind) for kind in (Habits, CacheTrail)}
 
 
 @dataclass(slots=True)
@@ -44,12 +44,12 @@ class CacheMemory:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.shared_heads: Recent[tuple[str, bytes], SharedHead] = Recent(_MOST_HEADS)
-        self.head_texts: Recent[tuple[str, Head], HeadText] = Recent(_HEAD_TEXT_BYTES)
+        self.head_texts: Recent[tuple[str, HeadHashes], HeadText] = Recent(_HEAD_TEXT_BYTES)
         self.histories: Recent[bytes, Sequence[bytes]] = Recent(_MOST_HASHES)  # the last call's hashes, by trail
         self.endings: Recent[bytes, bytes] = Recent(_MOST_RECORDS)  # the trail of a call, by its last part alone
-        self._records: Recent[bytes, tuple[Habits | Trail, bytes]] = Recent(_MOST_RECORDS)
+        self._records: Recent[bytes, tuple[Habits | CacheTrail, bytes]] = Recent(_MOST_RECORDS)
 
-    def record[R: (Habits, Trail)](self, kind: type[R], key: bytes, stored: Mapping[bytes, bytes]) -> R:
+    def record[R: (Habits, CacheTrail)](self, kind: type[R], key: bytes, stored: Mapping[bytes, bytes]) -> R:
         """The newer of ours and the store's, which another replica may have written."""
         ours, known = self._records.get(key) or (None, b"")
         found = ours if isinstance(ours, kind) else kind()
@@ -60,7 +60,7 @@ class CacheMemory:
         self._records.put(key, (found, value), 1)
         return found
 
-    def encoded(self, key: bytes, record: Habits | Trail, at: float) -> dict[bytes, bytes]:
+    def encoded(self, key: bytes, record: Habits | CacheTrail, at: float) -> dict[bytes, bytes]:
         """For the store."""
         record.changed_at = max(at, record.changed_at + 1e-3)
         value = msgspec.msgpack.encode(record)

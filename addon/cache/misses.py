@@ -3,7 +3,7 @@
 from bisect import bisect_left
 
 from tersewire.addon.analytics.records import Miss
-from tersewire.addon.cache.heads import Head
+from tersewire.addon.cache.heads import HeadHashes
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.prefixes import Prefix
 from tersewire.addon.cache.situation import Situation
@@ -28,7 +28,7 @@ def miss_of(seen: Situation, usage: Usage, rebase: str, memory: CacheMemory) -> 
     if seen.at >= before.until:  # then no change cost anything
         idle = f"{duration(seen.at - before.used_at)} passed"
         return Miss("expired", tokens, f"{idle}, and the cache lasts {duration(before.lifetime)}.")
-    for part in Head.__struct_fields__:
+    for part in HeadHashes.__struct_fields__:
         if getattr(before.head, part) != getattr(seen.head, part):
             return Miss(f"{part}_changed", tokens, _head_difference(seen, before, part, memory))
     if not seen.extends:

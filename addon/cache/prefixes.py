@@ -5,12 +5,12 @@ from enum import IntEnum
 from msgspec import Struct, field
 
 from tersewire.addon.cache.habits import Account
-from tersewire.addon.cache.heads import Head
+from tersewire.addon.cache.heads import HeadHashes
 
 _MOST_PREFIXES, _MOST_PAUSES = 6, 16
 
 
-class Reach(IntEnum):
+class Lengthened(IntEnum):
     """Which of a request's bare marks get the longer lifetime."""
 
     NONE = 0
@@ -21,7 +21,7 @@ class Reach(IntEnum):
 class Prefix(Struct, array_like=True):
     """One call's prompt. Token figures are the provider's."""
 
-    head: Head
+    head: HeadHashes
     tip: bytes  # the running hash of its history
     length: int  # where a history that extends it has that hash
     called_at: float  # when its request began, which is when a lifetime starts
@@ -33,7 +33,7 @@ class Prefix(Struct, array_like=True):
     client_mark: int | None = None  # the message of the client's last mark
     client_cached: int = 0  # what the client's own marks would have cached
     is_marked: bool = False  # by us
-    reach: Reach = Reach.NONE
+    reach: Lengthened = Lengthened.NONE
     refreshes: int = 0
     is_continued: bool = False  # a later call has taken its place
 
@@ -45,7 +45,7 @@ class Prefix(Struct, array_like=True):
         return self.cached > 0 and at < self.until
 
 
-class Trail(Struct):
+class CacheTrail(Struct):
     """A conversation's latest prefixes: those of its main line, and of side calls and forks."""
 
     changed_at: float = 0

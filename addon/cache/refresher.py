@@ -15,7 +15,7 @@ from tersewire.addon.cache.counterfactual import cost
 from tersewire.addon.cache.habits import DAY, REFRESHES, Habits
 from tersewire.addon.cache.heads import fingerprint
 from tersewire.addon.cache.memory import CacheMemory
-from tersewire.addon.cache.prefixes import Prefix, Trail
+from tersewire.addon.cache.prefixes import CacheTrail, Prefix
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import StoreError
@@ -107,13 +107,13 @@ class Refresher:
         await asyncio.to_thread(self._note, watch, at, spent, is_taken and was_read, is_unsupported)
         return is_taken and was_read
 
-    def _recalled(self, watch: Watch) -> tuple[Habits, Trail, Prefix | None]:
+    def _recalled(self, watch: Watch) -> tuple[Habits, CacheTrail, Prefix | None]:
         """Another replica may have served the conversation since. The prefix is None if that has gone on."""
         seen, ours = watch.seen, watch.prefix
         found = self._store.ledger.read({}, [seen.habits_key, seen.trail_key])
         stored = {key: pointer.value for key, pointer in found.pointers.items()}
         with self._memory.lock:
-            trail = self._memory.record(Trail, seen.trail_key, stored)
+            trail = self._memory.record(CacheTrail, seen.trail_key, stored)
             same = (each for each in trail.prefixes if (each.head, each.called_at) == (ours.head, ours.called_at))
             prefix = next((each for each in same if not each.is_continued), None)
             return self._memory.record(Habits, seen.habits_key, stored), trail, prefix

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tersewire.addon.cache.habits import Habits, Kind
+from tersewire.addon.cache.habits import AgentKind, Habits
 from tersewire.addon.cache.heads import HeadText
 from tersewire.addon.cache.memory import CacheMemory, habits_key, trail_key
-from tersewire.addon.cache.prefixes import Prefix, Trail
+from tersewire.addon.cache.prefixes import CacheTrail, Prefix
 from tersewire.addon.wire.cache_marks import IN_HEAD, Mark
 from tersewire.addon.wire.cache_rules import CacheRules
 
@@ -54,14 +54,16 @@ class Situation:
         self.prompt, self.rules, self.at = prompt, prompt.rules, prompt.at
         self.habits_key, self.opening_key, self.trail_key = prompt.keys()
         self.habits = memory.record(Habits, self.habits_key, stored)
-        self.trail = memory.record(Trail, self.trail_key, stored)
+        self.trail = memory.record(CacheTrail, self.trail_key, stored)
         self.route = self.habits.route(prompt.route)
         self.is_first = self.trail_key == self.opening_key
-        self.opening = None if self.is_first or self.trail.calls else memory.record(Trail, self.opening_key, stored)
+        self.opening = (
+            None if self.is_first or self.trail.calls else memory.record(CacheTrail, self.opening_key, stored)
+        )
 
         known, self.followed_key = (self.opening or self.trail).prefixes, self.trail_key
         if not known and (key := memory.endings.get(prompt.earlier_ending)):  # the client has edited its opening
-            known, self.followed_key = memory.record(Trail, key, {}).prefixes, key
+            known, self.followed_key = memory.record(CacheTrail, key, {}).prefixes, key
         extended = sorted((each for each in known if self._place_of(each) >= 0), key=self._place_of)
         self.head = prompt.text.head
         if extended and not prompt.repeats_head:
@@ -90,7 +92,7 @@ class Situation:
             and self.at - latest.at < _COMPACTION_SECONDS
         )
         is_beside = self.is_first and self.at - latest.at < self.rules.short and not self.follows_compaction
-        self.kind = self.habits.kinds.get(self.kind_key) or Kind(is_helper=is_beside)
+        self.kind = self.habits.kinds.get(self.kind_key) or AgentKind(is_helper=is_beside)
 
     @property
     def expected_tokens(self) -> int:

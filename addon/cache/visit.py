@@ -10,7 +10,7 @@ from tersewire.addon.cache.habits import DAY, LIFETIME, MARKS, NEVER, Activity
 from tersewire.addon.cache.memory import CacheMemory, SharedHead
 from tersewire.addon.cache.misses import duration, miss_of
 from tersewire.addon.cache.outlook import Outlook
-from tersewire.addon.cache.prefixes import Prefix, Reach
+from tersewire.addon.cache.prefixes import Lengthened, Prefix
 from tersewire.addon.cache.situation import Prompt, Situation
 from tersewire.addon.faults import Faults
 from tersewire.addon.settings.model import CacheLevers
@@ -52,7 +52,7 @@ class Visit:
         self.prefix: Prefix | None = None  # once the reply has come
         self._rebase = ""
         self._added: list[int] = []  # the message of each of our marks
-        self._reach = Reach.NONE
+        self._reach = Lengthened.NONE
 
     @property
     def is_refreshed(self) -> bool:
@@ -147,13 +147,13 @@ class Visit:
         read = seen.source.cached if seen.source and seen.is_warm else 0
         return Usage(0, read, prompt - read, lifetime_unsaid=True)
 
-    def _reach_for(self, is_rewritten: bool, has_our_mark: bool) -> Reach:
+    def _reach_for(self, is_rewritten: bool, has_our_mark: bool) -> Lengthened:
         if not (self.chosen.lifetime and (self._has_bare_marks or has_our_mark)):
-            return Reach.NONE
+            return Lengthened.NONE
         return levers.reach_for(self.seen, is_rewritten, self.is_refreshed, has_our_mark)
 
-    def _lifetime(self, reach: Reach) -> float:
-        return self.seen.rules.long if reach is Reach.ALL else self.seen.client_lifetime
+    def _lifetime(self, reach: Lengthened) -> float:
+        return self.seen.rules.long if reach is Lengthened.ALL else self.seen.client_lifetime
 
     def _watch_lifetime(self, usage: Usage, miss: Miss | None) -> None:
         """Notices a gateway that lengthens marks, or no longer does."""
@@ -246,7 +246,7 @@ class Visit:
             place = "after the system prompt and tools" if self._added == [IN_HEAD] else "near the conversation's end"
             actions.append(f"Added a cache mark {place}.")
         if self._reach:
-            what = "the prompt" if self._reach is Reach.ALL else "the tools and the system prompt"
+            what = "the prompt" if self._reach is Lengthened.ALL else "the tools and the system prompt"
             actions.append(f"Asked to cache {what} for {duration(seen.rules.long)}.")
         if seen.before and seen.before.refreshes and seen.is_warm:
             actions.append(f"Refreshes that kept the cache warm since the call before: {seen.before.refreshes}.")
