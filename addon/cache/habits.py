@@ -49,6 +49,7 @@ class HostRecord(Struct, array_like=True):
 
     refused_until: dict[str, float] = field(default_factory=dict)  # by lever
     lengthens: bool = False  # its usage shows a longer lifetime than was asked for
+    has_cache: bool = False  # its usage has shown one
 
     def refused(self, lever: str) -> float:
         """Until when the lever is not tried again."""

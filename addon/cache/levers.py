@@ -1,7 +1,7 @@
 """Where our marks go, and which marks get the longer lifetime."""
 
 from tersewire.addon.cache import policy
-from tersewire.addon.cache.habits import LIFETIME, MARKS
+from tersewire.addon.cache.habits import LIFETIME, MARKS, NEVER
 from tersewire.addon.cache.prefixes import Lengthened
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.wire.cache_marks import AT_END, IN_HEAD, MOST_MARKS, Edits, Mark
@@ -14,7 +14,7 @@ _MOST_TRIED = 3  # messages from the end, for one that takes a mark
 
 def place_for_mark(seen: Situation, messages: int) -> int | None:
     """AT_END, IN_HEAD, or None if the request needs no mark of ours."""
-    if not (seen.rules.needs_marks and _may_mark(seen)):
+    if seen.prompt.ends_in_code or not (seen.rules.needs_marks and _may_mark(seen)):
         return None
     return AT_END if _goes_on_uncached(seen, messages) else IN_HEAD if _repeats_long_head(seen) else None
 
@@ -72,7 +72,8 @@ def reach_for(seen: Situation, is_rewritten: bool, is_refreshed: bool, has_our_m
     if is_refreshed and seen.is_first:
         return Lengthened.NONE
     own = [*trail.pauses, round(seen.pause)] if seen.pause >= rules.short else trail.pauses
-    if not policy.longer_lifetime_pays(own, seen.habits.silences(seen.kind), rules):
+    uncounted_end = [] if trail.calls else [NEVER]
+    if not policy.longer_lifetime_pays(own, seen.habits.silences(seen.kind) + uncounted_end, rules):
         return Lengthened.NONE
     if rules.short <= seen.pause < rules.long or (is_refreshed and seen.pause >= rules.long):
         return Lengthened.ALL

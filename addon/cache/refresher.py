@@ -24,6 +24,7 @@ from tersewire.addon.wire.usage import Usage
 
 _TOO_LATE_SECONDS = 2  # before the expiry; a refresh that arrives after it is billed as a write
 _MOST_WATCHES, _MOST_BYTES = 200, 64 * 2**20
+_MOST_FIRST_CALLS = 1  # with the same head, besides the newest
 _MOST_OUTPUT = 16  # tokens; more means that the host ran the model after all
 
 
@@ -61,6 +62,10 @@ class Refresher:
         for other in list(self._tasks):
             if other.prefix.is_continued or (other.seen.trail_key == compacted and other.session == watch.session):
                 self._tasks.pop(other).cancel()
+        # A run of one-off calls looks like as many conversations that have just begun.
+        alike = [each for each in self._tasks if each.seen.is_first and each.seen.shared_key == seen.shared_key]
+        for other in alike[:-_MOST_FIRST_CALLS] if seen.is_first else ():
+            self._tasks.pop(other).cancel()
         while len(self._tasks) >= _MOST_WATCHES or sum(each.size for each in self._tasks) > _MOST_BYTES:
             self._tasks.pop(next(iter(self._tasks))).cancel()
         self._tasks[watch] = asyncio.create_task(self._keep_warm(watch))

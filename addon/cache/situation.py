@@ -34,6 +34,7 @@ class Prompt:
     is_delta: bool = False
     repeats_head: bool = True  # else the provider holds the tools and the system prompt
     has_results: bool = False  # of tools
+    ends_in_code: bool = False  # with the result of a call that a program made, which takes no mark
 
     def keys(self) -> list[bytes]:
         return keys_for(self.principal, self.hashes, self.turn_starts, self.conversation)

@@ -170,9 +170,9 @@ class Visit:
     def _prefix(self, usage: Usage) -> Prefix:
         seen, before, prompt, rules = self.seen, self.seen.before, self.seen.prompt, self.seen.rules
         cached = usage.prompt - usage.input
-        if not rules.needs_marks:  # such a provider reports no write, and some servers have no cache at all
-            has_cache = cached or (before and before.cached) or rules.short != 3600
-            cached = usage.prompt if has_cache and usage.prompt >= rules.minimum else cached
+        seen.route.has_cache |= cached > 0
+        if seen.route.has_cache and not rules.needs_marks and usage.prompt >= rules.minimum:
+            cached = usage.prompt  # few such providers report a write
         lifetime = self._lifetime(self._reach)
         if seen.is_warm and before and before.lifetime > lifetime and not usage.cache_write and not self._rebase:
             lifetime = before.lifetime
@@ -202,9 +202,9 @@ class Visit:
         for lever, gain in other.gains.items():
             is_bet = gain < 0 and (lever == MARKS or usage.cache_write_1h > usage.cache_read)
             seen.habits.settle(lever, gain, is_bet, seen.at, faults)
-        if gain := other.gains.get(MARKS):
-            trail.marks.note(gain, gain < 0)
-            trail.marks.stop_if_losing(_CONVERSATION_PATIENCE, seen.at + _CONVERSATION_REST)
+            if lever == MARKS:
+                trail.marks.note(gain, is_bet)
+                trail.marks.stop_if_losing(_CONVERSATION_PATIENCE, seen.at + _CONVERSATION_REST)
 
     def _learn_habits(self, usage: Usage, miss: Miss | None) -> None:
         seen, habits, trail = self.seen, self.seen.habits, self.seen.trail

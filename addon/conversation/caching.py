@@ -60,6 +60,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
             is_delta=rewrite.previous is not None,
             repeats_head=rewrite.previous is None or rewrite.wire.name == "anthropic",
             has_results=bool(chain.calls),
+            ends_in_code=conversation.is_for_code(len(chain.parts) - 1),
         )
         rewrite.cache = visit = Visit(rewrite.caches, prompt, stored, chosen, document, _marked(conversation))
         if chosen.keep_warm:

@@ -100,6 +100,14 @@ def test_a_machine_that_slept_past_the_expiry_sends_none(warming, chat_through, 
     assert wait(chat, seconds=310) == []
 
 
+def test_a_run_of_one_off_calls_is_not_all_refreshed(warming, chat_through, refreshed, provider):
+    system = chat_through(warming).system
+    for _ in range(6):
+        (chat := chat_through(warming, system=system)).say()
+    refreshed(chat)
+    assert len(refreshes(provider)) <= 2
+
+
 def test_a_refusal_ends_the_refreshes(warming, chat_through, refreshed, wait, provider):
     (chat := chat_through(warming)).say()
     provider.on_refresh = Refuse(401, "invalid x-api-key")

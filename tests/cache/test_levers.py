@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from support.caching import MarkedCache, blocks
+from tersewire.addon.wire.transcript import Reply
 from tersewire.addon.wire.usage import Usage
 
 HOUR = {"type": "ephemeral", "ttl": "1h"}
@@ -247,6 +248,18 @@ def test_openai_is_asked_for_twelve_hours_where_pauses_make_that_pay(user, model
         user.answer(rewrite, Usage(cache_write=8000), body["input"][-2:-1])
         user.now += 3600 * (turn < 2)
     assert json.loads(rewrite.body)["prompt_cache_options"] == expected
+
+
+def test_a_thread_of_deltas_is_followed_through_its_pauses(user):
+    body, reports = {"model": "claude-sonnet-4-5", "system": LONG_TEXT, "thread": {"type": "create"}}, []
+    for turn, usage in enumerate((Usage(0, 0, 8000), Usage(0, 0, 0, 8100), Usage(0, 8100, 0, 100))):
+        block = {"type": "text", "text": f"Step {turn}.", "cache_control": {"type": "ephemeral"}}
+        rewrite = user.rewrite(body | {"messages": [said("user", [block])]})
+        user.rehearsal.note_reply(rewrite, Reply(f"msg_{turn}", [said("assistant", "Done.")], usage))
+        body["thread"], user.now = {"type": "continue", "previous_message_id": f"msg_{turn}"}, user.now + 600
+        reports.append(rewrite.record.cache)
+    assert [each.lifetime_seconds for each in reports] == [300, 3600, 3600]
+    assert (reports[1].miss.cause, reports[2].miss, reports[2].without_levers) == ("expired", None, Usage(0, 0, 8200))
 
 
 def test_a_chat_stream_with_no_usage_still_gets_its_mark(user):

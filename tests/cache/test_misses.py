@@ -3,6 +3,7 @@
 import pytest
 
 from support.proxy import eventually
+from tersewire.addon.wire.usage import Usage
 
 
 def latest_call(proxy, clock):
@@ -94,6 +95,19 @@ def test_a_side_call_that_branches_off_the_end_causes_no_miss(user):
         del chat.messages[-2:]
     assert not any(call.report.miss for call in user.calls)
     assert all(call.outlook.cached == call.bill.read for call in user.calls)
+
+
+@pytest.mark.parametrize(
+    ("reads", "causes"), [((0, 7936, 7936, 0), [None, None, None, "unknown"]), ((0,) * 4, [None] * 4)]
+)
+def test_a_provider_that_caches_unasked_misses_only_once_it_has_shown_a_cache(user, reads, causes):
+    body, found = {"model": "gpt-5", "messages": [{"role": "user", "content": "Begin."}]}, []
+    for turn, read in enumerate(reads):
+        rewrite = user.rewrite(body, "api.openai.com/v1/chat/completions")
+        body["messages"] += [{"role": "assistant", "content": f"Step {turn}."}, {"role": "user", "content": "Go on."}]
+        user.answer(rewrite, Usage(8000 + 100 * turn - read, read), body["messages"][-2:-1])
+        found.append(rewrite.record.cache.miss and rewrite.record.cache.miss.cause)
+    assert found == causes
 
 
 def test_a_conversation_that_opens_like_an_earlier_one_has_missed_nothing(user):
