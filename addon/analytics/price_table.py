@@ -1,18 +1,19 @@
 """Reads list prices from the table that genai-prices ships. That takes 25 MB, so the proxy leaves it to a child.
 
-Only the library's `calc_price` is used, so that its later versions, which bring the new models, keep working.
+Only the library's public names are used, so that its later versions, which bring the new models, keep working.
 """
 
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import groupby
 from typing import Any
 
-type Query = tuple[str, str, tuple[tuple[str, str], ...], int]  # provider, model, terms of sale, day since 1970
+type Query = tuple[str, str, tuple[tuple[str, str], ...], int]  # provider, model, terms of sale, a period's start
 type Rates = dict[str, float]  # dollars for a million of each unit
-type Schedule = list[tuple[int, list[tuple[int, Rates]]]]  # from which second of the day, then above which prompt
+type Schedule = list[tuple[int, list[tuple[int, Rates]]]]  # from which Unix time, then above which prompt
 
-DAY = 86_400
+PERIOD_SECONDS = 14 * 86_400  # one look-up covers so long
 _STEP_SECONDS = 1800  # off-peak prices begin and end on the half hour
 _MILLIONS = {"mtok": 1, "kcount": 1000}
 # Only their makers serve these, so an unknown host is a gateway. Any other model may be running on the user's machine.
@@ -24,7 +25,7 @@ def look_up(query: Query) -> Schedule:
     """Empty for a model that has no list price at this host."""
     from genai_prices import Usage, calc_price
 
-    provider, model, terms, day = query
+    provider, model, terms, start = query
     hosts = provider, *(f"api.{provider}.{domain}" for domain in _DOMAINS)
     attempts: list[dict[str, Any]] = [{"model_ref": model, "provider_id": provider}]
     attempts += ({"model_ref": model, "provider_api_url": f"https://{host}/"} for host in hosts)
@@ -34,15 +35,14 @@ def look_up(query: Query) -> Schedule:
         return []
     for attempt in attempts:
         with suppress(LookupError):
-            schedule: Schedule = []
-            for second in range(0, DAY, _STEP_SECONDS):
-                moment = datetime.fromtimestamp(day * DAY + second, UTC)
-                found = calc_price(Usage(), **attempt, genai_request_timestamp=moment, price_context=dict(terms))
-                tiers = _tiers(vars(found.model_price))
-                if not schedule or tiers != schedule[-1][1]:
-                    schedule.append((second, tiers))
-            return schedule
+            return _schedule(calc_price(Usage(), **attempt).model, dict(terms), start)
     return []
+
+
+def _schedule(model: Any, terms: dict[str, str], start: int) -> Schedule:
+    moments = range(start, start + PERIOD_SECONDS, _STEP_SECONDS)
+    runs = groupby(moments, lambda at: vars(model.get_prices(datetime.fromtimestamp(at, UTC), terms)))
+    return [(next(run), _tiers(prices)) for prices, run in runs]
 
 
 def _tiers(prices: dict[str, Any]) -> list[tuple[int, Rates]]:

@@ -1,20 +1,19 @@
 """What a model's tokens cost: the user's own price if one is set, else its list price.
 
-A list price is looked up once a day, by a child process that then ends, and is remembered in the data folder.
+A list price is looked up by a child process that then ends, and is remembered in the data folder.
 """
 
 import threading
-import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from tersewire.addon.analytics.price_table import DAY, Query, Rates, Schedule, look_up
-from tersewire.addon.child_process import ChildProcess
+from tersewire.addon.analytics.price_table import PERIOD_SECONDS, Query, Rates, Schedule, look_up
 from tersewire.addon.settings.patterns import matches_model, specificity
 from tersewire.addon.wire.cache_rules import claude_read_price
 from tersewire.addon.wire.usage import Terms, Usage
@@ -24,6 +23,7 @@ if TYPE_CHECKING:
     from tersewire.addon.settings import LiveSettings
 
 FILE_NAME = "list-prices.json"
+_TABLE = "genai-prices"
 _MAX_REMEMBERED = 256
 _KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
 # The price table lacks these two, as multiples of the usual prices.
@@ -81,63 +81,49 @@ def tariff_of(settings: "LiveSettings", provider: str, model: str, at: float, te
     """Loads nothing, so it knows a list price only after `learn`."""
     if own := _own_tariff(settings, provider, model):
         return own
-    if schedule := _listed.get((provider, model, terms, int(at // DAY))):
-        return next(tariff for start, tariff in reversed(schedule) if start <= at % DAY)
+    if schedule := _listed.get((provider, model, terms, _period_of(at))):
+        return next(tariff for start, tariff in reversed(schedule) if start <= at)
     return _latest.get((provider, model), ())
 
 
-def multiples(settings: "LiveSettings", provider: str, model: str, wait: bool = False) -> Price:
-    """A model's prices as multiples of its input price; the usual ones for a model that is not known.
-
-    With `wait`, a model that was never seen is looked up first, which blocks for a second.
-    """
-    if wait and (provider, model) not in _latest:
-        with suppress(OSError):
-            learn([(provider, model, (), int(time.time() // DAY))])
+def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tuple[float, float]:
+    """What a read from the cache and a write to it cost, as multiples of the input price. It never blocks."""
     tariff = _own_tariff(settings, provider, model) or _latest.get((provider, model))
     price = tariff[0][1] if tariff and tariff[0][1].input else _usual_multiples(model)
-    return Price(*(getattr(price, kind) / price.input for kind in _KINDS))
-
-
-def cache_multiples(settings: "LiveSettings", provider: str, model: str, wait: bool = False) -> tuple[float, float]:
-    """Of a read from the cache, and of a write to it."""
-    price = multiples(settings, provider, model, wait)
-    return price.cache_read, price.cache_write
+    return price.cache_read / price.input, price.cache_write / price.input
 
 
 def queries_for(call: "CallRecord") -> set[Query]:
     steps = (step for usage in call.usages or [Usage()] for step in (usage, *usage.besides))
-    return {(call.provider, step.model or call.model, step.terms, int(call.at // DAY)) for step in steps}
+    return {(call.provider, step.model or call.model, step.terms, _period_of(call.at)) for step in steps}
 
 
-def learn(queries: Iterable[Query], ask: Callable[[Any, Sequence[Query]], Iterable[Schedule]] | None = None) -> bool:
-    """Says whether any was new. `ask` is like `map`; by default a child process answers. Raises OSError."""
-    if not (new := [query for query in queries if query not in _listed]):
-        return False
-    child = ChildProcess()
-    try:
-        answers = list((ask or child.map)(look_up, new))
-    finally:
-        child.stop()
-    for query, schedule in zip(new, answers, strict=True):
+def learn(queries: Iterable[Query], ask: Callable[[Any, Sequence[Query]], Iterable[Schedule]]) -> bool:
+    """Says whether any was new. `ask` is `map`, or a child process's, whose errors pass."""
+    new = [query for query in queries if query not in _listed]
+    for query, schedule in zip(new, ask(look_up, new), strict=True):
         _remember(query, schedule)
-    return True
+    return bool(new)
 
 
 def save(data_dir: Path) -> None:
     with _learning:
-        saved = msgspec.json.encode(list(_schedules.items()))
+        saved = msgspec.json.encode((version(_TABLE), list(_schedules.items())))
     with suppress(OSError):
         (data_dir / FILE_NAME).write_bytes(saved)
 
 
 def load(data_dir: Path) -> None:
-    """What a newer table would price is asked again, and so is a file that can't be read."""
+    """After an upgrade of the table, or if the file can't be read, everything is looked up again."""
     with suppress(OSError, ValueError):
-        saved = msgspec.json.decode((data_dir / FILE_NAME).read_bytes(), type=list[tuple[Query, Schedule]])
-        for query, schedule in saved:
-            if schedule:
-                _remember(query, schedule)
+        packed = (data_dir / FILE_NAME).read_bytes()
+        table, saved = msgspec.json.decode(packed, type=tuple[str, list[tuple[Query, Schedule]]])
+        for query, schedule in saved if table == version(_TABLE) else ():
+            _remember(query, schedule)
+
+
+def _period_of(moment: float) -> int:
+    return int(moment // PERIOD_SECONDS * PERIOD_SECONDS)
 
 
 def _remember(query: Query, schedule: Schedule) -> None:
@@ -148,7 +134,7 @@ def _remember(query: Query, schedule: Schedule) -> None:
     ]
     with _learning:
         _listed[query] = tariffs
-        if (provider + model).isprintable():
+        if "".join((provider, model, *(value for _, value in terms))).isprintable():
             _schedules[query] = schedule
         if not terms or (provider, model) not in _latest:
             _latest[provider, model] = tariffs[0][1] if tariffs else ()
