@@ -11,6 +11,7 @@ from tersewire.addon.control.replies import Json
 
 _SECONDS = 2  # after this, what is left counts as replaced: coarser, but still true
 _MOST_CHARS_BY_WORDS = 20_000
+_LEAST_ALIKE = 0.3
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _WORD = re.compile(r"\w+|\W")
 
@@ -34,9 +35,12 @@ def hunks(original: str, sent: str, clipped: bool = False) -> list[Json]:
 
 
 def _by_words(old: str, new: str, deadline: float) -> Json:
+    whole = {"removed": ["", old], "added": ["", new]}
     if len(old) + len(new) > _MOST_CHARS_BY_WORDS or time.time() > deadline:
-        return {"removed": ["", old], "added": ["", new]}
+        return whole
     runs = _runs(_WORD.findall(old), _WORD.findall(new), deadline)
+    if sum(len(text) for same, text, _ in runs if same) < _LEAST_ALIKE * min(len(old), len(new)):
+        return whole  # all that they share is a space here and there
     start = [] if runs[0][0] else [""]
     return {"removed": start + [run[1] for run in runs], "added": start + [run[2] for run in runs]}
 

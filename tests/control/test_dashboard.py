@@ -10,7 +10,7 @@ from decimal import Decimal
 import pytest
 
 from support.proxy import KEY, eventually
-from support.talk import Talk, json_output, long_log
+from support.talk import TOOLS, Talk, json_output, long_log
 from tersewire.addon.store.keys import READ
 
 playwright = pytest.importorskip("playwright.sync_api")
@@ -113,7 +113,7 @@ def test_every_page_fits_a_phone_whatever_a_model_is_called(page, control, provi
 
 
 def test_the_overviews_sums_add_up_and_lead_to_the_dearest_conversation(page, control, provider):
-    control.api("PUT", SETTINGS, json={"prices": {"claude-dear": {"input": 7777, "output": 7777}}})
+    control.api("PUT", SETTINGS, json={"prices": {"claude-dear": {"input": 777_777, "output": 777_777}}})
     dearest = conversed(control, provider, "claude-dear")
     conversed(control, provider)
     page.goto("/dashboard?since=24h")
@@ -129,6 +129,26 @@ def test_the_overviews_sums_add_up_and_lead_to_the_dearest_conversation(page, co
         expect(card(page, title).locator(".plot > a")).to_have_count(2)
     card(page, "Cost by call").locator(".plot").press("Enter")
     expect(page.locator("h1")).to_have_text(f"Call {dearest['id']}")
+
+
+def test_a_miss_is_marked_and_advice_can_be_taken(page, control, provider):
+    unused = {"name": "mcp__tracker__find", "description": "Finds a ticket. " * 2000, "input_schema": {}}
+    control.api("PUT", SETTINGS, json={"prices": {"claude-advised": {"input": 99_999, "output": 0}}})
+    talk = Talk(control, provider, "claude-advised", system="Be careful.", tools=[*TOOLS, unused])
+    for number in range(12):
+        talk.body["system"] = "Be careful." if number < 11 else "Be quick."
+        talk.finish()
+    [missed] = eventually(
+        lambda: control.api("GET", "/api/context/calls?miss=any&model=claude-advised").json()["calls"]
+    )
+    page.goto(f"/dashboard/conversations/{missed['conversation']}")
+    page.locator(".plot > a", has=page.locator(".mark.miss")).click()
+    expect(page.get_by_role("region", name="The first difference")).to_contain_text("Be quick.")
+    page.goto("/dashboard?since=24h")
+    click(page, "Hide these tools")
+    click(page.get_by_role("dialog"), "Hide")
+    expect(page.get_by_text("Hidden from new conversations")).to_be_visible()
+    assert saved(control)["hiddenTools"] == ["mcp__tracker__*"]
 
 
 def test_a_list_searches_sorts_and_pages(page, control, provider):

@@ -41,7 +41,7 @@ export function conversationColumns(rows) {
     ["Conversation", (row) => link(conversationLink(row.id), name(row.title || row.id.slice(0, 8))), "fit"],
     ["Cost", (row) => cost(row, digits), "number", "cost"],
     ["Saved", (row) => saved(row, digits), "number", "saved"],
-    ["Cache misses", (row) => (row.missCount ? `${whole(row.missCount)}${row.bill ? `, ${dollars(row.spend.misses, digits)}` : ""}` : h("span.soft", "none")), "number", "misses"],
+    ["Cache misses", (row) => (row.missCount ? [h("span.soft", `${whole(row.missCount)}×`), row.bill && ` ${dollars(row.spend.misses, digits)}`] : h("span.soft", "none")), "number", "misses"],
     ["Calls", (row) => whole(row.count), "number", "count"],
     rows.some((row) => row.project) && ["Project", (row) => name(row.project)],
     varies(rows, "person") && ["Person", (row) => name(row.person)],

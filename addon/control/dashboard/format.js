@@ -12,9 +12,9 @@ export const SPEND = {
   own: "Tersewire's own calls",
 };
 export const CAUSES = {
-  expired: "A pause let the cache lapse",
+  expired: "The cache lapsed in a pause",
   model_changed: "The model changed",
-  tools_changed: "The list of tools changed",
+  tools_changed: "The tools changed",
   system_changed: "The system prompt changed",
   messages_changed: "An earlier message changed",
   settings_changed: "A request setting changed",

@@ -42,7 +42,7 @@ export function list(label, columns, rows, { sort, size = 10, text = (row) => Ob
 }
 
 /** Here a column sorts by a name that the route knows. The address holds the view, so that it can be shared. */
-export async function serverList({ label, route, query, columns, rowsOf, nothing, sort, inAddress = true }) {
+export async function serverList({ label, route, query, columns, rowsOf, nothing, sort, hint = "Model, project, person, mode or id", inAddress = true }) {
   const view = { sort, order: "desc", offset: 0, search: "", ...Object.fromEntries(query) };
   const asked = () => new URLSearchParams(Object.entries({ ...view, order: view.sort && view.order }).filter(([key, value]) => value || (value === "" && key === "project")));
   const change = (more) => {
@@ -57,16 +57,16 @@ export async function serverList({ label, route, query, columns, rowsOf, nothing
     return [table(label, columns(rows), rows, view, change), pager(+view.offset, PAGE, total, change, answer.total !== null)];
   };
   const content = await live(() => api(`${route}?${asked()}&limit=${PAGE}`), draw);
-  return Object.assign(h("div.stack", searchBox(label, view.search, change, TYPING_MS), content), { refresh: content.refresh });
+  return Object.assign(h("div.stack", searchBox(label, view.search, change, TYPING_MS, hint), content), { refresh: content.refresh });
 }
 
-function searchBox(label, value, change, wait = 0) {
+function searchBox(label, value, change, wait = 0, placeholder = "Search") {
   let timer;
   const oninput = ({ target }) => {
     clearTimeout(timer);
     timer = setTimeout(() => change({ search: target.value, offset: 0 }), wait);
   };
-  return h("input.search", { type: "search", placeholder: "Search", "aria-label": `Search the ${label.toLowerCase()}`, maxlength: 200, value, oninput });
+  return h("input.search", { type: "search", placeholder, "aria-label": `Search the ${label.toLowerCase()}`, maxlength: 200, value, oninput });
 }
 
 function pager(offset, size, total, change, isCounted = true) {

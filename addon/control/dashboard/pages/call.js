@@ -24,10 +24,9 @@ export default async function callPage({ id }) {
     tiles(
       ...billTiles(call),
       ["From the cache", ...(call.measured ? [share(call.cacheReadTokens, call.tokensAfter), cache] : ["–", "The reply gave no usage"])],
-      ["Time added", `${call.avgDurationMs} ms`, call.retrievals > 0 && counted(call.retrievals, "retrieval")],
+      ["Time added", `${whole(call.avgDurationMs)} ms`, call.retrievals > 0 && counted(call.retrievals, "retrieval")],
     ),
-    cacheCard(call),
-    h("div.columns", spendCard(call), call.context && contextCard(call.context)),
+    h("div.columns", h("div.pile", cacheCard(call), spendCard(call)), call.context && contextCard(call.context)),
     call.blocks?.length ? await blocks(call.blocks) : noText(call),
   ];
 }

@@ -35,7 +35,7 @@ export default async function ccr({ query }) {
   ];
   const nothing = empty("No cuts", "The default mode cuts nothing. The modes rtk, aggressive and ultra keep their cuts here.");
   const view = new URLSearchParams([...query].filter(([key]) => key !== "hash"));
-  const listed = await serverList({ label: "Cuts", route: "context/cuts", query: view, columns, rowsOf: (answer) => answer.cuts, nothing });
+  const listed = await serverList({ label: "Cuts", route: "context/cuts", query: view, hint: "Text that a cut holds", columns, rowsOf: (answer) => answer.cuts, nothing });
   const read = reader(query.get("hash") ?? "");
   return [
     pageHead("Cuts", "When a mode cuts a text, the original is kept here, and the model gets a marker with which to fetch it back. What looks like a credential is masked on this page."),

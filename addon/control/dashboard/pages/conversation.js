@@ -91,7 +91,7 @@ function contextChart(allCalls, to) {
 function missCard(calls) {
   const missed = calls.filter((call) => call.cacheMiss);
   const digits = digitsFor(Math.max(0, ...missed.map((call) => call.cacheMiss.cost)));
-  const why = ({ cacheMiss: { cause, difference }, pauseSeconds }) => [causeName(cause), h("p.fine", cause === "expired" ? `It lasted ${duration(pauseSeconds)}.` : visible(difference ?? ""))];
+  const why = ({ cacheMiss: { cause, difference }, pauseSeconds }) => [causeName(cause), h("p.fine", cause === "expired" ? `The pause was ${duration(pauseSeconds)}.` : visible(difference ?? ""))];
   const columns = [
     ["Call", (call) => link(`/dashboard/calls/${call.id}`, moment(call.at)), "", (call) => call.at],
     ["Cost", ({ cacheMiss: { cost, tokens } }) => (cost ? dollars(cost, digits) : `${compact(tokens)} tokens`), "number", ({ cacheMiss }) => cacheMiss.cost || cacheMiss.tokens],

@@ -30,9 +30,9 @@ function figures(report, conversations, to, since) {
   return [
     faultNotice(report),
     headline(report, to),
-    h("div.columns.even", spendCard(total, to), advice(report, to)),
+    h("div.columns.even", h("div.pile", spendCard(total, to), misses(report, to)), advice(report, to)),
     overTime(report),
-    h("div.columns.three", context(report, to), misses(report, to), savings(report, to)),
+    h("div.columns", context(report, to), savings(report, to)),
     conversations.length > 0 && card(["Dearest conversations", all], table("Conversations", conversationColumns(conversations), conversations)),
     budgets(report),
     h(
@@ -144,7 +144,7 @@ function ranked(title, items, total, colour, nothing) {
 }
 
 function context(report, to) {
-  const items = report.context.map(({ name: context, label, cost, tokens }) => ({ label, cost, tokens, note: "", href: to({ context, sort: "cost" }) }));
+  const items = report.context.map(({ name: context, label, cost, tokens }) => ({ label, cost, tokens, href: to({ context, sort: "cost" }) }));
   return ranked("What fills the prompt", items, report.total, "reads", "Not measured yet");
 }
 
@@ -157,7 +157,11 @@ function savings({ byEngine, levers, total }, to) {
   const engine = ([id, { bill, tokensSaved }]) => ({ label: engineName(id), cost: bill?.saved ?? 0, tokens: tokensSaved, href: to({ engine: id, sort: "saved" }) });
   const lever = ([id, { saved: cost, tokens, count }]) => ({ label: LEVERS[id] ?? id, cost, tokens, note: counted(count, "call"), href: to({ sort: "saved" }) });
   const items = [...Object.entries(byEngine).map(engine), ...Object.entries(levers).filter(([, { count }]) => count).map(lever)];
-  return ranked("What saved money", items, total, "saved", "Nothing was changed yet");
+  const costs = [
+    { label: "Rewriting cached text", cost: -total.bill?.rebaseCost, tokens: 0, note: counted(total.rebases, "time"), href: to({ engine: "aging", sort: "saved", order: "asc" }) },
+    { label: "Fetching cuts back", cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ sort: "saved", order: "asc" }) },
+  ];
+  return ranked("What saved money", [...items, ...costs.filter((item) => item.cost)], total, "saved", "Nothing was changed yet");
 }
 
 function budgets({ budgets: rows = [] }) {
