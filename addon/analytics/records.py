@@ -19,6 +19,8 @@ class Change:
     image_tokens: int = 0
     fresh: bool = False  # the call before this one did not hold the block at all
     cause: str = ""  # if not the engines: aging, added or hidden_tools
+    tool: str = ""  # of a result: the tool, and the command or path that it was given
+    subject: str = ""
 
 
 @dataclass(frozen=True, slots=True)

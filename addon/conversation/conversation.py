@@ -371,7 +371,15 @@ class Conversation:
             self.sent[index] = sent
             key = self.key(index) + hash(sent["text"]).to_bytes(8, signed=True)
             cause = "aging" if sent.get("aged") else ""
-            self.changes[index] = Change(key, part.text, sent["text"], sent.get("imageTokens", 0), cause=cause)
+            self.changes[index] = Change(
+                key,
+                part.text,
+                sent["text"],
+                sent.get("imageTokens", 0),
+                cause=cause,
+                tool=piece.tool,
+                subject=piece.subject,
+            )
         self.pieces[index] = Piece(piece.key, piece.source, len(self.sent_text(index)), piece.tool, piece.subject)
         if part.message >= 0:
             self.stale.add(part.message)

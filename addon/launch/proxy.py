@@ -156,6 +156,7 @@ def _configure(master: Master, launch: Launch, keyring: Keyring, addons: list[ob
     try:
         master.addons.add(*addons, *([OnwardRoute(master, outer)] if outer else []))
         master.addons.chain.sort(key=lambda addon: getattr(addon, "name", "") != "gate")  # before mitmproxy's own, too
+        master.addons.chain.sort(key=lambda addon: addon is master.addons.get("save"))  # once a flow has our comment
         master.addons.get("interception").ca_home = keyring.folder.parent
         master.options.update_known(**_options(launch))
         if launch.also_trusted:

@@ -93,4 +93,6 @@ def test_a_calls_view_holds_our_tool_and_the_text_of_a_retry(control, provider):
     eventually(lambda: len(blocks()) == 3)
     first, _refused, retry = blocks()
     assert any(block["cause"] == "added" and "ccr_retrieve" in block["sent"] for block in first)
-    assert (long_log("retried"), sent) in [(block["original"], block["sent"]) for block in retry]
+    assert ("docker logs retried", long_log("retried"), sent) in [
+        (b["subject"], b["original"], b["sent"]) for b in retry
+    ]

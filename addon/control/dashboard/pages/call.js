@@ -71,7 +71,7 @@ function saving({ tokens: { before, after } }) {
   return after > before ? tag(`${whole(after - before)} tokens more`, "warn") : tag(`${whole(before)} → ${whole(after)} tokens, ${share(before - after, before)} fewer`, "good");
 }
 
-const heading = (block) => [block.tool || block.role, " ", tag(CAUSES[block.cause] ?? block.kind), " ", h("span.subject.soft", visible(block.subject.slice(0, 160)))];
+const heading = (block) => [block.tool || block.role || "Text", " ", tag(CAUSES[block.cause] ?? block.kind), " ", h("span.subject.soft", visible(block.subject.slice(0, 160)))];
 const clipping = (block) => block.clipped && h("p.fine", `Only the start of its ${whole(block.originalChars)} characters is kept for this view.`);
 const policy = () => link("/dashboard/calls#kept", "What is kept, and for how long");
 
