@@ -2,6 +2,7 @@
 
 from tersewire.engines.aggressive import excerpts, json_sample, names
 from tersewire.engines.aggressive.config import CHARS_PER_TOKEN, AggressiveConfig
+from tersewire.engines.aggressive.instructions import holds_instructions
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Context, Engine, Outcome, Skipped
 
@@ -20,6 +21,8 @@ def _compress(block: Block, config: AggressiveConfig, context: Context) -> Outco
     budget = config.max_tokens_per_message * CHARS_PER_TOKEN
     if len(block.text) <= budget:
         return Skipped("below_max_tokens")
+    if holds_instructions(block):
+        return Skipped("instructions")
     text = _cut(block, budget)
     if len(text) > len(block.text) * (1 - config.min_savings_threshold):
         return Skipped("below_min_savings")

@@ -1,122 +1,147 @@
-"""Finds the blocks that the agent has finished with."""
+"""Finds the blocks that the agent has finished with. Each entry of the history is read once, when it is new."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from tersewire.engines.aggressive import AggressiveConfig
-from tersewire.engines.aging.entries import Past
+from tersewire.engines.aggressive.instructions import holds_instructions
+from tersewire.engines.aging import summaries
 from tersewire.engines.blocks import Block, Call, Kind
-from tersewire.engines.classify import classify
-from tersewire.engines.classify.tools import path_of
+from tersewire.engines.classify import classify, gutters
+from tersewire.engines.classify.tools import is_edit, path_of
+from tersewire.engines.history import Shown
 from tersewire.engines.session_dedup import MARKER_START
 
 MIN_CHARS = 400  # a summary and its marker are not much shorter
-_WORKING_TURNS = 5  # a file named by a call this recently is being worked on
-_SETTLING_TURNS = 12
-_IDLE_TURNS = 30
+
+# Calls for which nobody must have named a file before its text may go. Agents read several files and then edit them
+# one after another, and come back most to those that they have changed.
+_IDLE_AFTER_THE_TASK, _IDLE_WITHIN_THE_TASK, _IDLE_ONCE_EDITED = 5, 24, 28
+_IDLE_FOR_REFERENCE = 12  # a diff or a document is read to be understood, and seldom to be edited
+_DOCUMENTS = (".md", ".mdx", ".rst", ".txt", ".adoc")
+
+_QUOTABLE = (Kind.FILE, Kind.DIFF, Kind.OTHER)
+_SAMPLE_LINES, _SHARE_REPEATED, _READS_COMPARED = 24, 0.85, 16
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[A-Za-z]\w{0,7}\b")
-_EDITING = re.compile(r"edit$|^write$|write_?file|replace$|patch", re.IGNORECASE)
-_PATCHED = re.compile(r"\*\*\* Update File: [^\n\\]+")
+_PATCHED = re.compile(r"\*\*\* (?:Update|Add) File: [^\n\\]+")
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
-    """What is worked out once about an entry."""
+@dataclass(slots=True)
+class Candidate:
+    """A block that may age some day."""
 
-    chars: int  # of a call
-    files: frozenset[str] = frozenset()
-    block: Block | None = None  # classified, without its text; None if it can never age
-    edits: bool = False  # a call that changes a file
-    request: int = 0  # equal for results that answer the same request
+    at: int
+    block: Block  # classified, without its text
+    reply: int  # how many replies of the model had begun when it came
+    files: frozenset[str]
+    sample: tuple[str, ...]  # of its lines, if it is a read
+    superseded_by: int | None = None  # a later result that shows the same lines, or answers the same request
 
 
-class Notes:
-    """Kept with the history, so that a call on which nothing is due classifies only its new blocks."""
+class Survey:
+    """An index of a history."""
 
     def __init__(self) -> None:
-        self.notes: list[Note] = []
-        self.not_before = 0  # a batch was drawn up and did not pay: wait for this many entries
+        self.replies = 0
+        self.starts = [0]  # the characters sent before each entry
+        self.newest_reply = 0  # the entry at which it begins
+        self.referrers: list[int] = []  # the entries that hold a back-reference
+        self.not_before = 0  # a batch was drawn up and did not pay: wait for this many replies
+        self._candidates: list[Candidate] = []
+        self._by_source: dict[str, list[Candidate]] = defaultdict(list)
+        self._named_at: dict[str, int] = {}  # a file's name, and the latest reply at which a call or message held it
+        self._edited: set[str] = set()
+        self._last_edit = 0
+        self._settled = 0  # the entries before it were followed by an edit, and then by a new turn of the user's
+        self._in_reply = self._calls_tools = False
 
-    def of(self, entries: Sequence[Past | Call]) -> list[Note]:
-        self.notes += map(_note, entries[len(self.notes) :])
-        return self.notes[: len(entries)]
+    def catch_up(self, entries: Sequence[Shown | Call]) -> None:
+        for at in range(len(self.starts) - 1, len(entries)):
+            entry = entries[at]
+            from_model = isinstance(entry, Call) or entry.block.role == "assistant"
+            if from_model and not self._in_reply:
+                self.replies, self.newest_reply, self._calls_tools = self.replies + 1, at, False
+            self._in_reply = from_model
+            size = self._add_call(at, entry) if isinstance(entry, Call) else self._add_block(at, entry)
+            self.starts.append(self.starts[-1] + size)
 
+    def size(self, at: int) -> int:
+        return self.starts[at + 1] - self.starts[at]
 
-def ages(entries: Sequence[Past | Call]) -> list[int]:
-    """For each entry, how many replies of the model have followed it."""
-    found: list[int] = []
-    replies, in_reply = 0, False
-    for entry in reversed(entries):
-        from_model = isinstance(entry, Call) or entry.block.role == "assistant"
-        replies += from_model and not in_reply
-        in_reply = from_model
-        found.append(replies)
-    return found[::-1]
+    def finished(self, config: AggressiveConfig) -> list[Candidate]:
+        return [each for each in self._candidates if self._is_due(each, config) and config.allows(each.block)]
 
-
-def first_free(entries: Sequence[Past | Call]) -> int:
-    """Nothing before this place may change: a back-reference that cannot be rewritten may point at it."""
-    for at in range(len(entries) - 1, -1, -1):
-        entry = entries[at]
-        if isinstance(entry, Past) and not entry.rewritable and refers_back(entry):
-            return at + 1
-    return 0
-
-
-def refers_back(entry: Past) -> bool:
-    return not entry.aged and entry.sent != entry.block.text and MARKER_START in entry.sent
-
-
-def finished(
-    entries: Sequence[Past | Call], notes: list[Note], age_of: list[int], config: AggressiveConfig
-) -> list[int]:
-    thresholds = config.thresholds
-    working: set[str] = set()
-    later_requests: set[int] = set()
-    editing_for = 0  # turns since the first edit after the entry in hand
-    found: list[int] = []
-    for at in range(len(entries) - 1, -1, -1):
-        entry, note, age = entries[at], notes[at], age_of[at]
-        if isinstance(entry, Call):
-            if age <= _WORKING_TURNS:
-                working |= note.files
-            if note.edits:
-                editing_for = age
-            continue
-        if note.block is None:
-            continue
-        if note.request in later_requests:
-            due = age > thresholds.light
-        elif note.block.kind in (Kind.FILE, Kind.DIFF, Kind.PROSE, Kind.OTHER):
-            settled = note.block.kind is Kind.PROSE or editing_for >= _SETTLING_TURNS or age >= _IDLE_TURNS
-            due = age >= thresholds.full_summary and settled and working.isdisjoint(note.files)
+    def _is_due(self, candidate: Candidate, config: AggressiveConfig) -> bool:
+        thresholds, kind, age = config.thresholds, candidate.block.kind, self.replies - candidate.reply
+        if age <= thresholds.verbatim:
+            return False
+        if candidate.superseded_by is not None:
+            return age > thresholds.light
+        if kind is Kind.PROSE:
+            return age >= thresholds.full_summary
+        if kind not in _QUOTABLE:
+            return age > thresholds.moderate
+        idle = min([age, *(self.replies - self._named_at.get(name, 0) for name in candidate.files)])
+        if not self._edited.isdisjoint(candidate.files):
+            least = _IDLE_ONCE_EDITED
+        elif candidate.at < self._settled:
+            least = _IDLE_AFTER_THE_TASK
+        elif kind is Kind.DIFF or candidate.block.path.endswith(_DOCUMENTS):
+            least = _IDLE_FOR_REFERENCE
         else:
-            due = age > thresholds.moderate
-        if due and age > thresholds.verbatim and config.allows(note.block):
-            found.append(at)
-        if note.request and not note.block.is_error:
-            later_requests.add(note.request)
-    return found[::-1]
+            least = _IDLE_WITHIN_THE_TASK
+        return age >= thresholds.full_summary and idle >= least
 
+    def _add_call(self, at: int, call: Call) -> int:
+        text = " ".join(map(str, call.arguments.values()))
+        files = self._note_names(path_of(call.arguments) or " ".join(_PATCHED.findall(text)) or text[:1000])
+        self._calls_tools = True
+        if is_edit(call):
+            self._edited |= files
+            self._last_edit = at
+        return len(text)
 
-def _note(entry: Past | Call) -> Note:
-    if isinstance(entry, Call):
-        text = " ".join(map(str, entry.arguments.values()))
-        subject = path_of(entry.arguments) or " ".join(_PATCHED.findall(text)) or text[:1000]
-        return Note(
-            len(text),
-            _files(subject),
-            edits=bool(_EDITING.search(entry.name))
-            or "*** Begin Patch" in text
-            or entry.arguments.get("command") in ("str_replace", "create", "insert"),
-        )
-    if len(entry.block.text) < MIN_CHARS or entry.block.role not in ("tool", "assistant"):
-        return Note(0)
-    block, _ = classify(entry.block)
-    request = hash(block.command or repr(block.call)) if block.call else 0
-    return Note(0, _files(block.path or block.command[:1000]), replace(block, text="", call=None), request=request)
+    def _add_block(self, at: int, shown: Shown) -> int:
+        raw = shown.block
+        if raw.role != "tool":
+            self._note_names(raw.text)
+        if raw.role == "user" and not self._calls_tools:
+            self._settled = self._last_edit
+        if summaries.is_summary(shown):
+            return len(shown.sent)
+        if shown.sent != raw.text and MARKER_START in shown.sent:
+            self.referrers.append(at)
+        if len(raw.text) >= MIN_CHARS and raw.role in ("tool", "assistant"):
+            self._add_candidate(at, classify(raw)[0])
+        return len(shown.sent)
+
+    def _add_candidate(self, at: int, block: Block) -> None:
+        if holds_instructions(block):
+            return
+        files = _files(block.path or block.command[:1000])
+        sample = _sample(block) if block.kind in _QUOTABLE else ()
+        new = Candidate(at, replace(block, text="", call=None), self.replies, files, sample)
+        self._candidates.append(new)
+        if block.call and not block.is_error:
+            earlier = self._by_source[block.path.rpartition("/")[2] or block.command or repr(block.call)]
+            for old in earlier[-_READS_COMPARED:]:
+                if sum(line in block.text for line in old.sample) >= _SHARE_REPEATED * len(old.sample):
+                    old.superseded_by = at
+            earlier[:] = [*(old for old in earlier[-_READS_COMPARED:] if old.superseded_by is None), new]
+
+    def _note_names(self, text: str) -> frozenset[str]:
+        files = _files(text)
+        self._named_at |= dict.fromkeys(files, self.replies)
+        return files
 
 
 def _files(text: str) -> frozenset[str]:
     return frozenset(_FILE_NAME.findall(text))
+
+
+def _sample(block: Block) -> tuple[str, ...]:
+    lines = sorted(gutters.split(block)[1], key=len, reverse=True)
+    telling = lines[: len(lines) // 2 + 1]  # a short line could be found anywhere
+    return tuple(line[:200] for line in telling[:: len(telling) // _SAMPLE_LINES + 1])
