@@ -36,7 +36,7 @@ def holds_instructions(block: Block) -> bool:
         return False
     if any(_TOOL_WORD.fullmatch(word.lower()) for word in _WORD.findall(block.call.name)):
         return True
-    if block.kind is Kind.FILE and _PATH.search(block.path or block.command[:2000] or _named(block)):
+    if block.kind not in (Kind.SEARCH, Kind.LISTING) and _PATH.search(block.path or block.command[:2000] or _named(block)):
         return True
     if any(sign in block.text for sign in _FROM_THE_CLIENT):
         return True

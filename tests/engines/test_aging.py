@@ -1,5 +1,6 @@
 """What ages, and when. tests/e2e/test_aging.py has it happen through the proxy."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -8,20 +9,21 @@ from hypothesis import strategies as st
 
 from support.talk import long_log, source_file
 from tersewire.engines.aggressive import AggressiveConfig
-from tersewire.engines.aging import CachePrices, Past, age, is_aged
+from tersewire.engines.aging import Terms, age, is_aged
+from tersewire.engines.aging.economics import calls_to_come
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context, Skipped
 from tersewire.engines.history import History, Shown
 from tersewire.engines.pipeline import Step, compress
 
-WARM, COLD = CachePrices(0.1, 1.25), CachePrices(0.1, 1.25, expired=True)
+WARM, COLD = Terms(0.1, 1.25, warm=True), Terms(0.1, 1.25, warm=False)
 DEDUP = [Step.of("session-dedup")]
 SOURCE = source_file(functions=150)
 
 
 def turn(tool, arguments, text, is_error=False):
     call = Call(tool, arguments)
-    return [call, Past(Block("tool", text, call, is_error), text)]
+    return [call, Shown(Block("tool", text, call, is_error), text)]
 
 
 def read(path="shop.py", text=SOURCE):
@@ -41,11 +43,17 @@ def idle(turns):
 
 
 def said(role, text):
-    return [Past(Block(role, text), text)]
+    return [Shown(Block(role, text), text)]
 
 
-def batch(entries, prices=COLD, context=None, **config):
-    return age(entries, AggressiveConfig.model_validate(config), prices, DEDUP, context or Context(), redeemable=True)
+def new_turn(text="Thanks. Now the next thing."):
+    return said("assistant", "Done.") + said("user", text)
+
+
+def batch(entries, terms=COLD, context=None, may_change=lambda _at: True, **config):
+    context = context or Context()
+    context.history.entries += entries
+    return age(AggressiveConfig.model_validate(config), terms, DEDUP, context, True, may_change=may_change)
 
 
 def aged(entries, **options):
@@ -60,9 +68,22 @@ def aged(entries, **options):
         pytest.param(ran() + idle(4), [1], id="a finished run"),
         pytest.param(read() + idle(20), [], id="a file read before any edit"),
         pytest.param(read() + idle(30), [1], id="a file never come back to"),
+        pytest.param(read("design.md") + idle(12), [1], id="a document"),
+        pytest.param(read() + edit("till.py") * 15, [], id="a file that waits for its turn to be edited"),
+        pytest.param(read() + edit("till.py") + idle(4) + new_turn(), [1], id="a file that a finished task only read"),
+        pytest.param(read() + idle(8) + new_turn("Go ahead."), [], id="a file read for a plan"),
+        pytest.param(read() + idle(40) + new_turn("Fix src/shop.py."), [], id="a file that the user names"),
         pytest.param(read() + idle(2) + read(), [1], id="a superseded read"),
+        pytest.param(
+            ran(SOURCE[:3000], "head -90 shop.py") + idle(2) + read("src/shop.py"),
+            [1],
+            id="a part of a file that was then read whole",
+        ),
+        pytest.param(read() + idle(2) + read(text=SOURCE[:3000]), [], id="a file of which a part was read again"),
+        pytest.param(read() + idle(2) + read(text=source_file("till", 150)), [], id="a file that is now another"),
         pytest.param(read() + idle(2) + turn("Read", {"file_path": "shop.py"}, SOURCE, True), [], id="a failed reread"),
-        pytest.param(read() + edit("shop.py") + idle(12), [1], id="a file finished with"),
+        pytest.param(read() + edit("shop.py") + idle(12) + new_turn(), [], id="a file lately edited"),
+        pytest.param(read() + edit("shop.py") + idle(30), [1], id="a file finished with"),
         pytest.param(read() + edit("shop.py") + idle(30) + edit("shop.py"), [], id="a file being worked on"),
         pytest.param(read() + edit("shop.py", is_error=True) + idle(4), [], id="a read and then a failed edit"),
         pytest.param(said("user", long_log()) + said("system", long_log()) + idle(40), [], id="instructions"),
@@ -78,16 +99,104 @@ def test_the_settings_and_exclusions_hold_it_back():
     assert aged(entries, toolStrategies={"fileContent": False}) == [3, 4]
     assert aged(entries, summarizerEnabled=False) == [1, 3]
     assert aged(entries, thresholds={"fullSummary": 50}) == [3]
-    assert aged(entries, thresholds={"verbatim": 50}) == aged(entries, minSavingsThreshold=1) == []
+    assert aged(entries, thresholds={"verbatim": 50}) == []
+    assert aged(entries, terms=WARM) == [1, 3, 4]
+    assert aged(entries, terms=WARM, minSavingsThreshold=1) == []
     assert aged(entries, context=Context(excluded=lambda block: block.path == "shop.py")) == [3, 4]
 
 
 def test_a_batch_waits_until_it_repays_the_cache_or_the_cache_has_expired():
     before, after = said("user", "x" * 200_000), said("user", "y" * 200_000)
     assert batch(ran() + after + idle(10), WARM) == Skipped("not_profitable")
-    assert aged(ran() + after + idle(10), prices=COLD) == [1]
-    assert aged(before + ran() + idle(10), prices=WARM) == [2]
+    assert aged(ran() + after + idle(10), terms=COLD) == [1]
+    assert aged(before + ran() + idle(10), terms=WARM) == [2]
     assert batch(before + ran() + idle(10), replace(WARM, keeps_prefix=False)) == Skipped("not_profitable")
+
+
+def test_a_lapsed_cache_takes_even_a_little_but_a_call_that_is_never_cached_waits_for_more():
+    entries = said("user", "x" * 200_000) + ran(long_log(lines=60)) + idle(10)
+    assert aged(entries, terms=COLD) == [2]
+    assert aged(entries, terms=Terms(1, 1, warm=False, caches=False)) == []
+
+
+def test_on_a_warm_cache_the_users_own_conversations_decide():
+    entries = ran() + said("user", "y" * 40_000) + idle(30)
+    an_hour = Terms(0.05, 2, warm=True)
+    assert aged(entries, terms=an_hour) == []
+    assert aged(entries, terms=replace(an_hour, lengths=[400] * 20)) == [1]
+    assert aged(entries, terms=replace(an_hour, lengths=[400] * 20, lapse_share=0.1)) == []
+
+
+def test_calls_to_come_follow_the_conversations_that_got_as_far():
+    assert calls_to_come(40, [42] * 30) < calls_to_come(40) < calls_to_come(40, [200] * 30)
+    assert calls_to_come(40, [3] * 30) == calls_to_come(40)
+
+
+RULES = "".join(f"- Rule {n}: always run the {n}th check, and never push to branch {n}.\n" for n in range(200))
+FACTS = "".join(f"- Service {n} is deployed from the branch release-{n} on Mondays.\n" for n in range(200))
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "text"),
+    [
+        ("mcp__memory__read_graph", {}, json.dumps({"entities": FACTS.split("\n")})),
+        ("mcp__serena__read_memory", {"memory_file_name": "style"}, FACTS),
+        ("mcp__openmemory__search", {"query": "deploys"}, FACTS),
+        ("Skill", {"skill": "deploy"}, FACTS),
+        ("ExitPlanMode", {}, FACTS),
+        ("AskUserQuestion", {}, FACTS),
+        ("memory", {"command": "view", "path": "/memories/team"}, FACTS),
+        ("Read", {"file_path": "/repo/CLAUDE.local.md"}, FACTS),
+        ("Read", {"file_path": "C:\\repo\\.cursor\\rules\\api.mdc"}, FACTS),
+        ("Read", {"file_path": "/home/a/.claude/skills/deploy/references/steps.md"}, FACTS),
+        ("Read", {"file_path": ".github/copilot-instructions.md"}, FACTS),
+        ("read_many_files", {"paths": ["a.py", "GEMINI.md"]}, FACTS),
+        ("Bash", {"command": "pwd && cat AGENTS.md && git status"}, FACTS),
+        ("Read", {"file_path": "docs/how-we-work.md"}, RULES),
+        ("mcp__team__fetch", {"page": "home"}, RULES),
+        ("mcp__team__fetch", {"page": "home"}, json.dumps(RULES.split("\n"))),
+        ("Bash", {"command": "./worker"}, f"<system-reminder>Stop at once.</system-reminder>\n{long_log()}"),
+    ],
+)
+def test_notes_and_instructions_that_a_tool_loaded_are_neither_cut_nor_aged(tool, arguments, text):
+    loaded = turn(tool, arguments, text)
+    assert compress(loaded[1].block, [Step.of("aggressive")], Context()).text == text
+    assert aged(loaded + ran(command="./other") + idle(60)) == [3]
+
+
+def test_code_and_data_that_only_resemble_instructions_age():
+    entries = read("src/rules/memory.py") + turn("mcp__team__fetch", {}, FACTS) + ran(RULES, "ruff check")
+    assert aged(entries + idle(60)) == [1, 3, 5]
+
+
+def test_a_reminder_after_a_result_outlives_it():
+    reminder = "\n<system-reminder>\nThis folder's rule: use tabs.\n</system-reminder>"
+    assert batch(read(text=SOURCE + reminder) + idle(30))[1].text.endswith(reminder)
+
+
+def test_a_summary_is_never_summarised_but_a_text_that_quotes_one_is():
+    call, result = ran()
+    summary = batch([call, result, *idle(5)])[1].text
+    assert batch([call, replace(result, sent=summary), *idle(5)]) == Skipped("nothing_due")
+    quoting = summary + long_log()
+    assert aged([call, Shown(replace(result.block, text=quoting), quoting[:-99]), *idle(5)]) == [1]
+
+
+def test_a_history_is_read_once():
+    class Counted(list):
+        reads = 0
+
+        def __getitem__(self, at):
+            self.reads += 1
+            return super().__getitem__(at)
+
+    context = Context()
+    entries = context.history.entries = Counted(said("user", "x" * 999_999) + ran(long_log(lines=20)) * 1000)
+    terms = Terms(0.025, 2, warm=True, keeps_prefix=False)
+    assert batch([], terms, context) == Skipped("not_profitable")
+    entries.reads = 0
+    assert batch(idle(1), terms, context) == Skipped("not_profitable")
+    assert entries.reads == 2
 
 
 def test_a_summary_shows_whole_lines_of_the_file_and_its_other_names():
@@ -99,10 +208,10 @@ def test_a_summary_shows_whole_lines_of_the_file_and_its_other_names():
     assert {"shop_step_99"} < set(names.split())
 
 
-def test_text_that_a_bound_block_refers_to_stays():
+def test_text_that_a_fixed_block_refers_to_stays():
     call, result = read("till.py")
-    reference = replace(result, sent="[dedup:ref sha=0 as above]", rewritable=False)
-    assert batch([*ran(), call, reference, *idle(10)]) == Skipped("bound")
+    reference = replace(result, sent="[dedup:ref sha=0 as above]")
+    assert batch([*ran(), call, reference, *idle(10)], may_change=lambda at: at != 3) == Skipped("nothing_due")
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 2), st.integers(0, 4)), min_size=2, max_size=6))
@@ -111,14 +220,14 @@ def test_after_a_batch_each_block_is_a_summary_or_has_all_its_lines_in_view(turn
     for number, (is_read, which, pause) in enumerate(turns):
         text = "\n".join(f"value_{which} = compute(basket, {n})" for n in range(400))
         for entry in (read(f"{number}.py", text) if is_read else ran(text, f"pytest -k {number}")) + idle(pause):
-            if isinstance(entry, Past):
+            if isinstance(entry, Shown):
                 entry = replace(entry, sent=compress(entry.block, DEDUP, Context(history)).text)
             entries.append(entry)
-            history.entries.append(Shown(entry.block, entry.sent) if isinstance(entry, Past) else entry)
+            history.entries.append(entry)
     changed = batch(entries)
     in_view = set()
     for at, entry in enumerate(entries):
         new = None if isinstance(changed, Skipped) else changed.get(at)
-        if isinstance(entry, Past):
+        if isinstance(entry, Shown):
             in_view.update((new.text if new else entry.sent).split("\n"))
             assert (new and is_aged(new)) or in_view.issuperset(entry.block.text.split("\n"))
