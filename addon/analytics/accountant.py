@@ -13,6 +13,7 @@ from tersewire.addon.analytics.batch import Batch
 from tersewire.addon.analytics.budgets import Overrun, overruns
 from tersewire.addon.analytics.figures import DAY, HOUR, Figures
 from tersewire.addon.analytics.measures import Measure, Measurer
+from tersewire.addon.analytics.outgrown import Outgrown
 from tersewire.addon.analytics.price_table import Query
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.child_process import ChildProcess
@@ -51,6 +52,7 @@ class Accountant:
         self._overruns: dict[tuple[str, str], Overrun] = {}
         self._levers: dict[str, tuple[float, float]] = {}  # tokens and dollars
         self._failed_steps = 0
+        self._outgrown = Outgrown()
 
         # The vocabulary and the price table take 90 MB, so neither is loaded here, nor stays loaded there.
         self._counter, self._price_finder = ChildProcess(_CHILD_NICENESS), ChildProcess(_CHILD_NICENESS)
@@ -110,7 +112,7 @@ class Accountant:
         faults = {kind: count for kind, (count, _) in self._store.faults.snapshot().items()}
         if self._failed_steps:
             faults["engine_failed"] = self._failed_steps
-        return wording.exit_line(self._totals, self._levers, faults)
+        return wording.exit_line(self._totals, self._levers, faults) + self._outgrown.warning()
 
     def close(self) -> None:
         self._flush_for_exit()
@@ -153,6 +155,7 @@ class Accountant:
         for measure in queue:
             estimate = self._batch.add(measure, self._captures)
             self._totals += estimate.figures
+            self._outgrown.note(measure.call, measure.trail.prompt_before)
             self._failed_steps += sum(kind == "step_failed" for kind, _ in measure.steps)
             for lever, gain in measure.call.cache.gains.items():
                 count, saved = self._levers.get(lever, (0, 0))

@@ -45,6 +45,15 @@ def _schedule(model: Any, terms: dict[str, str], start: int) -> Schedule:
     return [(next(run), _tiers(prices)) for prices, run in runs]
 
 
+def context_window(model: str) -> int:
+    """The most tokens that a prompt may have; 0 if the table does not say."""
+    from genai_prices import Usage, calc_price
+
+    with suppress(LookupError):
+        return calc_price(Usage(), re.sub(r".*(?:/|anthropic\.)", "", model)).model.context_window or 0
+    return 0
+
+
 def _tiers(prices: dict[str, Any]) -> list[tuple[int, Rates]]:
     if prices.get("input_mtok") is None:
         return []

@@ -82,6 +82,9 @@ class CallRecord:
     is_delta: bool = False  # the provider holds the earlier history, and `changes` covers only the new part
     rebased: bool = False  # we changed text that was sent before, so any cache miss is ours
     chars: int = 0  # of the text and call arguments in the client's request
+    client_bytes: int = 0  # of that request
+    sent_bytes: int = 0
+    compacts: bool = False  # it asks for the summary that will replace its history
     project: str = ""
     own: bool = False  # a call that we made ourselves: a refresh of the cache
     system: Sequence[str] = ()  # as sent

@@ -9,7 +9,7 @@ from tersewire.engines.contract import Context, Engine, Outcome, Skipped
 __all__ = ["ENGINE", "AggressiveConfig"]
 
 # The agent has just asked for the other kinds in order to read all of them.
-_CUT_AT_FIRST_SIGHT = (Kind.SEARCH, Kind.LISTING, Kind.OUTPUT, Kind.LOG_FILE, Kind.JSON)
+_CUT_AT_FIRST_SIGHT = (Kind.SEARCH, Kind.LISTING, Kind.OUTPUT, Kind.LOG_FILE, Kind.JSON, Kind.PAGE)
 _NAMES_SHARE = 0.25
 
 

@@ -40,7 +40,7 @@ def holds_instructions(block: Block) -> bool:
         return True
     if any(sign in block.text for sign in _FROM_THE_CLIENT):
         return True
-    from_unknown_tool = block.kind in (Kind.OTHER, Kind.JSON, Kind.FILE) and not (block.command or block.path)
+    from_unknown_tool = block.kind in (Kind.OTHER, Kind.JSON, Kind.FILE, Kind.PAGE) and not (block.command or block.path)
     return bool(from_unknown_tool or _DOCUMENT.search(block.path)) and _gives_orders(block.text[:_SAMPLE_CHARS])
 
 

@@ -4,20 +4,20 @@
 `summaries` writes it. A batch is priced twice: from lengths alone on every call, and from its real text when due.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 
 from tersewire.engines.aggressive import AggressiveConfig, names
 from tersewire.engines.aggressive.config import CHARS_PER_TOKEN
 from tersewire.engines.aging import summaries
-from tersewire.engines.aging.economics import Bargain, Terms, calls_to_come
+from tersewire.engines.aging.economics import Bargain, CacheTerms, calls_to_come
 from tersewire.engines.aging.survey import MIN_CHARS, Candidate, Survey
-from tersewire.engines.blocks import Block, Call
+from tersewire.engines.blocks import Block, Call, Kind
 from tersewire.engines.contract import Context, Skipped
 from tersewire.engines.history import History, Shown
 from tersewire.engines.pipeline import Compressed, Step, compress
 
-__all__ = ["Terms", "age", "is_aged"]
+__all__ = ["CacheTerms", "age", "is_aged"]
 
 _MIN_BATCH_CHARS, _MIN_FREE_BATCH_CHARS = 8000, 1000
 _RETRY_AFTER_REPLIES = 4
@@ -29,17 +29,18 @@ type _Ager = Callable[[Block, Candidate, int], Compressed | None]
 
 def age(
     config: AggressiveConfig,
-    terms: Terms,
+    terms: CacheTerms,
     steps: Sequence[Step],
     context: Context,
     redeemable: bool,
     images: Step | None = None,
     may_change: Callable[[int], bool] = lambda _at: True,
+    spared: Container[Kind] = (),
 ) -> dict[int, Compressed] | Skipped:
     """The new text of entries of `context.history`, by their place: the aged ones, and those that referred to them."""
     entries, survey = context.history.entries, context.history.index(Survey)
-    survey.catch_up(entries)
-    old = survey.finished(config)
+    survey.catch_up(entries, context.tool_kinds)
+    old = [each for each in survey.finished(config) if each.block.kind not in spared]
     horizon = calls_to_come(survey.replies, terms.lengths, terms.lapse_share)
     expected: Callable[[int], int] = summaries.expected_chars
     if images:

@@ -20,7 +20,7 @@ def calls_to_come(so_far: int, lengths: Sequence[int] = (), lapse_share: float =
 
 
 @dataclass(frozen=True, slots=True)
-class Terms:
+class CacheTerms:
     """What the provider charges, as multiples of the input price, and what it holds."""
 
     read: float
@@ -38,7 +38,7 @@ class Terms:
 class Bargain:
     starts: Sequence[int]  # the characters before each entry
     cached: int  # how many of the entries the call before held
-    terms: Terms
+    terms: CacheTerms
     horizon: float  # the calls after this one within which a batch must pay
     least_saving: float
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from tersewire.engines.aggressive import AggressiveConfig
 from tersewire.engines.aggressive.instructions import holds_instructions
 from tersewire.engines.aging import summaries
-from tersewire.engines.blocks import Block, Call, Kind
+from tersewire.engines.blocks import Block, Call, Kind, ToolKinds
 from tersewire.engines.classify import classify, gutters
 from tersewire.engines.classify.tools import is_edit, path_of
 from tersewire.engines.history import Shown
@@ -57,14 +57,14 @@ class Survey:
         self._settled = 0  # the entries before it were followed by an edit, and then by a new turn of the user's
         self._in_reply = self._calls_tools = False
 
-    def catch_up(self, entries: Sequence[Shown | Call]) -> None:
+    def catch_up(self, entries: Sequence[Shown | Call], tool_kinds: ToolKinds) -> None:
         for at in range(len(self.starts) - 1, len(entries)):
             entry = entries[at]
             from_model = isinstance(entry, Call) or entry.block.role == "assistant"
             if from_model and not self._in_reply:
                 self.replies, self.newest_reply, self._calls_tools = self.replies + 1, at, False
             self._in_reply = from_model
-            size = self._add_call(at, entry) if isinstance(entry, Call) else self._add_block(at, entry)
+            size = self._add_call(at, entry) if isinstance(entry, Call) else self._add_block(at, entry, tool_kinds)
             self.starts.append(self.starts[-1] + size)
 
     def size(self, at: int) -> int:
@@ -103,7 +103,7 @@ class Survey:
             self._last_edit = at
         return len(text)
 
-    def _add_block(self, at: int, shown: Shown) -> int:
+    def _add_block(self, at: int, shown: Shown, tool_kinds: ToolKinds) -> int:
         raw = shown.block
         if raw.role != "tool":
             self._note_names(raw.text)
@@ -114,7 +114,7 @@ class Survey:
         if shown.sent != raw.text and MARKER_START in shown.sent:
             self.referrers.append(at)
         if len(raw.text) >= MIN_CHARS and raw.role in ("tool", "assistant"):
-            self._add_candidate(at, classify(raw)[0])
+            self._add_candidate(at, classify(raw, tool_kinds)[0])
         return len(shown.sent)
 
     def _add_candidate(self, at: int, block: Block) -> None:

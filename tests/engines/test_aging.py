@@ -9,14 +9,14 @@ from hypothesis import strategies as st
 
 from support.talk import long_log, source_file
 from tersewire.engines.aggressive import AggressiveConfig
-from tersewire.engines.aging import Terms, age, is_aged
+from tersewire.engines.aging import CacheTerms, age, is_aged
 from tersewire.engines.aging.economics import calls_to_come
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context, Skipped
 from tersewire.engines.history import History, Shown
 from tersewire.engines.pipeline import Step, compress
 
-WARM, COLD = Terms(0.1, 1.25, warm=True), Terms(0.1, 1.25, warm=False)
+WARM, COLD = CacheTerms(0.1, 1.25, warm=True), CacheTerms(0.1, 1.25, warm=False)
 DEDUP = [Step.of("session-dedup")]
 SOURCE = source_file(functions=150)
 
@@ -116,12 +116,12 @@ def test_a_batch_waits_until_it_repays_the_cache_or_the_cache_has_expired():
 def test_a_lapsed_cache_takes_even_a_little_but_a_call_that_is_never_cached_waits_for_more():
     entries = said("user", "x" * 200_000) + ran(long_log(lines=60)) + idle(10)
     assert aged(entries, terms=COLD) == [2]
-    assert aged(entries, terms=Terms(1, 1, warm=False, caches=False)) == []
+    assert aged(entries, terms=CacheTerms(1, 1, warm=False, caches=False)) == []
 
 
 def test_on_a_warm_cache_the_users_own_conversations_decide():
     entries = ran() + said("user", "y" * 40_000) + idle(30)
-    an_hour = Terms(0.05, 2, warm=True)
+    an_hour = CacheTerms(0.05, 2, warm=True)
     assert aged(entries, terms=an_hour) == []
     assert aged(entries, terms=replace(an_hour, lengths=[400] * 20)) == [1]
     assert aged(entries, terms=replace(an_hour, lengths=[400] * 20, lapse_share=0.1)) == []
@@ -192,7 +192,7 @@ def test_a_history_is_read_once():
 
     context = Context()
     entries = context.history.entries = Counted(said("user", "x" * 999_999) + ran(long_log(lines=20)) * 1000)
-    terms = Terms(0.025, 2, warm=True, keeps_prefix=False)
+    terms = CacheTerms(0.025, 2, warm=True, keeps_prefix=False)
     assert batch([], terms, context) == Skipped("not_profitable")
     entries.reads = 0
     assert batch(idle(1), terms, context) == Skipped("not_profitable")
