@@ -142,6 +142,6 @@ def _files(text: str) -> frozenset[str]:
 
 
 def _sample(block: Block) -> tuple[str, ...]:
-    lines = sorted(gutters.split(block)[1], key=len, reverse=True)
+    lines = sorted(gutters.split(block.text, block.numbered)[1], key=len, reverse=True)
     telling = lines[: len(lines) // 2 + 1]  # a short line could be found anywhere
     return tuple(line[:200] for line in telling[:: len(telling) // _SAMPLE_LINES + 1])
