@@ -38,6 +38,7 @@ class Context:
     project_dir: Path | None = None  # where `.rtk/` is looked for
     principal: str = "local"  # whose call this is: what an engine saves, only they may read
     dry_run: bool = False  # a preview: write and download nothing
+    read_price: float = 0.1  # of a cached token, as a share of the input price
     image_room: int = 0  # how many images this block may become; 0 where the format takes none
     retrievals: Callable[[str], int] = lambda _hash: 0  # how often the model has fetched a CCR block
     excluded: Callable[[Block], bool] = lambda _block: False  # the user wants this block left alone

@@ -3,15 +3,19 @@
 Only roles, text, media, and each call's name and parsed arguments count: clients change all else between calls.
 """
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Sequence
 from hashlib import sha256
 
 from tersewire.addon.wire.json_text import canonical
-from tersewire.addon.wire.transcript import CALL, MEDIA, NOTE, TEXT, THINKING, Part
+from tersewire.addon.wire.transcript import CALL, IMAGE, MEDIA, NOTE, TEXT, THINKING, Part
 
 HASH_BYTES = 16
 _SHORTEST_MARK = 12
+_SUMMARY_REQUEST = re.compile(
+    r"summar\w+ [^\n]{0,60}\bconversation|checkpoint compaction|<state_snapshot>|for continuing our conversation"
+)
 
 
 def digest(*pieces: bytes | str) -> bytes:
@@ -30,6 +34,7 @@ class Chain:
         self.parts: list[Part] = []
         self.hashes = [start]  # hashes[n] covers the first n parts
         self.texts: list[int] = []  # the parts that get a row
+        self.images: list[int] = []  # those of tools, for which a text can stand in
         self.turns: list[range] = []  # each run of the assistant's parts
         self.calls: dict[int, Part] = {}  # each result's call
         self.named_tools: set[str] = set()
@@ -42,6 +47,12 @@ class Chain:
     def tip(self) -> bytes:
         return self.hashes[-1]
 
+    @property
+    def asks_for_summary(self) -> bool:
+        """The client is about to compact this history, by the words that the known ones use for it."""
+        last = self.parts[-1] if self.turns else None
+        return bool(last and last.role == "user" and _SUMMARY_REQUEST.search(last.text[:4000].lower()))
+
     def extend(self, parts: Sequence[Part]) -> None:
         for part in parts:
             index = len(self.parts)
@@ -49,6 +60,7 @@ class Chain:
                 self._join_turn(index, part)
             elif part.role == "tool":
                 self._pair(index, part)
+                self.images += [index] * (part.kind is MEDIA and part.key == IMAGE)
             self.parts.append(part)
             self.hashes.append(self._hash(index, part))
 

@@ -69,6 +69,7 @@ class Conversation:
         self.setup: Setup | None = None
         self.rounds: dict[range, Rounds] = {}  # by turn
         self.thinking_from = 0  # the thinking in earlier parts is dropped
+        self.image_notices: dict[int, str] = {}  # by part, what goes out in place of an image
         self.changes: dict[int, Change] = {}
         self.is_damaged = False
         self._basis: object = None
@@ -221,7 +222,7 @@ class Conversation:
             (self.setup or {}).keys() - _REFUSED
             or self.thinking_from
             or any(turn.start < end for turn in self.rounds)
-            or any(index < end for index in self.sent)
+            or any(index < end for index in (*self.sent, *self.image_notices))
         )
 
     def sent_text(self, index: int) -> str:
@@ -451,6 +452,9 @@ class Conversation:
             self._values[rows.SETUP] = {name: refused[name] for name in _REFUSED if name in refused}
             self.rounds = {turn: rounds for turn, rounds in self.rounds.items() if turn.start >= end}
             self.thinking_from = 0
+            self.image_notices = {index: notice for index, notice in self.image_notices.items() if index >= end}
+        for through, notice in rebase.get("images", {}).items():
+            self.image_notices[chain.length_at(bytes.fromhex(through)) - 1] = notice
         if "thinkingDroppedThrough" in rebase:
             end = chain.length_at(bytes.fromhex(rebase["thinkingDroppedThrough"]))
             self.thinking_from = max(self.thinking_from, end)

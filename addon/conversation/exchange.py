@@ -30,6 +30,7 @@ _FOR_THINKING = (
 _TOLD = {
     Remedy.CLIENT_MARKS: ("marks_refused", "our cache marks; it took the client's own"),
     Remedy.LAST_SENT: ("batch_refused", "an aged history; it took the one from before, which will not be aged again"),
+    Remedy.AGED: ("aged_to_fit", "a history as too long; it took that once it was aged"),
     Remedy.LEFT_ALONE: ("provider_refused_rewrite", "a rewritten call; it took the client's own text"),
     Remedy.AS_WRITTEN: ("thinking_recovered", "a history's thinking; it took that with the client's own text"),
     Remedy.OUR_TEXT: ("thinking_recovered", "a history's thinking; it took that with the text that we would have sent"),
@@ -102,6 +103,8 @@ class Exchange:
 
     def _remedies_for(self, complaint: Complaint) -> list[Remedy]:
         first = self._first
+        if complaint is Complaint.TOO_LONG:
+            return [Remedy.AGED] if first.plan.aging and not first.has_batch else []
         if complaint is Complaint.HOPELESS or not (first.changed or complaint is Complaint.THINKING):
             return []
         remedies = [Remedy.CLIENT_MARKS] if first.marks_changed and complaint is not Complaint.THINKING else []

@@ -11,11 +11,13 @@ from tersewire.addon.conversation import apart, caching, render, rows
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
-from tersewire.addon.retrieval import tool
+from tersewire.addon.retrieval import accounts, tool
 from tersewire.addon.wire.format import ToolFormat
 from tersewire.addon.wire.transcript import MEDIA, TEXT
 from tersewire.engines.blocks import Block
-from tersewire.engines.markers import is_retrieve_tool
+from tersewire.engines.classify import classify
+from tersewire.engines.contract import Context
+from tersewire.engines.markers import content_hash, is_retrieve_tool
 from tersewire.engines.pipeline import Compressed
 from tersewire.engines.session_dedup import MARKER_START
 
@@ -77,7 +79,7 @@ def apply_remedy(conversation: Conversation, rewrite: Rewrite) -> None:
         rewrite.record.skip_reason = "refused"
     elif remedy is Remedy.AS_WRITTEN:
         conversation.leave_as_written(len(chain.parts))
-    elif remedy not in (None, Remedy.CLIENT_MARKS):
+    elif remedy not in (None, Remedy.CLIENT_MARKS, Remedy.AGED):
         if not (rewrite.previous or conversation.differs_before(first_free(conversation, rewrite))):
             conversation.setup, conversation.undecided = None, list(chain.texts)
         if remedy is Remedy.DROP_FINISHED_THINKING:
@@ -149,7 +151,7 @@ def decide_blocks(conversation: Conversation, rewrite: Rewrite) -> None:
             continue
         block, history = conversation.block(index), conversation.history_before(index)
         context = replace(rewrite.context, history=history, image_room=room if block.role == "tool" else 0)
-        result = apart.compress(block, rewrite, context, redeemable)
+        result = _compress(block, conversation, rewrite, context, redeemable)
         conversation.decide(index, sent_for(block.text, result), result.cited)
         decided.append(Decided(block, result))
         room -= len(result.images)
@@ -157,10 +159,14 @@ def decide_blocks(conversation: Conversation, rewrite: Rewrite) -> None:
 
 
 def age(conversation: Conversation, rewrite: Rewrite) -> None:
-    if rewrite.plan.aging and rewrite.record.decided and conversation.place.conversation:
+    request, config = rewrite.request, rewrite.plan.aging
+    if request.endpoint.only_counts or rewrite.envelope.has_token or rewrite.record.skip_reason:
+        return
+    is_due = request.remedy is Remedy.AGED or (request.remedy is None and rewrite.record.decided)
+    if config and is_due and conversation.place.conversation:
         from tersewire.addon.conversation import aging  # most runs never need it
 
-        aging.age(conversation, rewrite)
+        aging.age(conversation, rewrite, config)
 
 
 def first_free(conversation: Conversation, rewrite: Rewrite) -> int:
@@ -189,6 +195,20 @@ def image_room(conversation: Conversation, rewrite: Rewrite) -> int:
     theirs = sum(part.kind is MEDIA for part in conversation.chain.parts)
     ours = sum(len(sent.get("images", ())) for sent in conversation.sent.values())
     return max((_MOST_IMAGES_BESIDE_THEIRS if theirs else _MOST_IMAGES) - theirs - ours, 0)
+
+
+def _compress(
+    block: Block, conversation: Conversation, rewrite: Rewrite, context: Context, redeemable: bool
+) -> Compressed:
+    """A kind of text that this user's model mostly fetches back is not cut."""
+    result = apart.compress(block, rewrite, context, redeemable)
+    if result.cited is None or len(block.text) > accounts.LONGEST_SPARED:
+        return result
+    kind = accounts.kind_of(classify(block, context.tool_kinds)[0])
+    if kind in rewrite.accounts.losing(conversation.chain.chars):
+        return accounts.uncut(block, rewrite.plan.steps, context)
+    rewrite.accounts.note_cut(kind, content_hash(result.cited), len(block.text) - len(result.text))
+    return result
 
 
 def _leave_what_is_free(conversation: Conversation, rewrite: Rewrite) -> None:

@@ -15,7 +15,7 @@ from tersewire.addon.settings.patterns import matches
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.format import MALFORMED, ToolFormat, thought_in
 from tersewire.addon.wire.json_text import Json, canonical
-from tersewire.addon.wire.transcript import TEXT, THINKING, Envelope, Part, Tool
+from tersewire.addon.wire.transcript import IMAGE, TEXT, THINKING, Envelope, Part, Tool
 from tersewire.engines.markers import RETRIEVE_TOOL
 
 _MCP_NAME = re.compile(r"mcp[_-]")
@@ -141,7 +141,7 @@ def _write(conversation: Conversation, rewrite: Rewrite, span: range, turn: rang
         conversation.marked.discard(at)
     if (
         turn
-        or any(index in conversation.sent for index in indexes)
+        or any(index in conversation.sent or index in conversation.image_notices for index in indexes)
         or any(conversation.chain.parts[i].kind is THINKING for i in indexes if i < conversation.thinking_from)
         or (rewrite.setup.get("rewritesSystem") and any(at in conversation.system for at in span))
     ) and _edit(conversation, rewrite, written, indexes, turn):
@@ -167,6 +167,9 @@ def _edit(conversation: Conversation, rewrite: Rewrite, parsed: list[Json], inde
             edited = True
             if "images" in sent:
                 wire.add_images(part, sent["images"])
+        elif index in conversation.image_notices and part.key == IMAGE:
+            wire.replace_image(part, conversation.image_notices[index])
+            edited = True
         elif part.kind is THINKING and index < conversation.thinking_from:
             conversation.changes[index] = Change(digest(part.text), thought_in(part), "", cause="aging")
             conversation.pieces[index] = replace(conversation.pieces[index], chars=0)

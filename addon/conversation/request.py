@@ -15,9 +15,10 @@ from tersewire.addon.cache.visit import Visit
 from tersewire.addon.conversation.ledger import Recalled
 from tersewire.addon.conversation.rows import Place, Previous, Setup
 from tersewire.addon.faults import Faults
+from tersewire.addon.retrieval.accounts import CutAccounts
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
-from tersewire.addon.store.ledger import Entry
+from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
@@ -36,6 +37,7 @@ class Remedy(Enum):
 
     CLIENT_MARKS = auto()  # our text, with the client's own cache marks
     LAST_SENT = auto()  # without the batch that this request aged
+    AGED = auto()  # with all that is due aged, whatever that costs
     LEFT_ALONE = auto()  # the client's text, but for what a signature holds us to
     AS_WRITTEN = auto()  # the client's bytes
     OUR_TEXT = auto()  # what we would have sent for a history that we have no record of
@@ -123,6 +125,7 @@ class Rewrite:
     previous: Previous | None = None
     is_bound: bool = False  # the model ties its thinking to what came before
     recalled: Recalled = field(default_factory=Recalled)
+    accounts: CutAccounts = field(default_factory=CutAccounts)
 
     # Once it is decided.
     place: Place | None = None  # None if the ledger knows nothing of this request
@@ -130,6 +133,7 @@ class Rewrite:
     is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
     cache: Visit | None = None  # None for a token count, or a request of the wrong shape
     has_batch: bool = False
+    pointers: dict[bytes, Pointer] = field(default_factory=dict)  # what was learned of the user, for the commit
     is_unsaved: bool = False  # the store refused it
     uncommitted: Entry | None = None  # of a remedy
 

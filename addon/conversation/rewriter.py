@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Raw
 
+from tersewire.addon.analytics.prices import cache_multiples
 from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.conversation import caching, passes, rows
@@ -16,6 +17,7 @@ from tersewire.addon.conversation.ledger import Book, Ledger
 from tersewire.addon.conversation.request import Remedy, Request, Rewrite
 from tersewire.addon.conversation.rows import Place, Previous
 from tersewire.addon.recent import Recent
+from tersewire.addon.retrieval.accounts import CutAccounts, accounts_key
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Target
@@ -77,6 +79,7 @@ class Rewriter:
             render(conversation, rewrite)
         if rewrite.edited:
             rewrite.body = encoding.encode(json_text.dumps(rewrite.document, request.ascii_only), request.encoding)
+        rewrite.record.client_bytes, rewrite.record.sent_bytes = len(request.content), len(rewrite.body)
         rewrite.record.pieces = conversation.pieces[conversation.held :]
         if can_keep and not (request.is_trial or request.deadline.abandoned):
             self._conversations.put(id(conversation), conversation, conversation.size)
@@ -123,6 +126,7 @@ class Rewriter:
             data_dir=self._data_dir,
             project_dir=self._project_dir,
             principal=request.principal,
+            read_price=cache_multiples(self.settings, record.provider, model)[0],
             dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda cut: self.ccr.retrievals(request.principal, cut),
             excluded=plan.excluded,
@@ -191,11 +195,14 @@ class Rewriter:
         """The call's one read."""
         place, chain, principal = conversation.place, conversation.chain, conversation.principal
         keys = caching.pointer_keys(conversation)
+        if rewrite.plan.cuts:
+            keys += accounts_key(principal), rows.lengths_key(principal)
         if chain.signed:
             signature, turn = chain.signed
             keys += rows.signature_key(principal, signature), rows.answered_key(chain.hashes[turn.start])
         rewrite.recalled = recalled = self.ledger.read(principal, (place.conversation, place.opening), keys)
         rewrite.record.skip_reason, rewrite.record.decided = skip_reason or recalled.failure, ()
+        rewrite.accounts, rewrite.pointers = CutAccounts(principal, recalled.pointers, rewrite.request.at), {}
         conversation.undoes_batch = rewrite.request.remedy is Remedy.LAST_SENT
         conversation.recall(
             recalled.books.get(place.conversation) or Book(),
@@ -212,7 +219,8 @@ class Rewriter:
         """The call's one write. Raises StaleError or StoreError."""
         request, before = rewrite.request, conversation.place
         entry, rewrite.place = conversation.entry()
-        entry.pointers |= named.pointers
+        entry.pointers |= named.pointers | rewrite.pointers
+        entry.pointers |= rewrite.accounts.to_write(rewrite.place.conversation or rewrite.place.opening)
         rewrite.has_batch, rewrite.record.rebased = conversation.has_batch, bool(conversation.new_rebase)
         if request.is_trial or request.deadline.abandoned:
             rewrite.uncommitted = entry
@@ -231,5 +239,5 @@ class Rewriter:
         newest = chain.turns[-1].start if chain.turns else 0
         record.conversation = (place.conversation or place.opening).hex()
         record.tip, record.previous_tip, record.chars = chain.tip, chain.hashes[newest], chain.chars
-        record.is_delta = rewrite.previous is not None
+        record.is_delta, record.compacts = rewrite.previous is not None, chain.asks_for_summary
         record.first_fresh = max(newest - conversation.held, 0) if conversation.was_seen else 0

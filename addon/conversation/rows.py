@@ -70,6 +70,7 @@ class Rebase(TypedDict, total=False):
     verbatimThrough: str  # a hash in hex: up to it the client's own history goes out, and nothing is added
     thinkingDroppedThrough: str  # a hash in hex
     rows: dict[str, Json]  # by their keys in hex
+    images: dict[str, str]  # the notice that goes out for each, by the hash through it in hex
     batch: bool  # of aging
     undoesBatch: bool  # that of the same request, which the provider refused
 
@@ -140,6 +141,11 @@ def answered_key(tip: bytes) -> bytes:
 
 def opening_key(tip: bytes) -> bytes:
     return digest("opening", tip)
+
+
+def lengths_key(principal: str) -> bytes:
+    """Of how long a user's conversations were."""
+    return digest("lengths", principal)
 
 
 def sent_for(original: str, result: Compressed) -> Sent | None:

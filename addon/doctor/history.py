@@ -21,6 +21,7 @@ FIXES = {
     "provider_refused_rewrite": f"The call went out again as the client wrote it. {_IF_IT_RECURS}",
     "marks_refused": "The call went out again without them. If it recurs, see docs/cache.md to turn our marks off.",
     "batch_refused": "The conversation goes on without aging. If it recurs, use the default mode with this model.",
+    "aged_to_fit": "The conversation is near the model's window. Compact it, or begin a new one.",
     "thinking_recovered": "Nothing was lost. Keep a conversation on one data folder, and always through Tersewire.",
     "thinking_dropped": "The model lost earlier reasoning. Keep a conversation on one data folder, and always through "
     f"Tersewire. {_IF_IT_RECURS}",

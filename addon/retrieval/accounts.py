@@ -5,15 +5,24 @@ Each kind has an account: the text that its cuts saved, against the text and the
 
 import hashlib
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import msgspec
 
 from tersewire.addon.store import StoreError
 from tersewire.addon.store.ledger import Entry, LedgerStore, Pointer
 from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.contract import Context
+from tersewire.engines.pipeline import Compressed, Step, StepReport, compress
 
+LONGEST_SPARED = 100_000  # characters; a longer text would crowd the window, and is fetched only in parts
+_WITHOUT_CUTS: dict[str, dict[str, object]] = {
+    "rtk": {"intensity": "lossless"},
+    "accessibility": {"cut": False},
+    "session-dedup": {"fuzzy": False},
+}
 _LEAST_FETCHES = 2.5  # so three, however they have faded since
 _HALF_LIFE_SECONDS = 14 * 86_400  # a kind that is no longer cut is never fetched, so it must get another try
 _MOST_CUTS, _MOST_KINDS, _NAME_CHARS = 64, 64, 60
@@ -35,15 +44,17 @@ class KindAccount(msgspec.Struct, array_like=True):
 
 
 class CutAccounts:
-    """One user's accounts, as a call read them. `pointers` then holds what that call must write."""
+    """One user's accounts, as one call read them."""
 
-    def __init__(self, principal: str, found: Mapping[bytes, Pointer], now: float) -> None:
-        self.pointers: dict[bytes, Pointer] = {}
+    def __init__(self, principal: str = "", found: Mapping[bytes, Pointer] = {}, now: float = 0) -> None:
         self._principal, self._now = principal, now
+        self._new_cuts: dict[str, str] = {}  # the kind of each, by its hash
+        self._has_changed = False
         self._accounts: dict[str, KindAccount] = {}
-        with suppress(KeyError, msgspec.DecodeError):
-            stored = msgspec.msgpack.decode(found[accounts_key(principal)].value, type=dict[str, KindAccount])
-            self._accounts = {kind: account.faded(now) for kind, account in stored.items()}
+        if pointer := found.get(accounts_key(principal)):
+            with suppress(msgspec.DecodeError):
+                stored = msgspec.msgpack.decode(pointer.value, type=dict[str, KindAccount])
+                self._accounts = {kind: account.faded(now) for kind, account in stored.items()}
 
     def losing(self, prompt_chars: int) -> set[str]:
         """The kinds not to cut."""
@@ -54,22 +65,25 @@ class CutAccounts:
             if each.fetches >= _LEAST_FETCHES and each.fetched_chars + each.fetches * call_chars > each.saved_chars
         }
 
-    def note_cut(self, conversation: bytes, kind: str, cut: str, saved_chars: int) -> None:
+    def note_cut(self, kind: str, cut: str, saved_chars: int) -> None:
         account = self._account(kind)
         account.cuts, account.saved_chars = account.cuts + 1, account.saved_chars + saved_chars
-        self.pointers[_cut_key(self._principal, cut)] = Pointer(conversation, kind.encode(), final=False)
+        self._new_cuts[cut] = kind
 
     def note_fetch(self, kind: str, chars: int) -> None:
         account = self._account(kind)
         account.fetches, account.fetched_chars = account.fetches + 1, account.fetched_chars + chars
 
     def to_write(self, conversation: bytes) -> dict[bytes, Pointer]:
-        newest = dict(list(self._accounts.items())[-_MOST_KINDS:])
-        accounts = Pointer(conversation, msgspec.msgpack.encode(newest), final=False)
-        return self.pointers | {accounts_key(self._principal): accounts}
+        if not self._has_changed:
+            return {}
+        values = {_cut_key(self._principal, cut): kind.encode() for cut, kind in self._new_cuts.items()}
+        values[accounts_key(self._principal)] = msgspec.msgpack.encode(dict([*self._accounts.items()][-_MOST_KINDS:]))
+        return {key: Pointer(conversation, value, final=False) for key, value in values.items()}
 
     def _account(self, kind: str) -> KindAccount:
         self._accounts[kind] = account = self._accounts.pop(kind, None) or KindAccount(self._now)
+        self._has_changed = True
         return account
 
 
@@ -80,11 +94,20 @@ def accounts_key(principal: str) -> bytes:
 def kind_of(block: Block) -> str:
     """Of a classified block that is cut when it is new: what it is, and which program or tool gave it."""
     program = block.programs[-1].partition(" ")[0].rpartition("/")[2] if block.programs else ""
-    return f"{block.kind.value} {program or (block.call.name if block.call else block.role)}"[:_NAME_CHARS]
+    source = program or (block.call.name if block.call else block.role)
+    return f"{block.kind.value} {ascii(source[:_NAME_CHARS])}"
 
 
 def aged_kind(kind: Kind) -> str:
     return f"aged {kind.value}"
+
+
+def uncut(block: Block, steps: Sequence[Step], context: Context) -> Compressed:
+    """What the steps make of a block when none may cut it."""
+    gentle = [Step(step.engine, step.config.model_copy(update=_WITHOUT_CUTS.get(step.engine.id))) for step in steps]
+    result = compress(block, [step for step in gentle if not step.cuts], context)
+    spared = (StepReport(step.engine.id, "skipped", "often_retrieved") for step in gentle if step.cuts)
+    return replace(result, steps=(*result.steps, *spared))
 
 
 def note_fetch(ledger: LedgerStore, principal: str, cut: str, chars: int) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from tersewire.addon.retrieval import accounts
 from tersewire.addon.retrieval.memory_tier import MemoryTier
 from tersewire.addon.retrieval.selection import Retrieval, page, select
 from tersewire.addon.settings import LiveSettings, SettingsError
@@ -22,7 +23,7 @@ class Ccr:
 
     def __init__(self, store: Store, settings: LiveSettings) -> None:
         self._cuts, self._storage, self._settings = store.cuts, store.database.kind, settings
-        self._memory = MemoryTier()
+        self._ledger, self._memory = store.ledger, MemoryTier()
         self._evicted: Counter[str] = Counter()  # both by principal, since this process began
         self._rejected: Counter[str] = Counter()
 
@@ -71,6 +72,8 @@ class Ccr:
             modes = ["head", "tail", "lines", "grep", "stats"]
             return result | {"tooLargeForFull": True, "suggestedModes": modes, "error": advice}
         result["content"] = content
+        if counts:
+            accounts.note_fetch(self._ledger, principal, wanted.hash, len(content))
         if next_offset:
             left = len(selected.text) - next_offset
             note = f"{left} more characters follow: repeat this call with offset {next_offset}."

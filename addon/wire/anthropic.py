@@ -8,6 +8,7 @@ from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
     CALL,
     COMPACTION,
+    IMAGE,
     MEDIA,
     NOTE,
     TEXT,
@@ -30,6 +31,7 @@ class Anthropic(ToolFormat):
     name = "anthropic"
     mark = b'cache_control"'
     signs = takes_images = True
+    text_type = "text"
 
     def envelope(self, body: Json) -> Envelope:
         thread, choice = body.get("thread") or {}, body.get("tool_choice") or {}
@@ -164,7 +166,10 @@ def _result_parts(block: Json, index: int, siblings: list[Json]) -> list[Part]:
         if item["type"] == "text":
             parts.append(Part(TEXT, "tool", item["text"], index, block, siblings, item, "text", call_id, is_error))
         elif item["type"] in _MEDIA:
-            parts.append(Part(MEDIA, "tool", canonical(item.get("source")), index, block, siblings, None, "", call_id))
+            holder, key = (item, IMAGE) if item["type"] == "image" else (None, "")
+            parts.append(
+                Part(MEDIA, "tool", canonical(item.get("source")), index, block, siblings, holder, key, call_id)
+            )
         elif item["type"] == "tool_reference":
             named.append(Part(NOTE, "tool", item["tool_name"], index, block, siblings))
     return (parts or [Part(TEXT, "tool", "", index, block, siblings, None, "", call_id)]) + named

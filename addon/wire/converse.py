@@ -6,6 +6,7 @@ from tersewire.addon.wire.format import Assembler, Format, checked, may_clear, n
 from tersewire.addon.wire.json_text import Json, canonical
 from tersewire.addon.wire.transcript import (
     CALL,
+    IMAGE,
     MEDIA,
     TEXT,
     THINKING,
@@ -68,6 +69,8 @@ class Converse(Format):
 def _plain(block: Json, role: Role, index: int) -> list[Part]:
     if "text" in block:
         return [Part(TEXT, role, block["text"], index, holder=block, key="text")]
+    if role == "tool" and block.keys() == {"image"}:
+        return [Part(MEDIA, role, canonical(block["image"]), index, holder=block, key=IMAGE)]
     return [Part(MEDIA, role, canonical(block[name]), index) for name in _MEDIA if name in block]
 
 

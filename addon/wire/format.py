@@ -42,6 +42,7 @@ class Format(ABC):
     content = "content"  # the field of a message that holds its blocks
     mark = b""  # what a message with a cache mark holds; empty where the provider caches unasked
     signs = False  # its models' thinking may be tied to what came before
+    text_type = ""  # of a text in a result, if blocks have types
     takes_images = False  # in a tool's result
 
     @abstractmethod
@@ -116,6 +117,11 @@ class Format(ABC):
     def let_drop_mismatched_thinking(self, body: Json) -> dict[str, str]:
         """Asks the provider to drop thinking that it would refuse, if it can. Gives the headers to add to."""
         return {}
+
+    def replace_image(self, image: Part, text: str) -> None:
+        mark = {name: value for name, value in image.holder.items() if name == "cache_control"}
+        image.holder.clear()
+        image.holder.update({"type": self.text_type} if self.text_type else {}, text=text, **mark)
 
     def add_images(self, result: Part, pages: Sequence[str]) -> None:
         """Puts PNGs, in base64, after a result's text."""

@@ -10,7 +10,8 @@ _FIRST_BOUND_OF_OTHERS = (5, 1)
 
 
 class Complaint(Enum):
-    HOPELESS = auto()  # no other form of the request would help: no credit, or a prompt that is too long
+    HOPELESS = auto()  # no other form of the request would help, as with no credit
+    TOO_LONG = auto()
     MARKS = auto()
     THINKING = auto()
     OTHER = auto()
@@ -18,7 +19,8 @@ class Complaint(Enum):
 
 _COMPLAINTS = {
     Complaint.HOPELESS: rb"credit balance|insufficient[_ ](quota|credit|balance|funds)|(usage|spend\w*) limit|billing_"
-    rb"|api[_ ]key[_ ](not valid|invalid|expired)|prompt is too long|context_length_exceeded|maximum context length",
+    rb"|api[_ ]key[_ ](not valid|invalid|expired)",
+    Complaint.TOO_LONG: rb"(prompt|input) is too long|context_length_exceeded|maximum context length",
     Complaint.MARKS: rb"cache_control|cache ?point|prompt_cache|\bttl\b",
     Complaint.THINKING: rb"bound to a different conversation|signature\W+(in|of|for)\W+(the\W+)?(redacted_)?thinking",
 }

@@ -10,6 +10,7 @@ from tersewire.addon.wire.json_text import Json, canonical, opened
 from tersewire.addon.wire.transcript import (
     CALL,
     COMPACTION,
+    IMAGE,
     MEDIA,
     NOTE,
     TEXT,
@@ -38,6 +39,7 @@ _PNG = "data:image/png;base64,"
 
 class Responses(ToolFormat):
     name = "responses"
+    text_type = "input_text"
     listed = "input"
     takes_images = True
 
@@ -162,6 +164,8 @@ def _content_parts(role: Role, key: str, index: int, items: list[Json]) -> list[
     for piece in content or ():
         if piece.get("type") in _MEDIA:
             parts.append(Part(MEDIA, role, canonical([piece.get(name) for name in _MEDIA_FIELDS]), index, item, items))
+            if role == "tool" and piece["type"] == "input_image":
+                parts[-1].holder, parts[-1].key, parts[-1].call_id = piece, IMAGE, call_id
         elif piece.get("type") in _TEXTS:
             holder = None if piece.get("annotations") else piece  # they point into the text
             parts.append(Part(TEXT, role, piece["text"], index, item, items, holder, "text", call_id))

@@ -21,6 +21,7 @@ class PartKind(Enum):
 
 
 TEXT, CALL, MEDIA, COMPACTION, THINKING, NOTE = PartKind
+IMAGE = "image"  # the `key` of a tool's image, whose `holder` a text can replace
 
 
 @dataclass(slots=True, eq=False)

@@ -36,11 +36,15 @@ def holds_instructions(block: Block) -> bool:
         return False
     if any(_TOOL_WORD.fullmatch(word.lower()) for word in _WORD.findall(block.call.name)):
         return True
-    if block.kind not in (Kind.SEARCH, Kind.LISTING) and _PATH.search(block.path or block.command[:2000] or _named(block)):
+    if block.kind not in (Kind.SEARCH, Kind.LISTING) and _PATH.search(
+        block.path or block.command[:2000] or _named(block)
+    ):
         return True
     if any(sign in block.text for sign in _FROM_THE_CLIENT):
         return True
-    from_unknown_tool = block.kind in (Kind.OTHER, Kind.JSON, Kind.FILE, Kind.PAGE) and not (block.command or block.path)
+    from_unknown_tool = block.kind in (Kind.OTHER, Kind.JSON, Kind.FILE, Kind.PAGE) and not (
+        block.command or block.path
+    )
     return bool(from_unknown_tool or _DOCUMENT.search(block.path)) and _gives_orders(block.text[:_SAMPLE_CHARS])
 
 

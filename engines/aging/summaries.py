@@ -41,7 +41,8 @@ def summarising_step(known: set[str], newer: str = "") -> Step:
         excerpt = [lines[at] for at in kept]
         in_view = known, names.names_in(newer or "\n".join(excerpt))
         sheet = names.sheet(block.text, in_view, min(int(size * _NAMES_SHARE), _MAX_NAMES_CHARS))
-        notice = f"{NOTICE_START}{len(lines) - len(kept)} of {len(lines)} lines omitted] {block.marker}".rstrip()
+        way_back = block.marker or ("Read it again before you quote it." if block.kind is Kind.FILE else "")
+        notice = f"{NOTICE_START}{len(lines) - len(kept)} of {len(lines)} lines omitted] {way_back}".rstrip()
         text = "\n".join([notice, *excerpt, *([f"Names: {' '.join(sheet)}"] if sheet else [])])
         return Outcome(min(block.text, text, key=len), {f"aged_{block.kind.value}": 1})
 

@@ -31,9 +31,7 @@ def _compress(block: Block, config: OmniglyphConfig, context: Context) -> Outcom
     if after >= before * costs.MARGIN or len(text) >= len(block.text):
         return Skipped("not_profitable")
     # Old results are imaged in a batch, and whoever makes the batch weighs it against the cache.
-    if not config.is_for_history and not costs.repays_cache(
-        before - after, context.history, context.wire, _NOTICE_OPENING
-    ):
+    if not config.is_for_history and not costs.repays_cache(before - after, context, _NOTICE_OPENING):
         return Skipped("cache_not_repaid")
     return Outcome(text, {"omniglyph-page": len(laid_out)}, tuple(map(pages.draw, laid_out)), image_tokens)
 

@@ -4,9 +4,9 @@ import math
 import re
 
 from tersewire.engines.blocks import Call
-from tersewire.engines.history import History
+from tersewire.engines.contract import Context
 
-CACHE_WRITE, CACHE_READ = 1.25, 0.1
+CACHE_WRITE = 1.25
 CALLS_AHEAD = 20  # that a new result is expected to be sent in
 MARGIN = 0.85  # pages must cost less than this share of the text, whose tokens are only estimated
 
@@ -29,12 +29,12 @@ def text_tokens(text: str) -> int:
     return sum(1 for _ in _ABOUT_A_TOKEN.finditer(text))
 
 
-def repays_cache(tokens_saved: int, history: History, wire: str, notice_opening: str) -> bool:
+def repays_cache(tokens_saved: int, context: Context, notice_opening: str) -> bool:
     """Anthropic discards a conversation's cached messages when its first image appears; OpenAI keeps them."""
-    if wire != "anthropic":
+    if context.wire != "anthropic":
         return True
     chars = cached_chars = 0
-    for entry in history.entries:
+    for entry in context.history.entries:
         if isinstance(entry, Call):
             cached_chars = chars
             chars += len(str(entry.arguments))
@@ -42,5 +42,5 @@ def repays_cache(tokens_saved: int, history: History, wire: str, notice_opening:
             return True
         elif entry.block.role != "system":
             chars += len(entry.sent)
-    lost = cached_chars / 4 * (CACHE_WRITE - CACHE_READ)
-    return tokens_saved * (CACHE_WRITE + CACHE_READ * (CALLS_AHEAD - 1)) > lost
+    lost = cached_chars / 4 * (CACHE_WRITE - context.read_price)
+    return tokens_saved * (CACHE_WRITE + context.read_price * (CALLS_AHEAD - 1)) > lost

@@ -61,6 +61,7 @@ class Model:
         self.violations = []  # what a real provider would have answered with a 400
         self.otherwise = Say("Done.")
         self.on_refresh = None  # a Refuse for calls with `max_tokens: 0`, which take no step of the script
+        self.window = None  # the most characters that a history may have
         self.cache = None  # a caching.MarkedCache; without one, every prompt is cached for ever
         self._script = deque()
         self._replies = {}
@@ -101,6 +102,8 @@ class Model:
             if problem and self._is_strict:
                 self.violations.append(problem)
                 return Refuse(400, problem)
+            if self.window and sum(len(item.text) for item in seen.history) > self.window:
+                return Refuse(400, "prompt is too long")
             if seen.body.get("max_tokens") == 0:
                 return self.on_refresh or self.turn(seen, Say())
             step = self._script.popleft() if self._script else self.otherwise

@@ -30,6 +30,13 @@ def long_log(name="worker", lines=600):
     )
 
 
+def plain_report(seed, lines=90):
+    """Too short to cut at first sight, with nothing to refer back to and few names."""
+    words = ("apple", "brook", "cedar", "delta", "ember", "frost", "grove", "heath", "inlet", "jetty", "knoll")
+    rows = (" ".join(words[(n * n + seed * k + n * k) % 11] for k in range(1, 10)) for n in range(lines))
+    return "".join(f"{seed * 100 + n} {row}\n" for n, row in enumerate(rows))
+
+
 # One call that the default mode makes smaller.
 URL = "https://api.anthropic.com/v1/messages"
 BODY = {
