@@ -57,7 +57,7 @@ class Outgrown:
             else:
                 continue
             return (
-                f" Warning: a conversation can now go on only through Tersewire, since the agent's own history is {size}."
+                f" Warning: a conversation can now go on only through Tersewire: the agent's own history is {size}."
                 " Resume it with `tersewire run`, and compact it there before you use it without."
             )
         return ""

@@ -95,7 +95,7 @@ def kind_of(block: Block) -> str:
     """Of a classified block that is cut when it is new: what it is, and which program or tool gave it."""
     program = block.programs[-1].partition(" ")[0].rpartition("/")[2] if block.programs else ""
     source = program or (block.call.name if block.call else block.role)
-    return f"{block.kind.value} {ascii(source[:_NAME_CHARS])}"
+    return f"{block.kind.value} {source[:_NAME_CHARS]!a}"
 
 
 def aged_kind(kind: Kind) -> str:
