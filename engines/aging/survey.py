@@ -16,12 +16,17 @@ from tersewire.engines.session_dedup import MARKER_START
 
 MIN_CHARS = 400  # a summary and its marker are not much shorter
 
-# Calls for which nobody must have named a file before its text may go. Agents read several files and then edit them
-# one after another, and come back most to those that they have changed.
-_IDLE_AFTER_THE_TASK, _IDLE_WITHIN_THE_TASK, _IDLE_ONCE_EDITED = 5, 24, 28
+# For how many calls nobody must have named a file before its text may go.
+_IDLE_AFTER_THE_TASK = 5
 _IDLE_FOR_REFERENCE = 12  # a diff or a document is read to be understood, and seldom to be edited
-_DOCUMENTS = (".md", ".mdx", ".rst", ".txt", ".adoc")
+_IDLE_WITHIN_THE_TASK = 22
+_IDLE_WHILE_EDITS_SPREAD = 40  # agents read several files, and then edit one after another
+_IDLE_ONCE_EDITED = 28  # they come back most to those that they have changed,
+_IDLE_IF_ALSO_LONG = 8  # but read the place again if the file is long
 
+_SPREADING_CALLS = 8  # since a file was edited for the first time
+_LONG_CHARS = 16_000
+_DOCUMENTS = (".md", ".mdx", ".rst", ".txt", ".adoc")
 _QUOTABLE = (Kind.FILE, Kind.DIFF, Kind.OTHER)
 _SAMPLE_LINES, _SHARE_REPEATED, _READS_COMPARED = 24, 0.85, 16
 _FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]+\.[A-Za-z]\w{0,7}\b")
@@ -53,7 +58,8 @@ class Survey:
         self._by_source: dict[str, list[Candidate]] = defaultdict(list)
         self._named_at: dict[str, int] = {}  # a file's name, and the latest reply at which a call or message held it
         self._edited: set[str] = set()
-        self._last_edit = 0
+        self._last_edit = 0  # an entry
+        self._spreading_until = 0  # a reply
         self._settled = 0  # the entries before it were followed by an edit, and then by a new turn of the user's
         self._in_reply = self._calls_tools = False
 
@@ -84,21 +90,24 @@ class Survey:
         if kind not in _QUOTABLE:
             return age > thresholds.moderate
         idle = min([age, *(self.replies - self._named_at.get(name, 0) for name in candidate.files)])
+        return age >= thresholds.full_summary and idle >= self._least_idle(candidate)
+
+    def _least_idle(self, candidate: Candidate) -> int:
         if not self._edited.isdisjoint(candidate.files):
-            least = _IDLE_ONCE_EDITED
-        elif candidate.at < self._settled:
-            least = _IDLE_AFTER_THE_TASK
-        elif kind is Kind.DIFF or candidate.block.path.endswith(_DOCUMENTS):
-            least = _IDLE_FOR_REFERENCE
-        else:
-            least = _IDLE_WITHIN_THE_TASK
-        return age >= thresholds.full_summary and idle >= least
+            return _IDLE_IF_ALSO_LONG if self.size(candidate.at) >= _LONG_CHARS else _IDLE_ONCE_EDITED
+        if candidate.at < self._settled:
+            return _IDLE_AFTER_THE_TASK
+        if candidate.block.kind is Kind.DIFF or candidate.block.path.endswith(_DOCUMENTS):
+            return _IDLE_FOR_REFERENCE
+        return _IDLE_WHILE_EDITS_SPREAD if self.replies < self._spreading_until else _IDLE_WITHIN_THE_TASK
 
     def _add_call(self, at: int, call: Call) -> int:
         text = " ".join(map(str, call.arguments.values()))
         files = self._note_names(path_of(call.arguments) or " ".join(_PATCHED.findall(text)) or text[:1000])
         self._calls_tools = True
         if is_edit(call):
+            if not files <= self._edited:
+                self._spreading_until = self.replies + _SPREADING_CALLS
             self._edited |= files
             self._last_edit = at
         return len(text)

@@ -18,7 +18,7 @@ from tersewire.engines.pipeline import Step, compress
 
 WARM, COLD = CacheTerms(0.1, 1.25, warm=True), CacheTerms(0.1, 1.25, warm=False)
 DEDUP = [Step.of("session-dedup")]
-SOURCE = source_file(functions=150)
+SOURCE, SHORT = source_file(functions=150), source_file(functions=50)
 
 
 def turn(tool, arguments, text, is_error=False):
@@ -69,7 +69,7 @@ def aged(entries, **options):
         pytest.param(read() + idle(20), [], id="a file read before any edit"),
         pytest.param(read() + idle(30), [1], id="a file never come back to"),
         pytest.param(read("design.md") + idle(12), [1], id="a document"),
-        pytest.param(read() + edit("till.py") * 15, [], id="a file that waits for its turn to be edited"),
+        pytest.param(read() + edit("a.py") * 30 + edit("b.py"), [], id="a file that waits for its turn to be edited"),
         pytest.param(read() + edit("till.py") + idle(4) + new_turn(), [1], id="a file that a finished task only read"),
         pytest.param(read() + idle(8) + new_turn("Go ahead."), [], id="a file read for a plan"),
         pytest.param(read() + idle(40) + new_turn("Fix src/shop.py."), [], id="a file that the user names"),
@@ -82,8 +82,9 @@ def aged(entries, **options):
         pytest.param(read() + idle(2) + read(text=SOURCE[:3000]), [], id="a file of which a part was read again"),
         pytest.param(read() + idle(2) + read(text=source_file("till", 150)), [], id="a file that is now another"),
         pytest.param(read() + idle(2) + turn("Read", {"file_path": "shop.py"}, SOURCE, True), [], id="a failed reread"),
-        pytest.param(read() + edit("shop.py") + idle(12) + new_turn(), [], id="a file lately edited"),
-        pytest.param(read() + edit("shop.py") + idle(30), [1], id="a file finished with"),
+        pytest.param(read(text=SHORT) + edit("shop.py") + idle(12) + new_turn(), [], id="a file lately edited"),
+        pytest.param(read() + edit("shop.py") + idle(12), [1], id="a long file lately edited"),
+        pytest.param(read(text=SHORT) + edit("shop.py") + idle(30), [1], id="a file finished with"),
         pytest.param(read() + edit("shop.py") + idle(30) + edit("shop.py"), [], id="a file being worked on"),
         pytest.param(read() + edit("shop.py", is_error=True) + idle(4), [], id="a read and then a failed edit"),
         pytest.param(said("user", long_log()) + said("system", long_log()) + idle(40), [], id="instructions"),
