@@ -28,7 +28,7 @@ def work(talk, runs=8, idle=6):
 
 
 def fetched(talk, text):
-    talk.provider.script(Say(calls=[(RETRIEVE_TOOL, {"hash": content_hash(text)})]))
+    talk.provider.script(Say(calls=[(RETRIEVE_TOOL, {"hash": content_hash(text)})], thinks=talk.thinks))
     return talk.finish()[-1]
 
 
@@ -74,8 +74,8 @@ def test_a_retrieved_original_never_ages(talk, provider):
 
 def test_no_back_reference_is_left_pointing_at_text_that_has_gone(talk, provider):
     source = source_file("till", 30)
-    talk.run("pytest -q", source)
     talk.read("till.py", source)
+    talk.run("cat till.py", source)
     assert "[dedup:ref" in talk.finish()[1]
     work(talk)
     results = talk.finish()
@@ -97,8 +97,9 @@ def test_without_tools_an_old_reply_ages_with_a_plain_notice(proxy, provider):
     assert "tools" not in provider.last.body
 
 
-def test_omniglyph_ages_old_results_into_pages(serve, provider):
-    proxy = serve("--mode", "omniglyph", settings={"omniglyph": {"profile": "balanced"}})
+def test_omniglyph_ages_old_results_into_pages(serve, provider, tmp_path):
+    provider.cache = MarkedCache(Clock(tmp_path))
+    proxy = serve("--mode", "omniglyph", settings={"omniglyph": {"profile": "balanced"}, "cache": {"marks": False}})
     talk = Talk(proxy, provider, "claude-fable-5")
     del talk.body["cache_control"]  # with no cache to lose, a batch pays at once
     outputs = work(talk, runs=10, idle=3)
@@ -304,9 +305,10 @@ def test_a_kind_of_old_text_that_is_always_fetched_back_no_longer_ages(serve, pr
     assert not ages()
 
 
-def test_a_history_that_has_outgrown_the_window_goes_on_through_its_compaction(thinker, provider):
+def test_a_history_that_has_outgrown_the_window_goes_on_through_its_compaction(thinker, clock, provider):
     provider.window = 45_000
     for task in range(3):
+        clock.pass_(400)
         for number in range(4):
             thinker.run(f"./report {task} {number}", plain_report(10 * task + number + 1))
         finished_task(thinker, runs=0)
