@@ -30,7 +30,8 @@ def copy(data_dir: Path) -> None:
             raise click.UsageError("Name the database to copy into: --database postgresql://USER:PASSWORD@HOST/NAME")
         if not folder.exists():
             raise click.ClickException(f"There is nothing to copy: {folder.name} does not exist. Check --data-dir.")
-        added = copy_into(store.database, folder)
+        with folder.read() as source:
+            added = copy_into(store.database, source)
     nouns = {"conversations": "ledger record", "ccr_blocks": "CCR block", "api_keys": "key", "calls": "call"}
     click.echo(f"Copied {', '.join(counted(added[table], nouns[table]) for table in added)} to {store.database.name}.")
     if "calls" not in added:

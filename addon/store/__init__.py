@@ -1,10 +1,8 @@
 """What Tersewire keeps, in memory, in SQLite or in PostgreSQL. All SQL is in this folder."""
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from tersewire.addon.faults import Faults
 from tersewire.addon.store.cuts import CutStore, SqlCuts
@@ -14,7 +12,7 @@ from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
 from tersewire.addon.store.keys import KeyStore, SqlKeys
 from tersewire.addon.store.ledger import LedgerStore, SqlLedger
 from tersewire.addon.store.settings import SettingsStore, SqlSettings
-from tersewire.addon.store.sqlite import FILE_NAME, SqliteFile, SqliteMemory
+from tersewire.addon.store.sqlite import SqliteFile, SqliteMemory
 from tersewire.addon.store.upkeep import Upkeep
 
 __all__ = ["StaleError", "Store", "StoreError", "memory_store", "open_store"]
@@ -54,27 +52,8 @@ class Store:
 
     def close(self) -> None:
         self.closed = True
+        self.upkeep.finish()
         self.database.close()
-
-    # For the SQL that has yet to move into this folder.
-
-    @property
-    def path(self) -> Path:
-        return self.data_dir / FILE_NAME
-
-    @contextmanager
-    def read(self) -> Iterator[Any]:
-        import sqlite_utils
-
-        with self.database.read() as db:
-            yield sqlite_utils.Database(db.connection, execute_plugins=False)  # type: ignore[attr-defined]
-
-    @contextmanager
-    def write(self) -> Iterator[Any]:
-        import sqlite_utils
-
-        with self.database.write("") as db:
-            yield sqlite_utils.Database(db.connection, execute_plugins=False)  # type: ignore[attr-defined]
 
 
 def open_store(data_dir: Path, faults: Faults | None = None, url: str = "") -> Store:

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from tersewire.addon.store.database import Database, Session, marks
+from tersewire.addon.store.sqlite_session import SqliteSession
 
 _ROWS_PER_READ = 100
 _MOST_MISSES = 1060  # in one run of damage: a thousand single rows, then leaps past any row id
 
+_COUNTED = "conversations", "ccr_blocks", "api_keys", "calls"
 _OWN_WAY = {"conversations", "ledger", "ccr_blocks", "ccr_texts"}
 _MERGED = {
     *("shared_values", "pointers", "citations"),
@@ -28,36 +30,28 @@ _WITHOUT_LOOSE_ENDS = (
 )
 
 
-def copy_into(target: Database, folder: Database) -> dict[str, int]:
+def copy_into(target: Database, source: SqliteSession) -> dict[str, int]:
     """All or nothing. What the target already has stays as it is. Gives the rows added to the main tables.
 
     Figures are sums, and adding them twice would be wrong, so they go only into a database that has none.
     """
-    tables = ("conversations", "ccr_blocks", "api_keys", "calls")
-    with folder.read() as source, target.write("figures") as db:
-        source.execute("BEGIN")  # one snapshot, even beside a proxy
-        try:
-            before = {table: _count(db, table) for table in tables}
-            has_figures = _count(db, "totals")
-            _copy_ledger(source, db)
-            _copy_cuts(source, db)
-            for table in set(_tables(source)) - _OWN_WAY:
-                if table not in _MERGED:
-                    if has_figures:
-                        continue
-                    db.execute(f"DELETE FROM {table}")
-                columns = _columns(source, table)
-                sql = f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
-                db.executemany(f"{sql} ON CONFLICT DO NOTHING", _rows(source, table, columns))
-            return {table: _count(db, table) - before[table] for table in tables if table != "calls" or not has_figures}
-        finally:
-            source.execute("ROLLBACK")
+    tables = _tables(source)
+    source.execute("BEGIN")  # one snapshot, even beside a proxy
+    with source.connection, target.write("figures") as db:
+        figures = set() if _count(db, "totals") else tables.keys() - _OWN_WAY - _MERGED
+        before = {table: _count(db, table) for table in _COUNTED if table != "calls" or figures}
+        _copy_ledger(source, db)
+        _copy_cuts(source, db, tables["ccr_blocks"])
+        for table in figures:
+            db.execute(f"DELETE FROM {table}")
+        for table in _MERGED | figures:
+            sql = f"INSERT INTO {table} ({', '.join(tables[table])}) VALUES ({marks(len(tables[table]))})"
+            db.executemany(f"{sql} ON CONFLICT DO NOTHING", _rows(source, table, tables[table]))
+        return {table: _count(db, table) - count for table, count in before.items()}
 
 
-def salvage(damaged: Session, new: Session) -> None:
-    """Both are SQLite's."""
-    for table in _tables(new):
-        columns = _columns(new, table)
+def salvage(damaged: Session, new: SqliteSession) -> None:
+    for table, columns in _tables(new).items():
         sql = f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
         for row in _intact_rows(damaged, table, columns):
             try:
@@ -77,9 +71,9 @@ def _copy_ledger(source: Session, db: Session) -> None:
     db.executemany(sql, (row for row in rows if row[0] not in there))
 
 
-def _copy_cuts(source: Session, db: Session) -> None:
+def _copy_cuts(source: Session, db: Session, columns: list[str]) -> None:
     """They get new ids."""
-    columns = [column for column in _columns(source, "ccr_blocks") if column != "id"]
+    columns = [column for column in columns if column != "id"]
     sql = f"INSERT INTO ccr_blocks ({', '.join(columns)}) VALUES ({marks(len(columns))}) ON CONFLICT DO NOTHING"
     db.executemany(sql, _rows(source, "ccr_blocks", columns))
     sql = "INSERT INTO ccr_texts SELECT id, ? FROM ccr_blocks WHERE principal = ? AND hash = ? ON CONFLICT DO NOTHING"
@@ -91,13 +85,12 @@ def _count(db: Session, table: str) -> int:
     return int(db.execute(f"SELECT count(*) FROM {table}")[0][0])
 
 
-def _tables(db: Session) -> list[str]:
-    sql = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
-    return [name for (name,) in db.execute(sql)]
+def _tables(db: SqliteSession) -> dict[str, list[str]]:
+    """Each with its columns."""
+    import sqlite_utils  # slow to import
 
-
-def _columns(db: Session, table: str) -> list[str]:
-    return [row[1] for row in db.execute(f"PRAGMA table_info({table})")]
+    tables = sqlite_utils.Database(db.connection, execute_plugins=False).tables
+    return {table.name: list(table.columns_dict) for table in tables if not table.name.startswith("sqlite_")}
 
 
 def _after(table: str, columns: list[str]) -> str:

@@ -77,6 +77,8 @@ def marks(count: int, each: str = "?") -> str:
 
 def storable(parameters: Parameters) -> Parameters:
     """PostgreSQL's TEXT refuses NUL, and both refuse the lone surrogates that JavaScript clients send."""
+    if str not in map(type, parameters):
+        return parameters
     if isinstance(parameters, Mapping):
         return dict(zip(parameters, storable(list(parameters.values())), strict=True))
     return [

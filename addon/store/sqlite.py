@@ -1,5 +1,6 @@
 """The seam's SQLite side: memory, or a file and what happens when it is locked, full or damaged."""
 
+import itertools
 import os
 import sqlite3
 import threading
@@ -28,6 +29,7 @@ _IDLE_CONNECTIONS = 4
 _PAGES_PER_STEP = 500  # of giving space back
 _REWRITE_UP_TO_BYTES = 20_000_000  # rewriting more would hold the write lock for longer than a call waits
 _SECONDS_BETWEEN_MENDINGS = 60
+_COMMITS_BETWEEN_CHECKPOINTS = 250
 
 
 class _Sqlite(ABC):
@@ -48,7 +50,7 @@ class _Sqlite(ABC):
     @contextmanager
     def write(self, topic: str) -> Iterator[SqliteSession]:
         time.sleep(max(self._next_write - time.monotonic(), 0))
-        with self._session(OTHER_WAIT_SECONDS) as db, self._turn(db), db.transaction():
+        with self._session(OTHER_WAIT_SECONDS) as db, self._transaction(db, OTHER_WAIT_SECONDS):
             yield db
         self._next_write = time.monotonic() + 2 * POLL_SECONDS  # a gap in a run of these, for calls to get in
 
@@ -57,8 +59,7 @@ class _Sqlite(ABC):
             return [db.execute(*statement) for statement in statements]
 
     def commit(self, statements: Sequence[Statement]) -> list[Rows]:
-        with self._session(self._call_wait) as db, self._turn(db), db.transaction():
-            self._call_wait = CALL_WAIT_SECONDS
+        with self._session(CALL_WAIT_SECONDS) as db, self._transaction(db, self._call_wait):
             try:
                 return [db.execute(*statement) for statement in statements]
             except sqlite3.IntegrityError as error:
@@ -73,9 +74,29 @@ class _Sqlite(ABC):
     def _session(self, wait: float) -> AbstractContextManager[SqliteSession]: ...
 
     @contextmanager
-    def _turn(self, db: SqliteSession) -> Iterator[None]:
-        if not self._writing.acquire(timeout=max(db.deadline - time.monotonic(), 0)):
-            raise StoreError("store_locked", f"{self.name}: database is locked")
+    def _transaction(self, db: SqliteSession, wait: float) -> Iterator[None]:
+        """Only another process's lock counts towards `wait`, and no thread queues behind one that waits for it."""
+        waited = 0.0
+        while True:
+            with self._turn():
+                try:
+                    db.connection.execute("BEGIN IMMEDIATE")
+                except sqlite3.OperationalError as error:
+                    if kind_of(error) != "store_locked" or waited >= wait:
+                        raise
+                else:
+                    self._call_wait = CALL_WAIT_SECONDS
+                    with db.connection:  # commits, or rolls back
+                        yield
+                    return
+            began = time.monotonic()
+            time.sleep(POLL_SECONDS)
+            waited += time.monotonic() - began
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        if not self._writing.acquire(timeout=OTHER_WAIT_SECONDS):
+            raise StoreError("store_locked", f"{self.name}: an earlier write has not ended")
         try:
             yield
         finally:
@@ -126,6 +147,14 @@ class SqliteFile(_Sqlite):
         self._most_idle = _IDLE_CONNECTIONS
         self._opening = threading.Lock()
         self._next_mending = 0.0
+        self._commits = itertools.count(1)
+
+    def commit(self, statements: Sequence[Statement]) -> list[Rows]:
+        results = super().commit(statements)
+        if next(self._commits) % _COMMITS_BETWEEN_CHECKPOINTS == 0:
+            with suppress(RuntimeError):  # no thread starts while the process ends
+                threading.Thread(target=self._checkpoint, name="checkpoint", daemon=True).start()
+        return results
 
     def exists(self) -> bool:
         return bool(self._inode())
@@ -175,7 +204,7 @@ class SqliteFile(_Sqlite):
     def erase(self) -> None:
         """Deleted rows are zeroed as they go, but the log still has them, and so may the gaps in a page."""
         if self.bytes_in_use() <= _REWRITE_UP_TO_BYTES:
-            with self.read() as db, self._turn(db):
+            with self.read() as db, self._turn():
                 db.execute("PRAGMA auto_vacuum = INCREMENTAL")
                 db.execute("VACUUM")
         self.give_space_back()
@@ -215,7 +244,7 @@ class SqliteFile(_Sqlite):
                 remark = self._start_mending() if db else self._set_aside(inode)
             raise self._report(error, remark) from error
         finally:
-            if db and sound and db.inode and len(self._idle) < self._most_idle:
+            if db and sound and db.inode and not db.connection.in_transaction and len(self._idle) < self._most_idle:
                 self._idle.append(db)
             elif db:
                 db.close()
@@ -274,6 +303,11 @@ class SqliteFile(_Sqlite):
             else:
                 return db
 
+    def _checkpoint(self) -> None:
+        """It waits for the disk twice. Left to SQLite, that would happen inside some call's commit."""
+        with suppress(StoreError), self.read() as db:
+            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+
     def _start_mending(self) -> str:
         with self._opening, suppress(RuntimeError):  # no thread starts while the process ends
             if time.monotonic() >= self._next_mending:
@@ -283,15 +317,14 @@ class SqliteFile(_Sqlite):
 
     def _mend(self) -> None:
         """Calls go on reading meanwhile. SQLite's backup writes the result over the file as one transaction."""
-        with suppress(StoreError), self.read() as db, self._turn(db), closing(SqliteSession("")) as new:
+        with suppress(StoreError), self.read() as db, closing(SqliteSession("")) as new:
             self._ready(new)
-            db.execute("BEGIN IMMEDIATE")
-            try:
-                with new.transaction():
-                    salvage(db, new)
-            finally:
+            db.execute("BEGIN IMMEDIATE")  # an error closes the connection, which ends this
+            with new.transaction():
+                salvage(db, new)
+            with self._turn():
                 db.connection.rollback()
-            new.connection.backup(db.connection)
+                new.connection.backup(db.connection)
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
         self._next_mending = time.monotonic() + _SECONDS_BETWEEN_MENDINGS
 

@@ -12,7 +12,7 @@ from tersewire.addon.store import schema
 from tersewire.addon.store.database import OTHER_WAIT_SECONDS, Parameters, Rows, StoreError, storable
 
 POLL_SECONDS = 0.002  # SQLite's own wait for a lock backs off to a tenth of a second, and misses short gaps
-_WAL_BYTES = 8_000_000  # what the write-ahead log shrinks back to
+_LOG_PAGES = 4000  # past this, a commit itself moves the write-ahead log into the file
 _FAULT_KINDS = {
     sqlite3.SQLITE_BUSY: "store_locked",
     sqlite3.SQLITE_LOCKED: "store_locked",
@@ -65,7 +65,8 @@ class SqliteSession:
             self.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that space can be given back in small steps
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")  # in WAL mode a commit then survives any crash but the machine's
-        self.execute(f"PRAGMA journal_size_limit = {_WAL_BYTES}")
+        self.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
+        self.execute(f"PRAGMA journal_size_limit = {_LOG_PAGES * 4096}")
         if found < schema.FORMAT:
             self.deadline = time.monotonic() + OTHER_WAIT_SECONDS  # even a call waits: it can't read before this
             with self.transaction():

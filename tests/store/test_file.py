@@ -5,12 +5,15 @@ import resource
 import shutil
 import sqlite3
 import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 
 import pytest
 
 from support.proxy import TERSEWIRE, environment, eventually, tersewire
 from tersewire.addon.store import StoreError, open_store
+from tersewire.addon.store.database import CALL_WAIT_SECONDS
 from tersewire.addon.store.ledger import Entry, Page
 from tersewire.engines.markers import content_hash
 
@@ -180,3 +183,11 @@ def test_a_damaged_page_of_the_ledger_costs_only_its_own_rows(store):
         pages = again.ledger.read({b"talk %d" % number: 0 for number in range(200)}).pages
     assert 500 < sum(len(page.rows) for page in pages.values()) < 600
     assert Page() not in pages.values()
+
+
+def test_waiting_for_a_writer_of_the_same_process_is_no_lock(store):
+    with ThreadPoolExecutor(1) as pool:
+        with store.database.write("figures"):
+            writing = pool.submit(store.ledger.write, Entry("ann", {(b"talk", b"k"): b""}))
+            time.sleep(1.5 * CALL_WAIT_SECONDS)
+        assert writing.result() == {b"talk": 1}
