@@ -3,6 +3,7 @@
 import gc
 import logging
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from mitmproxy import ctx, exceptions
@@ -11,11 +12,12 @@ from mitmproxy.addonmanager import Loader
 from tersewire.addon import settings
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.conversation.calls import Calls
-from tersewire.addon.store import open_store
+from tersewire.addon.store import StoreError, open_store
 from tersewire.addon.store.folders import default_data_dir
 
 _OPTIONS = {
     "tersewire_data_dir": "Where Tersewire keeps its data.",
+    "tersewire_database": "A postgresql:// database, in place of the data folder's file.",
     "tersewire_config": "A settings file in YAML.",
     "tersewire_mode": "A mode, a combo or one engine.",
 }
@@ -42,18 +44,16 @@ class Lifecycle:
         if not {*_OPTIONS, "tersewire_keep_warm"} & updated:
             return
         data_dir, config_file, mode = _chosen()
-        store = open_store(data_dir)
         try:
-            if config_file or mode:
-                settings.check(store, config_file, mode)
-        except settings.SettingsError as error:
+            with closing(open_store(data_dir, url=ctx.options.tersewire_database)) as store:
+                if config_file or mode:
+                    settings.check(store, config_file, mode)
+        except (settings.SettingsError, StoreError) as error:
             if not self._is_running and ctx.master.addons.get("errorcheck"):
                 # Plain mitmproxy, as it starts: it exits on an error in its log, but prints a raised one's traceback.
                 logger.error("%s", str(error).replace("--mode", "tersewire_mode"))
                 return
             raise exceptions.OptionsError(str(error)) from error
-        finally:
-            store.close()
         if self._is_running:
             self.running()
 
@@ -61,7 +61,7 @@ class Lifecycle:
         self.done()
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         data_dir, config_file, mode = _chosen()
-        store = open_store(data_dir)
+        store = open_store(data_dir, url=ctx.options.tersewire_database)
         live = settings.LiveSettings(store, config_file, mode, ctx.options.tersewire_keep_warm)
         self.calls = calls = Calls(store, live)
         self.parts = Parts(store, live, calls.accountant, calls.rewriter.ccr)
