@@ -9,6 +9,7 @@ from tersewire.addon.wire.cache_rules import LOOK_BACK
 from tersewire.addon.wire.json_text import Json, opened
 
 _PROVEN_CALLS = 3  # a conversation this long gets marks even while those of shorter ones lose
+_REFRESHED_LIFETIMES = 5  # about as long as refreshes keep the longer lifetime going
 _MOST_TRIED = 3  # messages from the end, for one that takes a mark
 
 
@@ -69,13 +70,14 @@ def reach_for(seen: Situation, is_rewritten: bool, is_refreshed: bool, has_our_m
     starts_caching = has_our_mark and before is not None and not before.is_marked and not before.client_cached
     if seen.source and seen.is_warm and not (is_rewritten or starts_caching):
         return seen.source.reach
-    if is_refreshed and seen.is_first:
-        return Lengthened.NONE
     own = [*trail.pauses, round(seen.pause)] if seen.pause >= rules.short else trail.pauses
     uncounted_end = [] if trail.calls else [NEVER]
     if not policy.longer_lifetime_pays(own, seen.habits.silences(seen.kind) + uncounted_end, rules):
         return Lengthened.NONE
-    if rules.short <= seen.pause < rules.long or (is_refreshed and seen.pause >= rules.long):
+    if is_refreshed:  # refreshes cost only in the pauses that do come, so the hour must have proved itself here
+        is_proved = any(rules.short <= pause < _REFRESHED_LIFETIMES * rules.long for pause in own)
+        return Lengthened.ALL if is_proved else Lengthened.NONE
+    if rules.short <= seen.pause < rules.long:
         return Lengthened.ALL
     if seen.marks_head and seen.head_is_warm(rules.short) and seen.shared and not seen.shared.is_long:
         return Lengthened.NONE  # what extends a short-lived prefix may lapse with it

@@ -65,6 +65,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
         rewrite.cache = visit = Visit(rewrite.caches, prompt, stored, chosen, document, _marked(conversation))
         if chosen.keep_warm:
             obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
+            obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
             visit.no_refresh = "the call is on a subscription login" if request.flat_rate else obstacle
     except MALFORMED:  # the provider will say what is wrong with it
         rewrite.cache = None

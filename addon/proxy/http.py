@@ -66,7 +66,9 @@ class HttpCalls:
         if request is None or flow.response:
             return
         skip_reason = "too_large" if flow.request.stream else request.skip_reason
-        exchange = await calls.open(replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason))
+        exchange = await calls.open(
+            replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason, refreshable=True)
+        )
         rewrite, headers = exchange.rewrite, flow.request.headers
         call = self._open[flow.id] = _OpenFlow(calls, exchange, list(headers.fields))
         if rewrite.changed:

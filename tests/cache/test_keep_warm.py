@@ -60,6 +60,13 @@ def test_a_refresh_repeats_the_request_and_the_next_call_reads_the_cache(warming
     assert not any(b"sk-ant-api03-test" in path.read_bytes() for path in warming.data_dir.rglob("*") if path.is_file())
 
 
+def test_a_refreshed_conversation_takes_the_hour_only_after_a_lapse(warming, chat_through, clock):
+    chat = chat_through(warming)
+    for pause, expected in ((0, "5m"), (0, "5m"), (2400, "1h")):
+        clock.pass_(pause)
+        assert set(marks(chat.say().body).values()) == {expected}
+
+
 def test_a_subscription_login_is_never_refreshed(warming, chat_through, wait):
     (chat := chat_through(warming, headers={"authorization": "Bearer sk-ant-oat01-test"})).say()
     assert wait(chat) == []
