@@ -52,7 +52,6 @@ class Store:
 
     def close(self) -> None:
         self.closed = True
-        self.upkeep.finish()
         self.database.close()
 
 

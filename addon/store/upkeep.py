@@ -1,7 +1,6 @@
 """Deleting conversations, each whole and with the values and cuts that only it had."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +12,6 @@ from tersewire.addon.store.database import LEDGER, Database, Session, StoreError
 from tersewire.addon.store.sqlite import SqliteFile
 
 _DAY_SECONDS = 86400
-_FINISHING_SECONDS = 2
 _IN_USE_SECONDS = 3600  # the longest that a provider's cache lives
 _TRANSACTION_SECONDS, _MOST_PER_TRANSACTION = 0.02, 10  # calls wait for the write lock
 
@@ -23,17 +21,24 @@ class Upkeep:
 
     def __init__(self, database: Database, cut_store: cuts.CutStore, faults: Faults) -> None:
         self._database, self._cuts, self._faults = database, cut_store, faults
-        self._tidying = threading.Lock()
 
     def tidy(self, idle_days: float, max_megabytes: float = math.inf) -> int:
         """Deletes idle conversations, then the least recently used while a file is too large. Says how many."""
-        with self._tidying:
-            return self._tidy(idle_days, max_megabytes) if self._database.exists() else 0
-
-    def finish(self) -> None:
-        """Gives a `tidy` that is under way a little time, or text would never expire where all runs are short."""
-        if self._tidying.acquire(timeout=_FINISHING_SECONDS):
-            self._tidying.release()
+        if not self._database.exists():
+            return 0
+        deleted = self._delete_used_before(time.time() - idle_days * _DAY_SECONDS)
+        swept = self._cuts.sweep()
+        if isinstance(file := self._database, SqliteFile):
+            if file.bytes_in_use() > (most := max_megabytes * 1e6):
+                early = self._delete_used_before(time.time() - _IN_USE_SECONDS, lambda: file.bytes_in_use() <= most)
+                message = f"{file.name} passed {max_megabytes:g} MB (maxStoreMegabytes); conversations deleted: {early}"
+                self._faults.report("store_at_limit", message)
+                deleted += early
+            file.give_space_back()
+            if deleted or swept:
+                with suppress(StoreError):  # the log is written over soon in any case
+                    file.empty_log(wait=0)
+        return deleted
 
     def forget(self, conversation: bytes) -> bool:
         """Says whether it was there. Call it through `Store.erase`."""
@@ -49,21 +54,6 @@ class Upkeep:
                 db.execute(f"DELETE FROM {table}")
         self._cuts.sweep()
         return deleted, self._cuts.expired.total() - before
-
-    def _tidy(self, idle_days: float, max_megabytes: float) -> int:
-        deleted = self._delete_used_before(time.time() - idle_days * _DAY_SECONDS)
-        swept = self._cuts.sweep()
-        if isinstance(file := self._database, SqliteFile):
-            if file.bytes_in_use() > (most := max_megabytes * 1e6):
-                early = self._delete_used_before(time.time() - _IN_USE_SECONDS, lambda: file.bytes_in_use() <= most)
-                message = f"{file.name} passed {max_megabytes:g} MB (maxStoreMegabytes); conversations deleted: {early}"
-                self._faults.report("store_at_limit", message)
-                deleted += early
-            file.give_space_back()
-            if deleted or swept:
-                with suppress(StoreError):  # the log is written over soon in any case
-                    file.empty_log(wait=0)
-        return deleted
 
     def _delete_used_before(self, cutoff: float, enough: Callable[[], bool] = lambda: False) -> int:
         with self._database.read() as db:

@@ -14,12 +14,25 @@ from support.talk import long_log
 HERE = Path(__file__).parent
 
 
+def tables_of(db):
+    return sorted(db.execute("SELECT name, sql FROM sqlite_master"))
+
+
+def test_the_current_format_is_recorded_as_it_is(tmp_path):
+    tersewire("keys", "create", "any", "--data-dir", tmp_path, check=True)
+    with closing(sqlite3.connect(tmp_path / "tersewire.db")) as new, closing(sqlite3.connect(":memory:")) as recorded:
+        (number,) = new.execute("PRAGMA user_version").fetchone()
+        recorded.executescript((HERE / f"format-{number}.sql").read_text())
+        assert tables_of(new) == tables_of(recorded)
+
+
 @pytest.mark.parametrize("dump", sorted(HERE.glob("format-*.sql")), ids=lambda path: path.stem)
 def test_it_opens_whole(dump, tmp_path, serve, provider):
     facts = json.loads(dump.with_suffix(".json").read_text())
     (data := tmp_path / "data").mkdir()
     with closing(sqlite3.connect(data / "tersewire.db")) as db:
         db.executescript(dump.read_text())
+        db.executescript("UPDATE conversations SET used_at = strftime('%s')")  # or in time they would all expire
     total = json.loads(tersewire("stats", "--json", "--data-dir", data).stdout)["total"]
     assert {name: total[name] for name in facts["total"]} == facts["total"]
     assert "reader" in tersewire("keys", "list", "--data-dir", data).stdout
