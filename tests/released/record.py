@@ -14,7 +14,7 @@ from support.agents import AGENTS, DELTA_AGENTS
 from support.model import Say
 from support.provider import Provider
 from support.proxy import Proxy, tersewire
-from support.talk import json_output, long_log
+from support.talk import Talk, json_output, long_log, plain_report
 
 
 def converse(kind, proxy, provider):
@@ -37,11 +37,22 @@ def converse(kind, proxy, provider):
     return {"path": request.path, "request": request.body, "sent": provider.last.body}
 
 
+def age(proxy, provider):
+    """A conversation whose old results were summarized, and those results as they were sent."""
+    talk = Talk(proxy, provider, prompt="Write the reports.")
+    talk.headers["x_omniroute_compression"] = "aggressive"
+    for number in range(22):
+        talk.run(f"./report {number}", plain_report(number + 1) if number < 12 else "ok")
+    results = talk.finish()
+    assert results[0].startswith("[COMPRESSED:aging")
+    return {"request": talk.body, "results": results}
+
+
 def main(folder):
     provider = Provider(folder)
     proxy = Proxy(folder / "data", "--mode", "rtk", upstream=provider.url)
     kinds = [*AGENTS.values(), DELTA_AGENTS["deltas"], DELTA_AGENTS["thread"]]
-    facts = {"calls": [converse(kind, proxy, provider) for kind in kinds]}
+    facts = {"calls": [converse(kind, proxy, provider) for kind in kinds], "aged": age(proxy, provider)}
     proxy.api("PUT", "/api/settings/compression", json={"exclusions": ["local/*"]}).raise_for_status()
     proxy.api(
         "POST", "/api/context/combos", json={"id": "logs", "name": "Logs", "pipeline": ["rtk"]}

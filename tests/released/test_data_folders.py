@@ -14,6 +14,19 @@ from support.talk import long_log
 HERE = Path(__file__).parent
 
 
+def unmarked(body):
+    """Cache marks may move from version to version, and a text that gets one becomes a block."""
+
+    def plain(fields):
+        fields.pop("cache_control", None)
+        match fields.get("content"):
+            case [{"type": "text", "text": text, **more}] if not more:
+                fields["content"] = text
+        return fields
+
+    return json.loads(json.dumps(body), object_hook=plain)
+
+
 def tables_of(db):
     return sorted(db.execute("SELECT name, sql FROM sqlite_master"))
 
@@ -45,4 +58,7 @@ def test_it_opens_whole(dump, tmp_path, serve, provider):
     with provider.lenient():
         for call in facts["calls"]:
             proxy.post(call["path"], call["request"])
-            assert provider.last.body == call["sent"]
+            assert unmarked(provider.last.body) == unmarked(call["sent"])
+        if aged := facts.get("aged"):
+            proxy.post("/v1/messages", aged["request"])
+            assert provider.last.results == aged["results"]
