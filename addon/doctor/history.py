@@ -19,7 +19,7 @@ FIXES = {
     **STORE_FIXES,
     # The provider refused something, and the safety net answered.
     "provider_refused_rewrite": f"The call went out again as the client wrote it. {_IF_IT_RECURS}",
-    "marks_refused": "The call went out again without them. If it recurs, see docs/cache.md to turn our marks off.",
+    "marks_refused": "The call went out again without them. If it recurs, turn that lever off: see docs/cache.md.",
     "batch_refused": "The conversation goes on without aging. If it recurs, use the default mode with this model.",
     "aged_to_fit": "The conversation is near the model's window. Compact it, or begin a new one.",
     "thinking_recovered": "Nothing was lost. Keep a conversation on one data folder, and always through Tersewire.",
