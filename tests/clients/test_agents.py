@@ -11,10 +11,12 @@ from pathlib import Path
 
 import pytest
 
+from support.caching import MarkedCache
+from support.clock import Clock
 from support.dialects import Item
 from support.model import Say
 from support.proxy import TERSEWIRE, tersewire
-from support.talk import source_file
+from support.talk import BOUND_MODEL, plain_report, source_file
 
 BIN = Path(os.environ.get("CLIENTS_DIR", "")) / "node_modules" / ".bin"
 WINGS = ("east", "west")
@@ -246,3 +248,38 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
     for first, second in (results[:2] for results in read_by.values()):
         assert APP.strip() in first
         assert "[dedup:ref" in second
+
+
+def test_claude_code_goes_through_a_batch_and_its_compaction(run, tmp_path, project, provider):
+    """Its cache is off, so that a new turn finds it cold without a pause."""
+    client, path, turns = CLIENTS["claude"], str(project / "app.py"), []
+    for number in range(1, 5):
+        (project / f"report{number}").write_text(f"#!/bin/sh\ncat <<END\n{plain_report(number)}END\n")
+    survey = [*(f"sh report{number}" for number in range(1, 5)), *(f"echo {number}" for number in range(4))]
+    fix = [client.read(path), client.edit(path, "price + discount", "price - discount")]
+    steps = [*map(client.shell, survey), None, "retrieve", *fix, None, None, None]
+
+    def model(seen):
+        if not seen.tools:
+            return Say("Bug")
+        turns.append(seen)
+        if (step := steps.pop(0)) == "retrieve":
+            step = RETRIEVE, {"hash": re.search(r"CCR retrieve hash=(\w+)", seen.results[0])[1]}
+        # Compaction keeps the last reply, whose thinking the mock would then refuse.
+        return Say("<summary>Next.</summary>", [step] if step else [], thinks=len(steps) > 2)
+
+    provider.otherwise, provider.cache = model, MarkedCache(Clock(tmp_path))
+    (settings := tmp_path / "settings.yaml").write_text("defaultMode: aggressive\ncache: {marks: false}\n")
+    variables = client.variables | {"DISABLE_PROMPT_CACHING": "1", "ANTHROPIC_MODEL": BOUND_MODEL}
+    for start in (["-p", "Survey it."], *(["--continue", "-p", each] for each in (PROMPT, "/compact", "Go on."))):
+        run("", ["claude", *start, *client.command[3:]], variables, options=("--config", settings))
+
+    assert steps == []
+    assert (project / "app.py").read_text() == APP.replace("price + discount", "price - discount")
+    before, batch, fetched = turns[len(survey) : len(survey) + 3]
+    assert sum(item.kind == "thinking" for item in before.history) == len(survey)
+    assert not any(item.kind == "thinking" for item in batch.history)
+    assert all(result.startswith("[COMPRESSED:aging") for result in batch.results[:4])
+    assert plain_report(1).strip() in fetched.results[-1]
+    assert provider.rewrites(turns[:-1]) == [len(survey) + 1]
+    assert turns[-2].results[:4] == batch.results[:4]
