@@ -40,16 +40,21 @@ def age(conversation: Conversation, rewrite: Rewrite, config: AggressiveConfig) 
         record.aging_skip_reason = reason
         return
 
-    images = [] if plan.aging_images else _old_images(conversation, rewrite, config)
-    thinking = _thinking_chars(conversation) if is_tied else 0
     outlook = rewrite.cache.outlook(60 * plan.cache_minutes) if rewrite.cache else Outlook()
     must_shrink = rewrite.request.remedy is Remedy.AGED
+    is_warm = outlook.cached > 0 and not must_shrink
+    if is_warm and _is_side_call(conversation, rewrite):
+        record.aging_skip_reason = "side_call"
+        return
+
+    images = [] if plan.aging_images else _old_images(conversation, rewrite, config)
+    thinking = _thinking_chars(conversation) if is_tied else 0
     # Claude looks for its cache only in the 20 blocks before a mark, and what ages lies further back.
     is_claude = "claude" in record.model.lower() or rewrite.wire.name == "converse"
     terms = aging.CacheTerms(
         outlook.read,
         outlook.rewrite,
-        warm=outlook.cached > 0 and not must_shrink,
+        warm=is_warm,
         keeps_prefix=not (is_claude or is_tied or images),
         caches=outlook.read < 1 or must_shrink,
         lengths=lengths,
@@ -87,6 +92,12 @@ def _reason_to_wait(conversation: Conversation, rewrite: Rewrite, is_tied: bool)
         return "bound"
     # The summary should be made from all that there is, and no later call would repay the batch.
     return "compaction" if chain.asks_for_summary and rewrite.request.remedy is not Remedy.AGED else ""
+
+
+def _is_side_call(conversation: Conversation, rewrite: Rewrite) -> bool:
+    """A client that will throw this call's question away ends its cache marks at the reply before it."""
+    reply = conversation.chain.parts[conversation.chain.turns[-1].start].message
+    return rewrite.cache is not None and rewrite.cache.seen.client_mark == reply
 
 
 def _make_batch(conversation: Conversation, rewrite: Rewrite, texts: dict[int, Compressed], images: list[int]) -> None:

@@ -61,6 +61,7 @@ class Survey:
         self._last_edit = 0  # an entry
         self._spreading_until = 0  # a reply
         self._settled = 0  # the entries before it were followed by an edit, and then by a new turn of the user's
+        self._answered = 0  # the reply that the user answered last, which may be the plan that is being carried out
         self._in_reply = self._calls_tools = False
 
     def catch_up(self, entries: Sequence[Shown | Call], tool_kinds: ToolKinds) -> None:
@@ -86,7 +87,8 @@ class Survey:
         if candidate.superseded_by is not None:
             return age > thresholds.light
         if kind is Kind.PROSE:
-            return age >= thresholds.full_summary
+            is_answered = candidate.block.role == "assistant" and candidate.reply == self._answered
+            return age >= thresholds.full_summary and not is_answered
         if kind not in _QUOTABLE:
             return age > thresholds.moderate
         idle = min([age, *(self.replies - self._named_at.get(name, 0) for name in candidate.files)])
@@ -117,7 +119,7 @@ class Survey:
         if raw.role != "tool":
             self._note_names(raw.text)
         if raw.role == "user" and not self._calls_tools:
-            self._settled = self._last_edit
+            self._settled, self._answered = self._last_edit, self.replies
         if summaries.is_summary(shown):
             return len(shown.sent)
         if shown.sent != raw.text and MARKER_START in shown.sent:

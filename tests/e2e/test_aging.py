@@ -327,6 +327,21 @@ def test_a_history_that_has_outgrown_the_window_goes_on_through_its_compaction(t
     assert thinker.finish() == []
 
 
+def test_a_side_call_never_pays_for_a_batch_and_a_batchs_miss_is_named(serve, provider, tmp_path):
+    provider.cache = MarkedCache(Clock(tmp_path))
+    talk = Talk(serve("--mode", "aggressive"), provider, BOUND_MODEL, thinks=True)
+    work(talk, runs=12, idle=12)
+    talk.finish()
+    side = copy.deepcopy(talk.body)
+    side["messages"][-2]["content"][-1]["cache_control"] = side.pop("cache_control")
+    side["messages"][-1]["content"] = "Guess what I will type next."
+    assert talk.proxy.post("/v1/messages", side).status_code == 200
+    assert provider.rewrites() == []
+    talk.finish()
+    assert aged_in(provider.last) == 12
+    assert list(talk.proxy.stats()["cacheMisses"]) == ["aged"]
+
+
 def test_a_compaction_that_fits_is_made_from_the_history_as_it_was(thinker, clock, provider):
     finished_task(thinker)
     clock.pass_(400)

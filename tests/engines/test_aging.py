@@ -87,6 +87,10 @@ def aged(entries, **options):
         pytest.param(read(text=SHORT) + edit("shop.py") + idle(30), [1], id="a file finished with"),
         pytest.param(read() + edit("shop.py") + idle(30) + edit("shop.py"), [], id="a file being worked on"),
         pytest.param(read() + edit("shop.py", is_error=True) + idle(4), [], id="a read and then a failed edit"),
+        pytest.param(said("assistant", long_log()) + said("user", "Do it.") + idle(40), [], id="a plan under way"),
+        pytest.param(
+            said("assistant", long_log()) + said("user", "Do it.") + idle(5) + new_turn(), [0], id="a plan done"
+        ),
         pytest.param(said("user", long_log()) + said("system", long_log()) + idle(40), [], id="instructions"),
     ],
 )
