@@ -7,7 +7,8 @@ diagnostics between the same lines, though not in their order. Each `file:line` 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from itertools import batched
+from functools import cache
+from itertools import batched, islice
 from typing import NamedTuple
 
 from tersewire.engines.checks import Decoder
@@ -103,7 +104,7 @@ def _parsed(found: re.Match[str], before: Diagnostic | None) -> list[Diagnostic]
     if found["title"]:
         return [Diagnostic(found["title"], found["target"], "", tuple(found["frame"].split("\n")[1:]))]
     # GCC names a function once for all that follows in it.
-    goes_on = before and before.place.partition(":")[0] == found["place"].partition(":")[0]
+    goes_on = before and before.function and before.place.partition(":")[0] == found["place"].partition(":")[0]
     function = found["function"] or (before.function if before and goes_on else "")
     return [Diagnostic(found["message"], found["place"], function, tuple(found["body"].split("\n")[1:]))]
 
@@ -111,11 +112,11 @@ def _parsed(found: re.Match[str], before: Diagnostic | None) -> list[Diagnostic]
 def _encode(text: str) -> str:
     if "\n at " in text:
         return text
-    is_only_run = sum(1 for _ in zip(runs(text), range(2), strict=False)) == 1
+    is_only_run = cache(lambda: len(list(islice(runs(text), 2))) == 1)
 
     def regroup(sections: Sections) -> str:
         places = [each.place for section in sections for each in section]
-        root = shared_root(places) if is_only_run and places[0][0] == "/" else ""
+        root = shared_root(places) if places[0][0] == "/" and is_only_run() else ""
         if not root and len({each.message for each in sections[1]}) == len(sections[1]):
             return ""
         grouped = joined(line for section in sections for line in _grouped(section, root))
@@ -130,12 +131,13 @@ def _grouped(diagnostics: list[Diagnostic], root: str) -> Iterator[str]:
         quoted = len(each.body)
         while quoted and _REMARK.match(each.body[quoted - 1]):
             quoted -= 1
-        by_message[each.message, each.body[quoted:]].append(each._replace(body=each.body[:quoted]))
+        by_message[each.message, each.body[quoted:]].append(each)
     for (message, remarks), same in by_message.items():
         yield from (message, *remarks)
         places_with: dict[tuple[str, ...], list[str]] = defaultdict(list)
         for each in same:
-            places_with[each.body].append(each.place.removeprefix(root) + (each.function and f" in {each.function}"))
+            place = each.place.removeprefix(root) + (each.function and f" in {each.function}")
+            places_with[each.body[: len(each.body) - len(remarks)]].append(place)
         for body, places in places_with.items():
             for batch in batched(places, _PLACES_PER_LINE):
                 yield from (" at " + ", ".join(batch), *body)
@@ -143,15 +145,16 @@ def _grouped(diagnostics: list[Diagnostic], root: str) -> Iterator[str]:
 
 def _decode(text: str) -> str:
     root = said[1] if (said := _ROOT.search(text)) else ""
+    mark = "\n\0" if " in function " in text or " in member function " in text else ""
 
     def ungroup(group: re.Match[str]) -> str:
-        return joined(
-            line
-            for places, body in _AT.findall(group["places"] + "\n")
-            for place, _, function in (place.partition(" in ") for place in places.split(", "))
-            for lines in [tuple((body + group["remarks"]).split("\n")[1:])]
-            for line in ("\0", *Diagnostic(group["message"], root + place, function, lines).plain())
-        )
+        pieces = []
+        for places, body in _AT.findall(group["places"] + "\n"):
+            rest = f": {group['message']}{body}{group['remarks']}"
+            for place, _, function in (place.partition(" in ") for place in places.split(", ")):
+                heading = function and f"\n{root}{place.partition(':')[0]}: In {function}:"
+                pieces.append(f"{mark}{heading}\n{root}{place}{rest}")
+        return "".join(pieces)
 
     return _GROUP.sub(ungroup, _ROOT.sub("", text))
 
