@@ -44,7 +44,8 @@ def run(stretch: Stretch, job: Job) -> str:
     result = phase(text, Phase.LAYOUT)
     # A layout's lines depend on each other, so lines are chosen before it.
     if job.may_cut and stretch.may_thin and (result == text or job.is_exceeded_by(result)):
-        thinned = framed(thin(unframed(_tidied(text, job)), job))
+        short = _stage("long-lines", unframed(text), job, lambda lines: shorten_long_lines(lines, job))
+        thinned = laid_out(framed(thin(short, job)), repeats.equal_lines(job.repeat_threshold), job)
         result = result if thinned == text else min(result, phase(thinned, Phase.LAYOUT), key=len)
     return result
 
@@ -58,13 +59,6 @@ def thin(text: str, job: Job) -> str:
     if job.is_exceeded_by(text) or len(text) >= job.by_intensity(4000, 2000, 1000):
         text = _stage("selection", text, job, lambda lines: select(lines, job))
     return text
-
-
-def _tidied(text: str, job: Job) -> str:
-    folded = laid_out(text, repeats.equal_lines(job.repeat_threshold), job)
-    if folded != text:
-        job.rules["repeated-lines"] += 1
-    return _stage("long-lines", folded, job, lambda lines: shorten_long_lines(lines, job))
 
 
 def _stage(name: str, text: str, job: Job, change: Callable[[list[str]], list[str]]) -> str:

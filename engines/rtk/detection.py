@@ -84,6 +84,8 @@ def _of_part(text: str, printers: list[Printer]) -> list[Stretch]:
         return [Stretch(text, (own,), is_whole) if own else Stretch(text)]
 
     is_one_program = len(set(chosen)) == 1
+    if is_one_program and known[0].signs_lines:
+        return [Stretch(text, known, True)]
     lines = text.count("\n") + 2  # clients trim the empty lines at an output's ends
     if is_one_program and all(lines < each.whole_below for each in printers) and not _is_cut(text):
         if not known[0].runs_tasks and (len(printers) == 1 or "closes" not in known[0].run):

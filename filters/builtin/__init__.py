@@ -32,6 +32,7 @@ class BuiltIn:
     priority: int = 50
     run: Mapping[str, str] = field(default_factory=dict)  # how to know one: `of`, `opens`, and `closes` or `ends`
     relays: bool = False  # it prints what it fetched, which may be a file
+    signs_lines: bool = False  # each line says whose it is, so a part of its output is as sure as the whole
     runs_tasks: bool = False  # other programs' runs may be found in its output
 
     @property

@@ -4,6 +4,7 @@ category: git
 description: 'Says once how neighbouring lines of a CI log begin: their job, step and time.'
 match:
   commands: ['gh run view']
+signs_lines: true
 steps:
   - replace: '([^\t\n]+\t[^\t\n]+\t)\ufeff?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)\.\d{7}Z(.*)'
     with: '\1\2Z\3'

@@ -11,7 +11,9 @@ run:
   ends: '[\w./-]++:\d++:.*'
 steps:
   - cutter: listings.repeated_hits
+  - layout: hits.ONE_FORM_OF_PATH
   - layout: hits.BY_FILE
+  - layout: hits.SAME_TEXT
 tests:
   - name: a passing run
     command: grep -rn LIMIT src

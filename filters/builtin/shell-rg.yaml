@@ -8,6 +8,7 @@ priority: 10
 steps:
   - cutter: listings.repeated_hits
   - layout: hits.BY_FILE
+  - layout: hits.SAME_TEXT
 tests:
   - name: a passing run
     command: rg -n --sort path LIMIT src

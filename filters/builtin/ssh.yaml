@@ -10,6 +10,21 @@ steps:
     as: line(s) of debug2 and debug3
   - list: 'debug1: identity file (?P<item>\S+) type -1'
 tests:
+  - name: a failing run
+    command: ssh -F /dev/null -v -p 2222 -o BatchMode=yes 127.0.0.1
+    fails: true
+    captured: true
+    input: "OpenSSH_9.2p1 Debian-2+deb12u6, OpenSSL 3.0.19 27 Jan 2026\r\ndebug1: Reading configuration data /dev/null\r\
+      \nPseudo-terminal will not be allocated because stdin is not a terminal.\r\ndebug1: Connecting to 127.0.0.1\
+      \ [127.0.0.1] port 2222.\r\ndebug1: connect to address 127.0.0.1 port 2222: Connection refused\r\nssh: connect\
+      \ to host 127.0.0.1 port 2222: Connection refused\r\n"
+    expected: |
+      OpenSSH_9.2p1 Debian-2+deb12u6, OpenSSL 3.0.19 27 Jan 2026
+      debug1: Reading configuration data /dev/null
+      Pseudo-terminal will not be allocated because stdin is not a terminal.
+      debug1: Connecting to 127.0.0.1 [127.0.0.1] port 2222.
+      debug1: connect to address 127.0.0.1 port 2222: Connection refused
+      ssh: connect to host 127.0.0.1 port 2222: Connection refused
   - name: a refused key
     command: ssh -vv build
     fails: true

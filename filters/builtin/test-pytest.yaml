@@ -40,7 +40,7 @@ steps:
     as: line(s) of set-up
     until: *heading
     from: standard
-  - cut: '(?:\S+\.py )?[.FEsxX]{4,}|\S+\.py: \d+ passed'
+  - cut: '(?:\S+\.py )?[.FEsxX]{4,}'
     as: line(s) of progress
     until: *heading
     if: '=* ?\d+ \w+(?:, \d+ \w+)* in [\d.]+s.*'

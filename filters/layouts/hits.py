@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout, shared_root
-from tersewire.filters.lines import framed, unframed
+from tersewire.filters.lines import framed, joined, unframed
 
 _NAME = r"[\w./~@+$%=#\[\]()\\-]"
 _PATH = rf"(?:[A-Z]:(?=\\))?{_NAME}{{1,400}}+|[\w./-]{{1,200}}+(?: [\w./-]{{1,200}}+){{1,4}}(?<=\w)"
@@ -19,6 +19,11 @@ _REST_OF_A_NAME = re.compile(r"[^\s:]*\.[a-zA-Z]\w*[:-]")  # the file is `x:1:y.
 _GUTTER = re.compile(r":\d+:|-\d+-")
 _BARE_GUTTER = re.compile(r"\d+([:-])")
 _ROOT = re.compile(r"\[hits under (.+)\]")
+_SAME_TEXT = re.compile(r"\n\d++:(.{20,}+)((?:\n\d++:\1(?=\n)){2,}+)")
+_SAID_ONCE = re.compile(r"\n\d++:(.++)\n\[the same text at lines ([\d ]+)\](?=\n)")
+_CONTEXT = rf"(?={_NAME}{{1,400}}?-\d+-)"
+_ABSOLUTE_CONTEXT = re.compile(rf"\n(/{_NAME}{{1,400}}?)-\d+-.*\n({_NAME}{{1,400}}+):\d+:")
+_CONTEXT_ROOT = re.compile(r"\n\[paths are under (.+)\](?=\n)")
 
 
 @dataclass(slots=True)
@@ -119,4 +124,36 @@ def _belongs(line: str, path: str, numbered: bool) -> bool:
     )
 
 
+def _fold_same_text(text: str) -> str:
+    def fold(run: re.Match[str]) -> str:
+        numbers = " ".join(line.partition(":")[0] for line in run[2].split("\n")[1:])
+        return f"{text[run.start() : run.start(2)]}\n[the same text at lines {numbers}]"
+
+    return _SAME_TEXT.sub(fold, text)
+
+
+def _unfold_same_text(text: str) -> str:
+    def unfold(run: re.Match[str]) -> str:
+        return text[run.start() : run.end(1)] + joined(f"{number}:{run[1]}" for number in run[2].split())
+
+    return _SAID_ONCE.sub(unfold, text)
+
+
+def _shorten_context(text: str) -> str:
+    """Claude Code's Grep gives a hit's path from the project's folder, and that of its context from the root."""
+    found = _ABSOLUTE_CONTEXT.search(text, 0, 20_000)
+    if not found or not found[1].endswith(f"/{found[2]}"):
+        return text
+    root = found[1].removesuffix(found[2])
+    shortened = f"\n[paths are under {root}]" + re.sub(rf"\n{re.escape(root)}{_CONTEXT}", "\n", text)
+    return shortened if _lengthen_context(shortened) == text else text
+
+
+def _lengthen_context(text: str) -> str:
+    said = _CONTEXT_ROOT.match(text)
+    return re.sub(rf"\n(?!/){_CONTEXT}", lambda _: f"\n{said[1]}", text[said.end() :]) if said else text
+
+
+ONE_FORM_OF_PATH = Layout(_shorten_context, Decoder(_lengthen_context))
+SAME_TEXT = Layout(_fold_same_text, Decoder(_unfold_same_text))
 BY_FILE = Layout(_encode, Decoder(_decode))

@@ -15,6 +15,7 @@ _BETWEEN_WORDS = re.compile(r".*(?:[ \t]|::|\d[T:](?=\d?$)|:\d\d\.(?=\d*$))")
 _BETWEEN_FOLDERS = re.compile(r"[^ {]*/")
 _LINES_PER_HEADING = 50  # so that the heading is never far away
 _MIN_START = 11
+_MUCH_LONGER = 24
 _MIN_GAIN = 90  # characters, of which the heading takes 35
 
 
@@ -26,7 +27,10 @@ def equal_lines(at_least: int) -> Layout:
         folded = f"\n{run[1]}\n[line repeated {run[0].count('\n')}x]"
         return folded if len(run[0]) - len(folded) > 20 else run[0]
 
-    return Layout(partial(runs.sub, fold), Decoder(partial(_REPEATED.sub, lambda run: f"\n{run[1]}" * int(run[2]))))
+    def encode(text: str) -> str:
+        return text if _REPEATED.search(text) else runs.sub(fold, text)
+
+    return Layout(encode, Decoder(partial(_REPEATED.sub, lambda run: f"\n{run[1]}" * int(run[2]))))
 
 
 def _fold_log(text: str) -> str:
@@ -64,6 +68,8 @@ def _best_start(lines: list[str], at: int, boundary: re.Pattern[str]) -> tuple[s
     if at + 3 > len(lines) or len(start) <= _MIN_START or not lines[at + 2].startswith(start[:_MIN_START]):
         return "", 1
     for line in lines[at + 1 : at + _LINES_PER_HEADING]:
+        if count > 1 and _opens_a_better_run(lines, at + count, len(start), boundary):
+            break
         if count == 1 or len(line) == len(start) or not line.startswith(start):
             found = boundary.match(os.path.commonprefix([start[:-1] if count == 1 else start, line[:-1]]))  # noqa: RUF071
             if (
@@ -76,6 +82,14 @@ def _best_start(lines: list[str], at: int, boundary: re.Pattern[str]) -> tuple[s
         count += 1
     is_worth_it = count > 2 and len(start) * (count - 1) >= _MIN_GAIN and not start[0].isspace()
     return (start, count) if is_worth_it else ("", 1)
+
+
+def _opens_a_better_run(lines: list[str], at: int, shared: int, boundary: re.Pattern[str]) -> bool:
+    longer = lines[at][: shared + _MUCH_LONGER]
+    if at + 5 > len(lines) or not all(line.startswith(longer) for line in lines[at + 1 : at + 5]):
+        return False
+    found = boundary.match(os.path.commonprefix(lines[at : at + 5])[:200])  # noqa: RUF071
+    return found is not None and len(found[0]) >= shared + _MUCH_LONGER
 
 
 def _unfold(indent: str, text: str) -> str:

@@ -51,6 +51,8 @@ def hits_in(text):
     for line in text.split("\n"):
         if said := re.fullmatch(r"\[hits under (.*)\]", line):
             root = said[1]
+        elif same := re.fullmatch(r"\[the same text at lines (.*)\]", line):
+            found += [(found[-1][0], int(number), found[-1][2]) for number in same[1].split()]
         elif not line:
             heading = None
         elif heading:
@@ -274,6 +276,14 @@ SHAPES = {
         lines_of(
             st.builds("{0}{1}7{1}{2}".format, one_of("a.py", "b c.md", "d:e.py", "Makefile"), one_of(*":-"), code)
         ),
+    ),
+    "hits of one text": (
+        hits.SAME_TEXT,
+        lines_of(st.builds("{}:{}".format, st.integers(0, 9), one_of("x" * 30, "y")), 4),
+    ),
+    "hits with context from the root": (
+        hits.ONE_FORM_OF_PATH,
+        lines_of(st.builds("/home/dev/{0}-1-{1}\n{0}:2:{1}".format, paths, code)),
     ),
     "hits without numbers": (hits.BY_FILE, lines_of(st.builds("{}: {}".format, one_of("src/a.py", "src/b.md"), names))),
     "log": (repeats.LOG, lines_of(st.builds("2026-05-09T10:00:0{}Z web-server {}".format, st.integers(0, 1), code), 6)),
