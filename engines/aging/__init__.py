@@ -21,6 +21,7 @@ __all__ = ["CacheTerms", "age", "is_aged"]
 
 _MIN_BATCH_CHARS, _MIN_FREE_BATCH_CHARS = 8000, 1000
 _RETRY_AFTER_REPLIES = 4
+_SURVEYED_A_CALL = 100  # blocks; a longer history is looked at less often, so that its calls stay cheap
 _PAGE_SHARE = 0.35  # of a text's cost, about what its pages and their exact strings cost
 
 # None unless it comes out smaller than that many characters.
@@ -40,6 +41,10 @@ def age(
     """The new text of entries of `context.history`, by their place: the aged ones, and those that referred to them."""
     entries, survey = context.history.entries, context.history.index(Survey)
     survey.catch_up(entries, context.tool_kinds)
+    is_free = terms.caches and not terms.warm
+    if survey.replies < survey.not_before and not (is_free or survey.is_new_turn):
+        return Skipped("not_profitable")
+    survey.not_before = survey.replies + len(survey.candidates) // _SURVEYED_A_CALL
     old = [each for each in survey.finished(config) if each.block.kind not in spared]
     horizon = calls_to_come(survey.replies, terms.lengths, terms.lapse_share)
     expected: Callable[[int], int] = summaries.expected_chars
@@ -63,17 +68,16 @@ def age(
         return Skipped("nothing_due")
 
     least = max(_MIN_BATCH_CHARS, config.min_savings_threshold * survey.starts[-1])
-    is_free = terms.caches and not terms.warm
     bargain = Bargain(survey.starts, survey.newest_reply, terms, horizon, _MIN_FREE_BATCH_CHARS if is_free else least)
     start = bargain.best_start(savings or {0: 0})
-    if start is None or (survey.replies < survey.not_before and not is_free):
+    if start is None:
         return Skipped("not_profitable")
 
     due = {at: each for at, each in due.items() if at >= start}
     ager = _imager(steps, images, context, redeemable) if images else _summariser(context, redeemable)
     batch = _batch(survey, due, ager, steps, context, redeemable)
     if not bargain.pays({at: survey.size(at) - _size(new) for at, new in batch.items()}):
-        survey.not_before = survey.replies + _RETRY_AFTER_REPLIES
+        survey.not_before += _RETRY_AFTER_REPLIES
         return Skipped("not_profitable")
     return batch
 

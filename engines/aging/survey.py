@@ -53,8 +53,8 @@ class Survey:
         self.starts = [0]  # the characters sent before each entry
         self.newest_reply = 0  # the entry at which it begins
         self.referrers: list[int] = []  # the entries that hold a back-reference
-        self.not_before = 0  # a batch was drawn up and did not pay: wait for this many replies
-        self._candidates: list[Candidate] = []
+        self.not_before = 0  # no batch paid: wait for this many replies
+        self.candidates: list[Candidate] = []
         self._by_source: dict[str, list[Candidate]] = defaultdict(list)
         self._named_at: dict[str, int] = {}  # a file's name, and the latest reply at which a call or message held it
         self._edited: set[str] = set()
@@ -74,11 +74,15 @@ class Survey:
             size = self._add_call(at, entry) if isinstance(entry, Call) else self._add_block(at, entry, tool_kinds)
             self.starts.append(self.starts[-1] + size)
 
+    @property
+    def is_new_turn(self) -> bool:
+        return self._answered == self.replies
+
     def size(self, at: int) -> int:
         return self.starts[at + 1] - self.starts[at]
 
     def finished(self, config: AggressiveConfig) -> list[Candidate]:
-        return [each for each in self._candidates if self._is_due(each, config) and config.allows(each.block)]
+        return [each for each in self.candidates if self._is_due(each, config) and config.allows(each.block)]
 
     def _is_due(self, candidate: Candidate, config: AggressiveConfig) -> bool:
         thresholds, kind, age = config.thresholds, candidate.block.kind, self.replies - candidate.reply
@@ -134,7 +138,7 @@ class Survey:
         files = _files(block.path or block.command[:1000])
         sample = _sample(block) if block.kind in _QUOTABLE else ()
         new = Candidate(at, replace(block, text="", call=None), self.replies, files, sample)
-        self._candidates.append(new)
+        self.candidates.append(new)
         if block.call and not block.is_error:
             earlier = self._by_source[block.path.rpartition("/")[2] or block.command or repr(block.call)]
             for old in earlier[-_READS_COMPARED:]:
