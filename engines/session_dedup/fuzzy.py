@@ -55,7 +55,8 @@ def _replacement(block: Block, earlier: str, likeness: str) -> str:
             break
         chosen.append(at)
     shown = [differing[at] for at in sorted(chosen)]
-    words = f"{len(lines)} lines {likeness}; {len(seen - set(lines))} are gone; {len(differing)} are new, of which {len(shown)} follow"
+    changes = f"{len(seen - set(lines))} are gone; {len(differing)} are new, of which {len(shown)} follow"
+    words = f"{len(lines)} lines {likeness}; {changes}"
     return "\n".join([f"{marker(block.text, words)} {block.marker}", *shown])
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support.pipelines import Conversation, numbered, only, steps_of
+from support.pipelines import Conversation, numbered, only, sent, steps_of
 from support.talk import source_file
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.history import Shown
@@ -251,3 +251,11 @@ def test_a_result_that_codex_sends_after_a_heading_of_its_own_can_be_pointed_at(
     talk.result(call, heading)
     talk.context.history.entries.append(Shown(Block("tool", result, call), result, True))
     assert "`cat shop.py` above" in talk.result(Call(call.name, call.arguments), result)
+
+
+def test_a_near_repeat_says_how_it_differs():
+    talk = Conversation(only("session-dedup", fuzzy=True))
+    lines = [f"tests/test_shop.py:{n}: the total of order {n} is wrong" for n in range(60)]
+    talk.result("mypy", "\n".join(lines))
+    shown = sent("\n".join([*lines[2:], "a new line"]), "mypy .", talk.steps, context=talk.context, redeemable=True)
+    assert re.fullmatch(r".*; 2 are gone; 1 are new, of which 1 follow\] \[CCR retrieve .*\]\na new line", shown)
