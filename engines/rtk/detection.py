@@ -78,7 +78,7 @@ def _of_part(text: str, printers: list[Printer]) -> list[Stretch]:
     if not known:
         may_be_read = any(each.kind is Kind.FILE or _MAY_READ.search(each.program) for each in printers)
         own = for_command(command_that_printed(text)) if len(printers) < 2 and not may_be_read else None
-        if own and printers and own.category == "shell":  # any script may print paths, or places in files
+        if own and printers and own.category in ("shell", "git"):  # any script may print paths, hits or a patch
             own = None
         is_whole = own is not None and not _is_cut(text) and all(each.whole_below for each in printers)
         return [Stretch(text, (own,), is_whole) if own else Stretch(text)]

@@ -7,7 +7,7 @@ match:
 run:
   of: git log
   opens: 'commit [0-9a-f]{40}(?: \(.*\))?\n(?:Merge|Author): .*'
-  ends: '    \S.*| \d+ files? changed.*'
+  ends: '[-+ \\].*'
 steps:
   - noise: patch_headers
   - cutter: patches.generated

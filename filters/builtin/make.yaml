@@ -5,6 +5,10 @@ description: Says a compiler's command line once for its files, and each message
 match:
   commands: ['g?make']
 runs_tasks: true
+run:
+  of: make
+  opens: '(?:cc|gcc|g\+\+|clang|clang\+\+) .*-c .*'
+  ends: 'g?make: (?:\*\*\*|Target) .*'
 steps:
   - cutter: diagnostics.common_in_a_build
   - layout: builds.COMMANDS_FIRST

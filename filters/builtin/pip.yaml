@@ -15,8 +15,8 @@ steps:
   - drop: 'Installing collected packages: .*(?=\nSuccessfully installed )'
   - replace: '(Requirement already satisfied:) (\S+) (in \S+) ((?:\(from .*\) )?\([^()\s]+\))'
     with: '\1 \2 \4 \3'
-  - cut: ['Collecting \S+(?: \(from .*\))?', 'Processing \S+\.whl(?: \(from .*\))?']
-    as: line(s) on collecting packages
+  - cut: '(?:WARNING: Location \S+ is ignored: .*\n)?(?:Collecting \S+|Processing \S+\.whl)(?: \(from .*\))?'
+    as: step(s) of collecting packages, and any warnings of ignored locations in them,
     min: 3
     if: 'Successfully installed .*'
     from: standard

@@ -6,8 +6,8 @@ match:
   commands: ['tree|cargo tree|uv tree|pipdeptree|(?:npm|pnpm|yarn) (?:ls|list|why)']
 run:
   of: tree
-  opens: '\S+\n[├└]── .*'
-  ends: '\d+ director(?:y|ies), \d+ files?'
+  opens: '\S+(?: /.*)?\n[├└]─[─┬] .*'
+  ends: '\d+ director(?:y|ies), \d+ files?|[│ ]*└── \S+@.*|npm error A complete log .*'
 steps:
   - cutter: listings.deduped
     from: standard

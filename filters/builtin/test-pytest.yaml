@@ -34,6 +34,8 @@ steps:
     renderer: true
   - cutter: reports.source_above
     from: standard
+  - cutter: reports.carets
+    from: standard
   - cutter: reports.addresses
     from: standard
   - cut: '(?:platform \w+ -- Python|rootdir:|configfile:|testpaths:|plugins:|asyncio:|hypothesis profile) .*'

@@ -38,7 +38,7 @@ def _choose(diagnostics: list[Diagnostic], job: Job) -> list[Diagnostic]:
     root = shared_root([each.place for each in diagnostics])
     shown: list[Diagnostic] = []
     for same, kept in chosen:
-        trimmed = [_trimmed(each) if at and len(same) > 2 else each for at, each in enumerate(kept)]
+        trimmed = [_trimmed(each) if at and len(same) > 2 else _without_fix(each) for at, each in enumerate(kept)]
         source = sum(len(whole.body) - len(short.body) for whole, short in zip(kept, trimmed, strict=True))
         if len(kept) < len(same):
             files = list({file: None for each in same if (file := _file_of(each)) not in named})
@@ -75,6 +75,15 @@ def _examples(same: list[Diagnostic], job: Job) -> list[Diagnostic]:
         if left[each.message] >= 0:
             kept.append(each)
     return kept
+
+
+def _without_fix(diagnostic: Diagnostic) -> Diagnostic:
+    """A linter names its fix in words, and then shows it. A compiler's own is often the only answer, so it stays."""
+    body = diagnostic.body
+    fix = next((at + 1 for at, line in enumerate(body) if line.startswith("help: ")), len(body))
+    if diagnostic.message.startswith(("error", "warning")):
+        return diagnostic
+    return diagnostic._replace(body=body[:fix] + tuple(line for line in body[fix:] if not _SOURCE.match(line)))
 
 
 def _trimmed(diagnostic: Diagnostic) -> Diagnostic:

@@ -12,6 +12,7 @@ _PYTEST_SOURCE = re.compile(r"(?<=\n)\n    .*+(?:\n(?:    .*+)?(?=\n))*+(?:\n>.*
 _CODE_FRAME = runs_of(r" ++(?:> +)?(?:\d++ ?)?\|.*", 4)
 _POINTER = re.compile(r" +\|\s+\^+")
 _ARGUMENT_ADDRESS = re.compile(r"(\n\w+ = <[\w. ]+) at 0x[0-9a-f]+>(?=\n)")
+_UNDERLINED = re.compile(r"(\n[> ]   .*)\n +~*\^+~*(?=\n)")
 _SUMMARY = re.compile(r"=* ?\d+ passed.* in \d| *(?:Test Suites:|Test Files|Tests:?) +\d")
 
 
@@ -42,6 +43,12 @@ def source_around(text: str, job: Job) -> str:
         return [*pointed_at, job.omitted(len(numbered) - len(pointed_at), "line(s) around it")]
 
     return rewrite(_CODE_FRAME, text, cut)
+
+
+def carets(text: str, job: Job) -> str:
+    """pytest underlines the part of a line that was running."""
+    without, count = _UNDERLINED.subn(r"\1", text)
+    return f"{without}{job.omitted(count, 'line(s) of carets')}\n" if count >= 4 else text
 
 
 def addresses(text: str, job: Job) -> str:
