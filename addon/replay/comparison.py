@@ -25,7 +25,7 @@ _CUTS = "A recording can't show what the model would fetch back after a cut, so 
 class Comparison:
     def __init__(self, settings: LiveSettings, plans: Mapping[str, Plan]) -> None:
         self._plans, self._stack = plans, ExitStack()
-        plans = {_AS_RECORDED: Plan("off"), **plans}
+        plans = {_AS_RECORDED: settings.state().planner.plan_named(_AS_RECORDED), **plans}
         self._rehearsals = {name: self._stack.enter_context(Rehearsal(settings, plan)) for name, plan in plans.items()}
         self._bills = {name: Billing(settings) for name in plans}
         self._seen: set[str] = set()

@@ -1,4 +1,5 @@
 import json
+from datetime import UTC, datetime
 
 import pytest
 from click.testing import CliRunner
@@ -177,3 +178,35 @@ def test_a_compressed_rollout_is_read_and_a_turn_that_was_undone_is_no_longer_se
     assert json.loads(run("replay", "--json", "--mode", "lite").stdout)["calls"] == 4
     rollout.write_bytes(b"not compressed")
     assert "rollout.jsonl.zst was not used" in run("replay").stderr
+
+
+def with_pauses(seconds, calls=6):
+    """Claude Code with an API key: 20,000 tokens of prompt, then 1,000 more on each call, cached for five minutes."""
+    records = []
+    for n in range(calls):
+        prompt = 20_000 + 1000 * n
+        read = prompt - 1000 if n and seconds < 300 else 0
+        usage = {"cache_read_input_tokens": read, "cache_creation_input_tokens": prompt - read}
+        reply = {"id": f"m{n}", "model": "claude-sonnet-4-5", "content": f"Answer {n}.", "usage": usage}
+        at = datetime.fromtimestamp(1_790_000_000 + n * seconds, UTC).isoformat()
+        records += (
+            {"type": kind, "timestamp": at, "message": message}
+            for kind, message in (("user", {"content": f"{n}?"}), ("assistant", reply))
+        )
+    return lines({"uuid": f"u{n}", "parentUuid": f"u{n - 1}", **record} for n, record in enumerate(records))
+
+
+def test_pauses_are_played_at_their_own_times_and_billed_by_the_caches_rules(run):
+    report = json.loads(run("replay", "--json", "--mode", "stacked", a=with_pauses(600)).stdout)
+    assert report["cacheMisses"] == {"expired": {"count": 5, "tokens": 110_000, "cost": pytest.approx(0.11 * 3.75)}}
+    assert sum(report["spend"].values()) == pytest.approx(0.135 * 3.75)
+    assert [item["kind"] for item in report["advice"]] == ["keep_warm"]
+    # The first lapse is paid for at the hour's price, and from then on the history is read.
+    stacked = report["modes"]["stacked"]
+    assert stacked["cost"] == pytest.approx(0.02 * 3.75 + 0.025 * 6 + 0.09 * 0.3)
+    assert stacked["levers"]["lifetime"]["saved"] == pytest.approx(stacked["bill"]["saved"])
+
+
+def test_someone_who_never_pauses_pays_the_same(run):
+    report = json.loads(run("replay", "--json", "--mode", "stacked", a=with_pauses(20)).stdout)
+    assert (report["modes"]["stacked"]["bill"]["saved"], report["cacheMisses"]) == (0, {})
