@@ -4,6 +4,7 @@ Only the library's public names are used, so that its later versions, which brin
 """
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import groupby
@@ -54,7 +55,7 @@ def context_window(model: str) -> int:
     return 0
 
 
-def _tiers(prices: dict[str, Any]) -> list[tuple[int, Rates]]:
+def _tiers(prices: Mapping[str, Any]) -> list[tuple[int, Rates]]:
     if prices.get("input_mtok") is None:
         return []
 
