@@ -1,6 +1,7 @@
 """The two tests that a change must pass before it is sent: it can be undone, and it saves something."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -45,4 +46,7 @@ def saves_tokens(before: str, after: str, least: int = MIN_TOKENS_SAVED) -> bool
     """Counts only where the lengths leave doubt, so that it is quick on any size."""
     if len(before) - len(after) >= _SURELY_CHARS:
         return True
-    return len(before) < _LARGE_CHARS and estimate_tokens(before) - estimate_tokens(after) >= least
+    if len(before) >= _LARGE_CHARS:
+        return False
+    old, new = (Counter(text.splitlines(keepends=True)) for text in (before, after))
+    return estimate_tokens("".join((old - new).elements())) - estimate_tokens("".join((new - old).elements())) >= least

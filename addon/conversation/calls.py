@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from tersewire.addon.analytics.accountant import Accountant
 from tersewire.addon.cache.refresher import Refresher
@@ -18,7 +17,6 @@ from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
 from tersewire.addon.conversation.workers import Workers
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import Store, StoreError
-from tersewire.addon.store.ledger import Entry
 
 # A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
 MOST_UNSEEN_BYTES = 150_000
@@ -69,9 +67,6 @@ class Calls:
             rewrite = self.rewriter.untouched(request, rewrite)
         rewrite.record.added_ms = 1000 * (time.perf_counter() - began)
         return Exchange(self.rewriter, rewrite)
-
-    def save(self, exchange: Exchange, entry: Entry | None) -> asyncio.Future[None] | None:
-        return self.workers.run(partial(exchange.save, entry)) if entry else None
 
     def close(self, exchange: Exchange, status: int) -> None:
         if not exchange.rewrite.request.endpoint.only_counts:

@@ -3,6 +3,8 @@
 It stays in memory between calls, so that only new messages are parsed, hashed and decided. It has one owner at a time.
 """
 
+import itertools
+import operator
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +42,7 @@ class Conversation:
 
         # What the client sent.
         self.messages: list[Raw] = []
+        self.request_bytes = 0  # which those keep alive
         self.chain = Chain(previous.tip if previous else digest("principal", principal))
         self.starts: list[int] = []  # each message's first part
         self.system: dict[int, list[Part]] = {}  # by message; these are not on the chain
@@ -89,9 +92,8 @@ class Conversation:
     @property
     def size(self) -> int:
         """About how many bytes it holds: the request, its text with an index, and what we send in its place."""
-        own = sum(len(change.sent) for change in self.changes.values())
-        text = 2.5 * self.chain.chars + 2 * own + _PART_BYTES * (len(self.chain.parts) + len(self.history.entries) / 4)
-        return max(int(sum(map(len, self.messages)) + text + self._inherited_chars * 1.5), _LEAST_BYTES)
+        text = 2 * self.chain.chars + 1.5 * self._inherited_chars + _PART_BYTES * len(self.chain.parts)
+        return max(int(self.request_bytes + text), _LEAST_BYTES)
 
     # Reading a request
 
@@ -109,7 +111,7 @@ class Conversation:
     def resume(self, messages: list[Raw]) -> bool:
         """Takes up a request's bytes for the messages so far. False, and nothing changes, unless they say the same."""
         respelled = {}
-        for at in [at for at, (old, new) in enumerate(zip(self.messages, messages, strict=False)) if old != new]:
+        for at in itertools.compress(itertools.count(), map(operator.ne, self.messages, messages)):
             unread: set[int] = set()
             parts = self.wire.parts([messages[at]], unread)
             for part in parts:

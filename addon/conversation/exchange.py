@@ -200,6 +200,11 @@ class Exchange:
             previous = Previous(place, tip, hashed, rewrite.setup, last, hidden["beside"] if hidden else [])
             entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
 
+    def must_wait_for(self, entry: Entry) -> bool:
+        """Whether sent text depends on it, and not only what we know of the cache."""
+        is_final = any(pointer.final for pointer in entry.pointers.values())
+        return bool(entry.rows) or is_final or self.rewrite.envelope.continuable
+
     def save(self, entry: Entry) -> None:
         """It blocks."""
         self._rewriter.ledger.save(entry)

@@ -32,12 +32,18 @@ def messages(conversation: Conversation, rewrite: Rewrite) -> None:
     for at in stale:
         _write(conversation, rewrite, range(at, at + 1))
 
-    outgoing, marked, added = rewrite.wire.messages(rewrite.document), conversation.marked, 0
+    outgoing, added = rewrite.wire.messages(rewrite.document), 0
     outgoing[:] = conversation.messages
-    for at in sorted(rendered.keys() | marked):
-        written = rendered.get(at, conversation.messages[at : at + 1])
+    uneven = set()  # where hidden rounds or dropped thinking change the number of messages
+    for at, written in rendered.items():
+        if len(written) == 1:
+            outgoing[at] = written[0]
+        else:
+            uneven.add(at)
+    for at in sorted(uneven | conversation.marked):
+        written = rendered[at] if at in uneven else outgoing[at + added : at + added + 1]
         outgoing[at + added : at + added + 1] = written
-        if at in marked:
+        if at in conversation.marked:
             rewrite.marked += range(at + added, at + added + len(written))
         added += len(written) - 1
     rewrite.edited = bool(rendered)

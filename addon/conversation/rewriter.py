@@ -100,7 +100,9 @@ class Rewriter:
             rewrite.document = wire.split(content)
             if len(wire.messages(rewrite.document)) > MAX_PARTS:
                 raise _LeftAloneError("too_large")
-            messages = list(map(json_text.closed, wire.messages(rewrite.document)))
+            messages = wire.messages(rewrite.document)
+            is_split = messages and isinstance(messages[0], Raw)
+            messages = messages.copy() if is_split else list(map(json_text.closed, messages))
         except MALFORMED as error:
             raise _LeftAloneError("too_large" if isinstance(error, encoding.TooLargeError) else "malformed") from None
         rewrite.envelope, is_readable = wire.readable_envelope(rewrite.document)
@@ -111,6 +113,7 @@ class Rewriter:
 
         conversation = self._resume(rewrite, messages)
         conversation.extend(messages)
+        conversation.request_bytes = len(content)
         chain = conversation.chain
         if len(chain.parts) > MAX_PARTS:
             raise _LeftAloneError("too_large")

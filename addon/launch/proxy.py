@@ -17,6 +17,7 @@ from mitmproxy.proxy.mode_specs import ProxyMode
 from mitmproxy.tools.dump import DumpMaster
 
 from tersewire.addon.launch import LaunchError, NoRoomError
+from tersewire.addon.launch.dispatch import skip_idle_addons
 from tersewire.addon.launch.onward import OnwardRoute
 from tersewire.addon.launch.outer_proxy import OuterProxy
 from tersewire.addon.proxy.addons import addons as usual_addons
@@ -179,6 +180,7 @@ def _bare_master(mitmproxy_options: options.Options, web: bool) -> Master:
     error_check = master.addons.get("errorcheck")
     error_check.finish()
     master.addons.remove(error_check)
+    skip_idle_addons(master.addons)
     return master
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from mitmproxy import ctx, http
 
@@ -19,6 +20,7 @@ from tersewire.addon.proxy.selection import Selection
 from tersewire.addon.proxy.views import annotate
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
+_AFTER_THE_REPLY_SECONDS = 0.001
 _LARGEST_WHOLE_REPLY = 2**20
 _LIKELY_A_HUGE_BLOCK = 5 * 2**20  # no context window holds this much text
 
@@ -34,8 +36,12 @@ class _OpenFlow:
 
     def __call__(self, data: bytes) -> bytes:
         """Reads the reply as it passes. Empty `data` ends it."""
-        if self.tap and (saving := self.calls.save(self.exchange, self.tap.feed(data))):
-            self.saving.append(saving)
+        if entry := self.tap.feed(data) if self.tap else None:
+            save = partial(self.calls.workers.run, partial(self.exchange.save, entry))
+            if self.exchange.must_wait_for(entry):
+                self.saving.append(save())
+            else:
+                asyncio.get_running_loop().call_later(_AFTER_THE_REPLY_SECONDS, save)
         return data
 
 

@@ -113,8 +113,8 @@ class _Socket:
             stream.next_round()
             self._ask_instead(lane, message, following)
             return
-        if saving := self._calls.save(exchange, exchange.remember()):
-            await saving
+        if entry := exchange.remember():
+            await run(partial(exchange.save, entry))
         lane.was_steered = (event["response"].get("incomplete_details") or {}).get("reason") == "steered"
         self._end(lane, 200)
 

@@ -9,6 +9,7 @@ import re
 import secrets
 from collections.abc import Container
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -45,6 +46,8 @@ def loads(data: bytes | str | Raw) -> Json:
 
 def split(data: bytes | Raw, listed: str, wrappers: Container[str] = ()) -> Json:
     """Parses an object but for the items of its list `listed`, which may lie inside one of `wrappers`."""
+    with suppress(ValueError, LookupError, RecursionError):
+        return _split_in_one_pass(bytes(data), listed)
     with suppress(ValueError, RecursionError):
         body: Json = _fields.decode(data)
         for name, raw in body.items():
@@ -80,6 +83,24 @@ def dumps(value: Json, ascii_only: bool = False) -> bytes:
 def canonical(value: Json) -> str:
     """The same text for the same value, whatever its spelling and the order of its keys."""
     return _canonical.encode(value)
+
+
+def _split_in_one_pass(data: bytes, listed: str) -> Json:
+    """Cuts the items out, and parses the rest. Raises LookupError unless the items are evenly spaced."""
+    items = _lister(listed).decode(data).items
+    first, last = bytes(items[0]), bytes(items[-1])
+    start = data.index(first, data.index(f'"{listed}"'.encode()))
+    gap = data.index(items[1], start + len(first)) - start - len(first) if items[1:2] else 0
+    end = start + sum(map(len, items)) + gap * (len(items) - 1)
+    if not data.endswith(last, 0, end) or (body := _fast_reader.decode(data[:start] + data[end:]))[listed] != []:
+        raise LookupError(listed)
+    body[listed] = items
+    return body
+
+
+@cache
+def _lister(listed: str) -> "msgspec.json.Decoder[Any]":
+    return msgspec.json.Decoder(msgspec.defstruct("Listed", [("items", list[Raw], [])], rename={"items": listed}))
 
 
 def _dumps_with_surrogates(value: Json) -> bytes:

@@ -46,7 +46,9 @@ def main():
                 Request(endpoint, json.dumps(body).encode(), LOCAL_PRINCIPAL, header="aggressive")
             ).record
             assert record.aging_skip_reason == "not_profitable", record.aging_skip_reason
-    print(f"{MESSAGES:,} messages: {1000 * statistics.mean(times[1:]):.2f} ms a call, {1000 * times[0]:.0f} ms the first")
+    print(
+        f"{MESSAGES:,} messages: {1000 * statistics.mean(times[1:]):.2f} ms a call, {1000 * times[0]:.0f} ms the first"
+    )
 
 
 if __name__ == "__main__":

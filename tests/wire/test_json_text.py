@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tersewire.addon.wire import json_text
@@ -24,3 +24,16 @@ def test_each_value_comes_back_as_it_was_spelled_and_hashes_as_python_reads_it(a
     assert written.startswith(f'{{"n":{spelled},')
     assert json.loads(written)["s"] == json.loads(text)["s"]
     assert json_text.canonical(value) == json.dumps(json.loads(text), sort_keys=True)
+
+
+_VALUES = st.recursive(st.sampled_from([1, "a", "messages", "\ud83d"]), lambda inner: st.lists(inner, max_size=3))
+_FIELDS = st.dictionaries(st.sampled_from(["messages", "other", "last"]), _VALUES)
+
+
+@settings(max_examples=400)
+@given(_FIELDS, _FIELDS, st.sampled_from([None, 1]), st.booleans())
+def test_splitting_loses_nothing_whatever_looks_like_the_messages(inner, outer, indent, uneven):
+    body = {"metadata": inner, **outer}
+    text = json.dumps(body, indent=indent)
+    text = text.replace(", ", ",", 2) if uneven else text
+    assert json.loads(json_text.dumps(json_text.split(text.encode(), "messages"))) == body

@@ -1,0 +1,22 @@
+"""Hands mitmproxy's events only to the addons that listen for them.
+
+mitmproxy sets up a guard and a coroutine for each of some 45 addons at each of a call's 14 events. That is a quarter
+of the time that it spends on a call, and more than our own work on most.
+"""
+
+from contextlib import suppress
+
+from mitmproxy import exceptions, hooks
+from mitmproxy.addonmanager import AddonManager, safecall
+
+
+def skip_idle_addons(manager: AddonManager) -> None:
+    async def trigger_event(event: hooks.Hook) -> None:
+        name = event.name
+        with suppress(exceptions.AddonHalt):
+            for addon in manager.chain:
+                if hasattr(addon, name) or getattr(addon, "addons", None):
+                    with safecall():
+                        await manager.invoke_addon(addon, event)
+
+    manager.trigger_event = trigger_event  # type: ignore[method-assign]
