@@ -8,7 +8,7 @@ from tersewire.addon.analytics import advice, capture, context, prices
 from tersewire.addon.analytics.estimate import Estimate, Estimator
 from tersewire.addon.analytics.figures import DAY, HOUR, Figures, Note, Tally
 from tersewire.addon.analytics.measures import Measure
-from tersewire.addon.store.figures import EVERYONE, LABELS, Additions, Bucket, Stretch
+from tersewire.addon.store.figures import EVERYONE, LABELS, Additions, Bucket, HourOfCalls
 from tersewire.addon.wire import json_text
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ class Batch:
                     total(hour, label["principal"], dimension, label[dimension], figures)
             if label["conversation"]:
                 whose = label["conversation"], hour, label["principal"], label["project"], label["model"]
-                added.stretches.append(Stretch(*whose, first_at, last_at, figures))
+                added.stretches.append(HourOfCalls(*whose, first_at, last_at, figures))
         for (hour, principal, engine), figures in self._engines.items():
             total(hour, principal, "engine", engine, figures)
         for (hour, principal, kind, name), tally in self._tallies.items():

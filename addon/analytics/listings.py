@@ -14,7 +14,7 @@ from tersewire.addon.analytics import capture, context
 from tersewire.addon.analytics.figures import Figures
 from tersewire.addon.analytics.queries import Json, describe, describe_conversation, start_of
 from tersewire.addon.store import Store
-from tersewire.addon.store.figures import EVERYONE, LABELS, Columns, Selection
+from tersewire.addon.store.figures import EVERYONE, LABELS, Columns, Criteria
 from tersewire.engines.contract import Config
 
 _MOST_CALLS_SHOWN = 2000
@@ -46,12 +46,12 @@ class Listing(Config):
     spend: Literal["", "reads", "writes", "misses", "uncached", "output", "own"] = ""
     context: _Label = Field(default="", description="A part of the prompt, such as tools:github or results:Bash.")
 
-    def selection(self, principal: str) -> Selection:
+    def criteria(self, principal: str) -> Criteria:
         same = ("conversation", "model", "provider", "mode", "skip_reason")
         equal = {name: getattr(self, name) for name in same} | {"combo_id": self.combo, "principal": self.person}
         equal["miss_cause"] = "" if self.miss == "any" else self.miss
         given = {name: value for name, value in equal.items() if value}
-        return Selection(
+        return Criteria(
             principal,
             start_of(self.since),
             self.until,
@@ -70,7 +70,7 @@ class Listing(Config):
 
 
 def calls(store: Store, listing: Listing, principal: str = EVERYONE) -> Json:
-    page, total = store.figures.calls(listing.selection(principal))
+    page, total = store.figures.calls(listing.criteria(principal))
     return {
         "calls": [_describe(*row) for row in page],
         "total": total,
@@ -80,14 +80,14 @@ def calls(store: Store, listing: Listing, principal: str = EVERYONE) -> Json:
 
 
 def conversations(store: Store, listing: Listing, principal: str = EVERYONE) -> Json:
-    page, total = store.figures.conversations(listing.selection(principal))
+    page, total = store.figures.conversations(listing.criteria(principal))
     described = list(map(describe_conversation, page))
     return {"conversations": described, "total": total, "limit": listing.limit, "offset": listing.offset}
 
 
 def call(store: Store, call_id: int, principal: str = EVERYONE, reader: str | None = None) -> Json | None:
     """With its `blocks`, which are null if their text is not kept. The `reader` is the `principal` unless given."""
-    page, _ = store.figures.calls(Selection(principal, equal={"id": call_id}))
+    page, _ = store.figures.calls(Criteria(principal, equal={"id": call_id}))
     if not page:
         return None
     kept = _captures(store, page[0][0]["principal"], principal if reader is None else reader, [call_id]).get(call_id)
@@ -98,7 +98,7 @@ def conversation(store: Store, id_: str, principal: str = EVERYONE, reader: str 
     """Over its whole life, with its calls and the blocks that cost most in them."""
     if not (whole := store.figures.conversation(id_, principal)):
         return None
-    page = store.figures.calls(Selection(principal, equal={"conversation": id_}, limit=_MOST_CALLS_SHOWN))[0][::-1]
+    page = store.figures.calls(Criteria(principal, equal={"conversation": id_}, limit=_MOST_CALLS_SHOWN))[0][::-1]
     dearest = sorted(_lives([row for row, _ in page]), key=lambda life: (life.cost, life.tokens * life.calls))
     dearest = dearest[: -_DEAREST_BLOCKS - 1 : -1]
     wanted = [row["id"] for row, _ in page if row["miss_cause"]][-_MOST_DIFFERENCES:] + [life.call for life in dearest]

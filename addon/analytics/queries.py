@@ -14,7 +14,7 @@ from tersewire.addon.analytics.budgets import standings
 from tersewire.addon.analytics.figures import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
 from tersewire.addon.analytics.wording import context_label
 from tersewire.addon.store import Store
-from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Selection, Stretch
+from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Criteria, HourOfCalls
 
 if TYPE_CHECKING:
     from tersewire.addon.settings.model import Budgets
@@ -168,9 +168,9 @@ def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: 
     return {"comboId": combo_id, "summary": summary, "combo": combo}
 
 
-def refused_conversations(store: Store, start: int, limit: int) -> list[Stretch]:
+def refused_conversations(store: Store, start: int, limit: int) -> list[HourOfCalls]:
     """Those in which a call was left alone since the provider refused a rewrite, latest first."""
-    return store.figures.conversations(Selection(start=start, equal={"skip_reason": "refused"}, limit=limit))[0]
+    return store.figures.conversations(Criteria(start=start, equal={"skip_reason": "refused"}, limit=limit))[0]
 
 
 def kept_texts(store: Store, principal: str = EVERYONE) -> Json:
@@ -224,7 +224,7 @@ def describe(figures: Figures) -> Json:
     }
 
 
-def describe_conversation(stretch: Stretch) -> Json:
+def describe_conversation(stretch: HourOfCalls) -> Json:
     return {
         "id": stretch.conversation,
         "person": stretch.principal,

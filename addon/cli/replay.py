@@ -24,7 +24,7 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
     tersewire replay ~/.claude/projects ~/.codex/sessions
     """
     from tersewire.addon.replay import sources, terminal
-    from tersewire.addon.replay.comparison import Comparison
+    from tersewire.addon.replay.comparison import ModeComparison
     from tersewire.addon.settings import LiveSettings, SettingsError
     from tersewire.addon.settings.modes import MODES
     from tersewire.addon.store import open_store
@@ -41,7 +41,7 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
 
-    with closing(store), closing(Comparison(settings, plans)) as comparison, terminal.progress_bar() as bar:
+    with closing(store), closing(ModeComparison(settings, plans)) as comparison, terminal.progress_bar() as bar:
         task = bar.add_task("", total=sum(sizes.values()))
         try:
             for file in sizes:

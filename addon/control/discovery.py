@@ -9,7 +9,7 @@ _FOLDER = "control-ports"
 _ANSWER_SECONDS = 10  # its first answer waits for the web server's import
 
 
-class Listing:
+class ListedProxy:
     def __init__(self, data_dir: Path, port: int) -> None:
         self.instance = secrets.token_hex(8)  # /healthz repeats it, since a crash leaves the file behind
         self._path = data_dir / _FOLDER / str(port)

@@ -11,7 +11,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tersewire.addon.control.discovery import Listing
+from tersewire.addon.control.discovery import ListedProxy
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.sign_in import sign_in_url
 from tersewire.addon.proxy.hosts import is_loopback
@@ -52,7 +52,7 @@ class ControlPort:
         self._closing, self._closer = socket.socketpair()  # the first turns readable when the second is closed
         data_dir = get_parts().store.data_dir
         make_owner_key(data_dir)
-        self.listing = Listing(data_dir, self.number)
+        self.listing = ListedProxy(data_dir, self.number)
         self._thread = threading.Thread(target=self._serve, name="tersewire-control", daemon=True)
         self._thread.start()
 

@@ -8,7 +8,7 @@ from tersewire.addon.analytics.wording import counted
 from tersewire.addon.doctor import Finding
 from tersewire.addon.doctor.checks import STORE_FIXES
 from tersewire.addon.store import Store
-from tersewire.addon.store.figures import EVERYONE, Selection, Stretch
+from tersewire.addon.store.figures import EVERYONE, Criteria, HourOfCalls
 
 PERIOD = "7d"
 
@@ -72,7 +72,7 @@ def findings(store: Store) -> Iterator[Finding]:
         text = f"{_named(each)} went back to the client's own text after a refusal."
         yield Finding("warning", text, "Its new text is shortened again, unless it was refused three times.")
     # No fault is counted for these, since no other form of the request helped.
-    for each in store.figures.conversations(Selection(start=start, equal={"status": 400}, limit=_MOST_NAMED))[0]:
+    for each in store.figures.conversations(Criteria(start=start, equal={"status": 400}, limit=_MOST_NAMED))[0]:
         fix = "The client showed the provider's reason. If it names thinking or a signature, start a new conversation."
         yield Finding("warning", f"{_named(each)} had a call that the provider refused with a 400.", fix)
     for reason, event in store.figures.tallies(EVERYONE, start)["call_skipped"].items():
@@ -82,7 +82,7 @@ def findings(store: Store) -> Iterator[Finding]:
             )
 
 
-def _named(each: Stretch) -> str:
+def _named(each: HourOfCalls) -> str:
     return f"Conversation {each.conversation[:8]} ({each.model}, last used {_local(each.last_at)})"
 
 

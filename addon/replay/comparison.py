@@ -22,7 +22,7 @@ _AS_RECORDED = "off"
 _CUTS = "A recording can't show what the model would fetch back after a cut, so a mode that cuts would save less."
 
 
-class Comparison:
+class ModeComparison:
     def __init__(self, settings: LiveSettings, plans: Mapping[str, Plan]) -> None:
         self._plans, self._stack = plans, ExitStack()
         plans = {_AS_RECORDED: settings.state().planner.plan_named(_AS_RECORDED), **plans}

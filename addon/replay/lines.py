@@ -15,7 +15,7 @@ else:
     from backports import zstd
 
 
-class Lines:
+class JsonLines:
     """A session that was killed leaves half a line, so a line that is no JSON object is counted and passed over."""
 
     def __init__(self, path: Path) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tersewire.addon.replay import captures, claude_code, codex
-from tersewire.addon.replay.lines import Lines
+from tersewire.addon.replay.lines import JsonLines
 from tersewire.addon.replay.recordings import Recording, UnreadableError
 
 _SUFFIXES = (".jsonl", ".jsonl.zst", ".har", ".mitm", ".flow", ".flows", ".dump")  # looked for in a folder
@@ -36,7 +36,7 @@ def _by_content(path: Path) -> Recording:
         return captures.read_flows(path)
     if _HAR.match(head) or path.suffix.lower() == ".har":
         return captures.read_har(path)
-    lines = Lines(path)
+    lines = JsonLines(path)
     for record in lines:
         for reader in (claude_code, codex):
             if reader.recognises(record):

@@ -53,7 +53,7 @@ class Bucket(NamedTuple):
     name: str
 
 
-class Stretch(NamedTuple):
+class HourOfCalls(NamedTuple):
     """A conversation's calls in one hour."""
 
     conversation: str
@@ -71,11 +71,11 @@ class Additions:
     calls: Sequence[tuple[Columns, Figures, bytes | None]] = ()  # each with its captured text
     totals: dict[Bucket, Figures] = field(default_factory=dict)
     tallies: list[tuple[Bucket, Tally]] = field(default_factory=list)
-    stretches: list[Stretch] = field(default_factory=list)
+    stretches: list[HourOfCalls] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
-class Selection:
+class Criteria:
     """Which calls, or which conversations. A conversation matches if one of its calls does."""
 
     principal: str = EVERYONE
@@ -116,8 +116,8 @@ class FigureStore:
             merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost"), latest="detail")
             _insert(db, "tallies", (*_BUCKET, "count", "tokens", "cost", "last_at", "detail"), tallies, merging)
             stretches = ((*stretch[:-1], *values_of(stretch.figures)) for stretch in added.stretches)
-            merging = _merging("stretches", Stretch._fields[:2], NAMES, latest="model")
-            _insert(db, "stretches", (*Stretch._fields[:-1], *NAMES), stretches, merging)
+            merging = _merging("stretches", HourOfCalls._fields[:2], NAMES, latest="model")
+            _insert(db, "stretches", (*HourOfCalls._fields[:-1], *NAMES), stretches, merging)
 
     def totals(self, principal: str, start: int, dimensions: Sequence[str] = ()) -> dict[str, dict[str, Figures]]:
         """By dimension, then by name, with the largest saving first. The one name of `all` is ""."""
@@ -157,37 +157,37 @@ class FigureStore:
                 found["fault"].get(name, Tally()).detail = detail
         return found
 
-    def calls(self, selection: Selection) -> tuple[list[tuple[Columns, Figures]], int]:
+    def calls(self, criteria: Criteria) -> tuple[list[tuple[Columns, Figures]], int]:
         """A page of them, and how many there are in all."""
-        where, parameters = _where(selection, "at")
-        names, order = ("id", *_CALL_COLUMNS), _order(selection, _SORTS.get(selection.sort, "at"), "id")
+        where, parameters = _where(criteria, "at")
+        names, order = ("id", *_CALL_COLUMNS), _order(criteria, _SORTS.get(criteria.sort, "at"), "id")
         sql = f"SELECT {', '.join((*names, *NAMES))} FROM calls WHERE {where} {order}"
         rows = self._read(sql, *parameters)
         total = self._read(f"SELECT count(*) FROM calls WHERE {where}", *parameters)
         page = [(dict(zip(names, row, strict=False)), Figures(*row[len(names) :])) for row in rows]
         return page, total[0][0] if total else 0
 
-    def conversations(self, selection: Selection) -> tuple[list[Stretch], int]:
+    def conversations(self, criteria: Criteria) -> tuple[list[HourOfCalls], int]:
         """A page of them, each as one stretch over the period, and how many there are in all."""
-        whose = Selection(selection.principal, selection.start, selection.until)
+        whose = Criteria(criteria.principal, criteria.start, criteria.until)
         where, parameters = within = _where(whose, "start")
-        if (calls := _where(selection, "at"))[1] != parameters:
+        if (calls := _where(criteria, "at"))[1] != parameters:
             where += f" AND conversation IN (SELECT conversation FROM calls WHERE {calls[0]})"
             parameters = [*parameters, *calls[1]]
-        key = f"sum({_SORTS[selection.sort]})" if selection.sort in _SORTS else "max(last_at)"
+        key = f"sum({_SORTS[criteria.sort]})" if criteria.sort in _SORTS else "max(last_at)"
         sql = f"SELECT conversation FROM stretches WHERE {where} GROUP BY conversation"
-        ids = [id_ for (id_,) in self._read(f"{sql} {_order(selection, key, 'conversation')}", *parameters)]
+        ids = [id_ for (id_,) in self._read(f"{sql} {_order(criteria, key, 'conversation')}", *parameters)]
         total = self._read(f"SELECT count(DISTINCT conversation) FROM stretches WHERE {where}", *parameters)
         return self._joined(ids, *within), total[0][0] if total else 0
 
-    def latest_conversations(self, principal: str, start: int, limit: int) -> list[Stretch]:
-        where, parameters = _where(Selection(principal, start), "last_at")
+    def latest_conversations(self, principal: str, start: int, limit: int) -> list[HourOfCalls]:
+        where, parameters = _where(Criteria(principal, start), "last_at")
         sql = f"SELECT conversation FROM stretches WHERE {where} ORDER BY last_at DESC LIMIT {50 * limit}"
         ids = list(dict.fromkeys(id_ for (id_,) in self._read(sql, *parameters)))
         return self._joined(ids[:limit], where, parameters)
 
-    def conversation(self, id_: str, principal: str) -> Stretch | None:
-        return next(iter(self._joined([id_], *_where(Selection(principal), "start"))), None)
+    def conversation(self, id_: str, principal: str) -> HourOfCalls | None:
+        return next(iter(self._joined([id_], *_where(Criteria(principal), "start"))), None)
 
     def texts(self, call_ids: Sequence[int]) -> dict[int, bytes]:
         sql = f"SELECT call_id, blocks FROM call_texts WHERE call_id IN ({marks(len(call_ids))})"
@@ -229,12 +229,12 @@ class FigureStore:
             if self._read(f"SELECT 1 FROM {table} WHERE {hours} LIMIT 1", EVERYONE, before):
                 self._delete(table, "start", f"span = {HOUR} AND start < ?", before)
 
-    def _joined(self, ids: list[str], where: str, parameters: Sequence[Any]) -> list[Stretch]:
-        sql = f"""SELECT {", ".join((*Stretch._fields[:-1], *NAMES))} FROM stretches
+    def _joined(self, ids: list[str], where: str, parameters: Sequence[Any]) -> list[HourOfCalls]:
+        sql = f"""SELECT {", ".join((*HourOfCalls._fields[:-1], *NAMES))} FROM stretches
             WHERE conversation IN ({marks(len(ids))}) AND {where} ORDER BY conversation, start"""
-        found: dict[str, Stretch] = {}
+        found: dict[str, HourOfCalls] = {}
         for row in self._read(sql, *ids, *parameters) if ids else ():
-            stretch = Stretch._make((*row[: -len(NAMES)], Figures(*row[-len(NAMES) :])))
+            stretch = HourOfCalls._make((*row[: -len(NAMES)], Figures(*row[-len(NAMES) :])))
             if earlier := found.get(stretch.conversation):
                 stretch = stretch._replace(first_at=earlier.first_at, figures=earlier.figures + stretch.figures)
             found[stretch.conversation] = stretch
@@ -283,7 +283,7 @@ def _period(table: str, principal: str | None, start: int, whole_days: bool = Tr
     return both, [whose, start, midnight, whose, midnight]
 
 
-def _where(selection: Selection, moment: str) -> tuple[str, list[Any]]:
+def _where(criteria: Criteria, moment: str) -> tuple[str, list[Any]]:
     def holding(text: str) -> str:
         return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
 
@@ -292,26 +292,26 @@ def _where(selection: Selection, moment: str) -> tuple[str, list[Any]]:
 
     searched = " || ' ' || ".join(("model", "provider", "project", "principal", "mode", "conversation"))
     conditions = [
-        (f"{moment} >= ?", selection.start or None),
-        (f"{moment} < ?", selection.until),
-        ("principal = ?", selection.principal or None),
-        ("id < ?", selection.before),
-        *((f"{name} = ?", value) for name, value in selection.equal.items() if name in ("id", *_CALL_COLUMNS)),
-        *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in selection.search.split()),
-        ("engines LIKE ? ESCAPE '!'", holding_key(selection.engine) if selection.engine else None),
-        ("context LIKE ? ESCAPE '!'", holding_key(selection.context) if selection.context else None),
-        ("misses > ?", 0 if selection.missed else None),
-        *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == selection.spend),
+        (f"{moment} >= ?", criteria.start or None),
+        (f"{moment} < ?", criteria.until),
+        ("principal = ?", criteria.principal or None),
+        ("id < ?", criteria.before),
+        *((f"{name} = ?", value) for name, value in criteria.equal.items() if name in ("id", *_CALL_COLUMNS)),
+        *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in criteria.search.split()),
+        ("engines LIKE ? ESCAPE '!'", holding_key(criteria.engine) if criteria.engine else None),
+        ("context LIKE ? ESCAPE '!'", holding_key(criteria.context) if criteria.context else None),
+        ("misses > ?", 0 if criteria.missed else None),
+        *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == criteria.spend),
     ]
     given = [(sql, value) for sql, value in conditions if value is not None]
     return " AND ".join(sql for sql, _ in given) or "1 = 1", [value for _, value in given]
 
 
-def _order(selection: Selection, *keys: str) -> str:
-    ordered = ", ".join(f"{key} {'DESC' if selection.descending else 'ASC'}" for key in keys)
-    return f"ORDER BY {ordered} LIMIT {selection.limit:d} OFFSET {selection.offset:d}"
+def _order(criteria: Criteria, *keys: str) -> str:
+    ordered = ", ".join(f"{key} {'DESC' if criteria.descending else 'ASC'}" for key in keys)
+    return f"ORDER BY {ordered} LIMIT {criteria.limit:d} OFFSET {criteria.offset:d}"
 
 
 def _texts_of(principal: str, conversation: str) -> tuple[str, list[Any]]:
-    where, parameters = _where(Selection(principal, equal={"conversation": conversation} if conversation else {}), "at")
+    where, parameters = _where(Criteria(principal, equal={"conversation": conversation} if conversation else {}), "at")
     return f"call_id IN (SELECT id FROM calls WHERE {where})" if parameters else where, parameters

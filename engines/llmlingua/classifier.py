@@ -16,7 +16,7 @@ _FULL_STOPS = (".", "。")
 
 
 @dataclass(frozen=True, slots=True)
-class Piece:
+class WordPiece:
     """A word as the model sees it: letters, one mark of punctuation or one Han character."""
 
     text: str
@@ -37,12 +37,12 @@ class Classifier:
         positions = json.loads((folder / "config.json").read_bytes()).get("max_position_embeddings", _MAX_POSITIONS)
         self._room = min(positions, _MAX_POSITIONS) - 2
 
-    def windows(self, words: Sequence[str]) -> Iterator[list[Piece]]:
+    def windows(self, words: Sequence[str]) -> Iterator[list[WordPiece]]:
         """Runs of words that fit the model. Each ends at a full stop, if it holds one."""
-        window: list[Piece] = []
+        window: list[WordPiece] = []
         used = 0
         for word in words:
-            piece = Piece(word, self._ids(word))
+            piece = WordPiece(word, self._ids(word))
             while used + len(piece.ids) > self._room:
                 end = max((at + 1 for at, held in enumerate(window) if held.text in _FULL_STOPS), default=len(window))
                 yield window[:end]
@@ -53,7 +53,7 @@ class Classifier:
         if window:
             yield window
 
-    def margins(self, window: Sequence[Piece], rate: float) -> list[float]:
+    def margins(self, window: Sequence[WordPiece], rate: float) -> list[float]:
         """How far each word's score lies above the cut that keeps this share of the window. Above zero means keep."""
         ids = np.array([[self._opening, *(token for piece in window for token in piece.ids), self._closing]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
