@@ -8,13 +8,18 @@ from pathlib import Path
 
 from tersewire.addon.control.discovery import running_port
 from tersewire.addon.doctor import Finding
-from tersewire.addon.launch import checks as launch
+from tersewire.addon.launch import LaunchError
+from tersewire.addon.launch.environment import unlisted_base_urls
+from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.modes import MODES
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.settings.planner import Planner
 from tersewire.addon.store import Store, StoreError
+from tersewire.certs.keyring import Keyring
 from tersewire.engines import registry
+from tersewire.recipes import catalogue
 
 _LOW_SPACE_BYTES = 100 * 2**20
 _SIGNED = (
@@ -24,9 +29,26 @@ _SIGNED = (
 
 
 def connection(data_dir: Path) -> Iterator[Finding]:
-    for ok, text in launch.findings(data_dir, os.environ):
-        yield Finding("ok" if ok else "error", text)
+    yield _authority(data_dir)
+    try:
+        if outer := OuterProxy.from_environment(os.environ):
+            yield Finding("ok", "Connections go on through your proxy at {}:{}.".format(*outer.address))
+    except LaunchError as error:
+        yield Finding("error", str(error))
+    yield from (Finding("error", advice) for advice in unlisted_base_urls(os.environ))
+    for recipe in catalogue().values():
+        if recipe.agent_headers and (command := next(filter(shutil.which, recipe.commands), None)):
+            yield Finding("ok", f"{recipe.title} is installed: tersewire run -- {command} (recipe {recipe.status}).")
     yield Finding("note", _SIGNED)
+
+
+def _authority(data_dir: Path) -> Finding:
+    if not (data_dir / "ca").is_dir():
+        return Finding("ok", "The CA will be made on first use.")
+    try:
+        return Finding("ok", f"The CA's certificate is {Keyring(data_dir, PROVIDER_HOSTS).certificate_file()}.")
+    except OSError as error:
+        return Finding("error", str(error))
 
 
 def ports(data_dir: Path, port: int, control_port: int) -> Iterator[Finding]:

@@ -15,7 +15,7 @@ from tersewire.addon.launch.outer_proxy import (
     no_proxy_entries,
     outer_settings,
 )
-from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, host_pattern, is_loopback, parse_host
 from tersewire.certs.bundles import EXTENDING_VARIABLES, REPLACING_VARIABLES
 
 # Each with the path that its clients expect it to hold.
@@ -77,6 +77,20 @@ def control_variables(data_dir: Path, control_port: int | None) -> dict[str, str
     if control_port:
         variables |= dict.fromkeys(CONTROL_URL_VARIABLES, f"http://127.0.0.1:{control_port}")
     return variables
+
+
+def unlisted_base_urls(environ: Mapping[str, str], added_hosts: Sequence[str] = ()) -> list[str]:
+    """Advice for each variable that sends a client to a host that isn't decrypted."""
+    advice = []
+    for variable in BASE_URL_VARIABLES:
+        try:
+            host = parse_host(environ.get(variable, ""))
+        except ValueError:
+            continue
+        if not re.match(host_pattern([*PROVIDER_HOSTS, *added_hosts]), host):
+            fix = "--upstream with its URL" if is_loopback(host) else f"--host {host}"
+            advice.append(f"{variable} points at {host}, which is not a known provider; add {fix}.")
+    return advice
 
 
 def remembering(environ: Mapping[str, str], variables: Mapping[str, str]) -> dict[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 from mitmproxy import http, tls
 
-from tersewire.addon.launch.checks import unlisted_base_urls
+from tersewire.addon.launch.environment import unlisted_base_urls
 from tersewire.addon.proxy.gate import PRINCIPAL
 
 _MOST_HOSTS = 1000

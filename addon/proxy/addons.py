@@ -7,7 +7,7 @@ from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.http import HttpCalls
 from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.proxy.lifecycle import Lifecycle
-from tersewire.addon.proxy.selection import Selection
+from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import Views
 from tersewire.addon.proxy.websocket import WebSocketCalls
 from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
@@ -15,7 +15,7 @@ from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
 
 def addons() -> list[object]:
     interception, lifecycle = Interception(), Lifecycle()
-    selection = Selection(interception)
+    selection = CallSelection(interception)
 
     def read_keys() -> dict[str, Key]:
         store = lifecycle.parts.store

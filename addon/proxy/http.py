@@ -16,7 +16,7 @@ from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.relay import Relay
-from tersewire.addon.proxy.selection import Selection
+from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
@@ -46,7 +46,7 @@ class _OpenFlow:
 
 
 class HttpCalls:
-    def __init__(self, lifecycle: Lifecycle, selection: Selection) -> None:
+    def __init__(self, lifecycle: Lifecycle, selection: CallSelection) -> None:
         self._lifecycle, self._selection = lifecycle, selection
         # By flow id. A flow's own metadata is saved with it, so it takes only plain values.
         self._claimed: dict[str, Request] = {}

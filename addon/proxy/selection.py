@@ -11,7 +11,7 @@ from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
 from tersewire.addon.proxy.interception import Interception
 
 
-class Selection:
+class CallSelection:
     def __init__(self, interception: Interception) -> None:
         self._interception = interception
         self._agent_headers: list[tuple[str, re.Pattern[str]]] = []

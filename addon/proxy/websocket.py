@@ -12,7 +12,7 @@ from tersewire.addon.conversation.calls import Calls
 from tersewire.addon.conversation.exchange import Exchange, TooManyRoundsError
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.lifecycle import Lifecycle
-from tersewire.addon.proxy.selection import Selection
+from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate, keeps_flows
 from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.wire import json_text
@@ -153,7 +153,7 @@ class _Socket:
 
 
 class WebSocketCalls:
-    def __init__(self, lifecycle: Lifecycle, selection: Selection) -> None:
+    def __init__(self, lifecycle: Lifecycle, selection: CallSelection) -> None:
         self._lifecycle, self._selection = lifecycle, selection
         self._sockets: dict[str, _Socket] = {}
 

@@ -131,7 +131,11 @@ def fix_the_bug(client, path, retrieval, is_off):
 
 AGENTS = ("claude", "codex", "gemini", "opencode")
 CASES = [
-    *((name, mode, "proxy" * (mode == "rtk")) for name in CLIENTS for mode in ("off", "stacked", "rtk")),
+    *(
+        (name, mode, "proxy" * (mode == "rtk" and "login" not in name))
+        for name in CLIENTS
+        for mode in ("off", "stacked", "rtk")
+    ),
     *((name, "rtk", "mcp") for name in ("claude", "opencode")),
 ]
 
@@ -217,6 +221,7 @@ def steer(run, project, provider, name, mode, retrieval):
     assert failures == []
     assert (project / "app.py").read_text() == APP.replace("price + discount", "price - discount")
     assert provider.rewrites(turns) == []
+    assert "login" not in name or RETRIEVE not in turns[-1].tool_names  # a subscription's tools stay its own
     print(f"{sum(len(seen.raw) for seen in turns):,} bytes in {len(turns)} requests. {line}")
     return turns
 

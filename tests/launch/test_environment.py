@@ -1,9 +1,9 @@
 import pytest
 
 from tersewire.addon.launch import LaunchError
-from tersewire.addon.launch.checks import findings
-from tersewire.addon.launch.environment import proxy_variables, reverse_variables
+from tersewire.addon.launch.environment import proxy_variables, reverse_variables, unlisted_base_urls
 from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.recipes import UnknownRecipeError, named
 
 URL = "http://127.0.0.1:9000"
 
@@ -61,8 +61,23 @@ def test_reverse_mode_keeps_the_path_of_a_base_url():
     assert variables["OPENAI_BASE_URL"] == "http://127.0.0.1:9000/v1"
 
 
-def test_a_base_url_that_bypasses_the_proxy_is_found(tmp_path):
+def test_a_base_url_that_bypasses_the_proxy_is_found():
     environ = {"ANTHROPIC_BASE_URL": "https://llm.example.com", "OPENAI_BASE_URL": "https://openrouter.ai/api/v1"}
-    assert [finding.text for finding in findings(tmp_path, environ) if not finding.ok] == [
+    assert unlisted_base_urls(environ) == [
         "ANTHROPIC_BASE_URL points at llm.example.com, which is not a known provider; add --host llm.example.com."
     ]
+
+
+def test_codex_and_opencode_are_pointed_at_the_upstream_their_own_way():
+    codex, variables = named("codex"), reverse_variables({}, URL, named("opencode").upstream_variables)
+    assert variables["ANTHROPIC_BASE_URL"] == f"{URL}/v1"
+    ours = ["-c", f'openai_base_url="{URL}/v1"']
+    assert codex.pointed_at_upstream(["/bin/codex", "exec", "codex"], variables) == [
+        "/bin/codex",
+        *ours,
+        "exec",
+        "codex",
+    ]
+    assert codex.pointed_at_upstream(["npx", "-y", "@openai/codex@1"], variables)[3:] == ours
+    with pytest.raises(UnknownRecipeError, match="would not go to the upstream"):
+        codex.pointed_at_upstream(["./script"], variables)
