@@ -16,6 +16,7 @@ from tersewire.addon.conversation.request import Deadline, Request, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
 from tersewire.addon.conversation.workers import Workers
 from tersewire.addon.settings import LiveSettings
+from tersewire.addon.settings.plan import Target
 from tersewire.addon.store import Store, StoreError
 
 # A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
@@ -84,6 +85,8 @@ class Calls:
 
     def _catch_up(self) -> None:
         self.settings.prewarm()
+        if not self._has_stopped.wait(_UPKEEP_SECONDS):  # while the agent starts
+            self.settings.plan(Target())  # which loads the engines
         while not self._has_stopped.wait(_UPKEEP_SECONDS):
             self.rewriter.ledger.flush()
             apart.end_idle_child()
