@@ -11,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from contextlib import suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
@@ -100,10 +101,11 @@ def connect(proxy):
 
 def megabytes(pid):
     """Its own, and its children's."""
-    own = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
-    children = [
-        child for task in Path(f"/proc/{pid}/task").iterdir() for child in (task / "children").read_text().split()
-    ]
+    own, children = 0, []
+    with suppress(OSError, TypeError):  # it has just ended
+        own = int(re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+        for task in Path(f"/proc/{pid}/task").iterdir():
+            children += (task / "children").read_text().split()
     return own, sum(sum(megabytes(child)) for child in children)
 
 
@@ -134,7 +136,7 @@ def turn_1000(ours, bare):
 
 def unseen_histories(ours, _bare):
     """As after the restart of a busy server with a new store."""
-    bodies = [body_of(f"Task {task}", [result(1000 * task + n) for n in range(530)]) for task in range(30)]
+    bodies = [body_of(f"Task {task}", [result(1000 * task + n) for n in range(580)]) for task in range(30)]
     headers, peak = [], [0]
 
     def call(body):
