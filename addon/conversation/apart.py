@@ -1,66 +1,95 @@
-"""Runs the engines on one block: in this thread or, if the block is huge, in a child process.
+"""Runs the engines on very much new text in one of a few child processes. They get blocks, and nothing else.
 
-One pattern's pass over 10 MB holds the GIL for a tenth of a second, and every other call would wait for each.
+In a thread, that work would hold the GIL, and every other call would wait for it at each of its many steps.
 """
 
-from contextlib import suppress
-from dataclasses import fields
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, fields, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from queue import LifoQueue
+from typing import Any
 
 from tersewire.addon.child_process import ChildProcess
 from tersewire.engines import pipeline, registry
-from tersewire.engines.blocks import Block, Call
+from tersewire.engines.blocks import Call
 from tersewire.engines.contract import Config, Context
 from tersewire.engines.history import History, Shown
 from tersewire.engines.pipeline import Compressed, Step
 
-if TYPE_CHECKING:  # the child needs only the engines
-    from tersewire.addon.conversation.request import Rewrite
-
-MOST_CHARS_IN_PROCESS = 600_000
+MOST_CHARS_IN_PROCESS = 400_000
+CHILDREN = 2
+LONGEST_CITABLE = 600_000  # to index a longer text would hold up other calls
 _IDLE_SECONDS = 20
+_USUAL_ENGINES = ("lite", "rtk", "accessibility", "headroom", "session-dedup")
 
-type _Steps = list[tuple[str, Config]]
+_children = [ChildProcess() for _ in range(CHILDREN)]
+_free: LifoQueue[ChildProcess] = LifoQueue()
+for _child in _children:
+    _free.put(_child)
 
-_child = ChildProcess()
+
+@dataclass(frozen=True, slots=True)
+class Workload:
+    """A history in which the entries at `undecided` are still as the client wrote them."""
+
+    entries: list[Shown | Call]
+    undecided: frozenset[int]
+    redeemable: bool
+    citable: bool
+    ends_at: float  # by the monotonic clock, which a machine's processes share
 
 
-def compress(block: Block, rewrite: "Rewrite", context: Context, redeemable: bool) -> Compressed:
-    steps, deadline = rewrite.plan.steps, rewrite.request.deadline
-    if len(block.text) > MOST_CHARS_IN_PROCESS and rewrite.request.apart and deadline.may_run("the engines"):
-        given = {field.name: getattr(context, field.name) for field in fields(Context) if field.name != "history"}
-        plain = {name: value for name, value in given.items() if isinstance(value, partial) or not callable(value)}
-        deadline.interrupt = _child.kill
-        job = block, [(step.engine.id, step.config) for step in steps], context.history.entries, plain, redeemable
+def compress(
+    workload: Workload, steps: Sequence[Step], context: Context, on_start: Callable[[Callable[[], None]], None]
+) -> dict[int, Compressed]:
+    """By entry. `on_start` is given the means to interrupt it. Raises OSError if the child died."""
+    given = {field.name: getattr(context, field.name) for field in fields(Context) if field.name != "history"}
+    plain = {name: value for name, value in given.items() if isinstance(value, partial) or not callable(value)}
+    with _taken() as child:
+        on_start(child.kill)
         try:
-            return _child.map(_compress, [job])[0]
-        except OSError as error:
-            if deadline.abandoned:
-                raise
-            rewrite.faults.report("child_process_failed", str(error))
+            return child.map(partial(_compress, [(step.engine.id, step.config) for step in steps], plain), [workload])[
+                0
+            ]
         finally:
-            deadline.interrupt = lambda: None
-    return pipeline.compress(block, steps, context, redeemable)
+            on_start(lambda: None)
 
 
 def warm_up() -> None:
-    """Starts the child while a huge request is still arriving. It blocks."""
+    """Starts a child while a huge request is still arriving. It blocks."""
     with suppress(OSError):  # the block itself will tell of it
-        _child.map(_load, ["lite", "rtk", "accessibility", "headroom", "session-dedup"])
+        _children[-1].map(_load, _USUAL_ENGINES)
 
 
-def end_idle_child() -> None:
-    _child.stop(_IDLE_SECONDS)
+def end_idle_children() -> None:
+    for child in list(_free.queue):
+        child.stop(_IDLE_SECONDS)
+
+
+@contextmanager
+def _taken() -> Iterator[ChildProcess]:
+    child = _free.get()
+    try:
+        yield child
+    finally:
+        _free.put(child)
 
 
 def _load(engine_id: str) -> None:
     registry.get(engine_id)
 
 
-def _compress(job: tuple[Block, _Steps, list[Shown | Call], dict[str, Any], bool]) -> Compressed:
-    block, steps, entries, context, redeemable = job
-    history = History()
-    history.entries = entries
-    loaded = [Step(registry.get(engine_id), config) for engine_id, config in steps]
-    return pipeline.compress(block, loaded, Context(history, **context), redeemable)
+def _compress(named: list[tuple[str, Config]], given: Mapping[str, Any], workload: Workload) -> dict[int, Compressed]:
+    steps, history = [Step(registry.get(engine_id), config) for engine_id, config in named], History()
+    context = Context(history, may_run=lambda _engine_id: time.monotonic() < workload.ends_at, **given)
+    results, room = {}, context.image_room
+    for at, entry in enumerate(workload.entries):
+        if at in workload.undecided and isinstance(entry, Shown):
+            own = replace(context, image_room=room if entry.block.role == "tool" else 0)
+            results[at] = result = pipeline.compress(entry.block, steps, own, workload.redeemable)
+            room -= len(result.images)
+            entry = Shown(entry.block, result.text, workload.citable and len(result.text) < LONGEST_CITABLE)
+        history.entries.append(entry)
+    return results

@@ -21,8 +21,8 @@ from tersewire.addon.store import Store, StoreError
 
 # A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
 MOST_UNSEEN_BYTES = 150_000
-_THREADS, _THREADS_FOR_LARGE_WORK = 32, 2
-_LONGEST_QUEUE_SECONDS = 60  # after that, only what was sent before is changed
+_THREADS, _THREADS_FOR_LARGE_WORK = 32, apart.CHILDREN
+_LONGEST_QUEUE_SECONDS = 120  # after that, only what was sent before is changed
 _GRACE_SECONDS = 1.0  # for the step in hand to end once the engines' time is up
 _LEDGER_ONLY_SECONDS = 20
 _UPKEEP_SECONDS, _TIDY_SECONDS = 1, 600
@@ -89,7 +89,7 @@ class Calls:
             self.settings.plan(Target())  # which loads the engines
         while not self._has_stopped.wait(_UPKEEP_SECONDS):
             self.rewriter.ledger.flush()
-            apart.end_idle_child()
+            apart.end_idle_children()
 
     async def _rewrite(self, request: Request) -> Rewrite | str:
         """Or the reason that there is none."""

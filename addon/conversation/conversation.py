@@ -15,6 +15,7 @@ from msgspec import Raw
 
 from tersewire.addon.analytics.records import Change, Piece
 from tersewire.addon.conversation import rows
+from tersewire.addon.conversation.apart import LONGEST_CITABLE
 from tersewire.addon.conversation.chain import HASH_BYTES, Chain, detach, digest, identity
 from tersewire.addon.conversation.ledger import Book
 from tersewire.addon.conversation.rows import Place, Previous, Rebase, Sent, Setup
@@ -28,7 +29,6 @@ from tersewire.engines.classify import classify
 from tersewire.engines.history import History, Shown
 from tersewire.engines.markers import content_hash
 
-LONGEST_CITABLE = 600_000  # to index a longer text would hold up other calls
 _SUBJECT_CHARS = 200
 _PART_BYTES, _LEAST_BYTES = 900, 128_000  # what Python spends besides the text
 _REFUSED = ("refusals", "untouched", "neverAges")  # what of a setup outlasts a return to the client's bytes
@@ -80,7 +80,7 @@ class Conversation:
         self._values: dict[bytes, Json] = {}  # stored values that come before the book's
         self._opening: dict[str, Json] = {}
         self._clear_draft()
-        self._clear_history()
+        self.clear_history()
         for index in shown_otherwise:
             self.pieces[index] = replace(self.pieces[index], chars=len(self.chain.parts[index].text))
 
@@ -171,7 +171,7 @@ class Conversation:
         if basis != self._basis:
             self.forget()
             self._basis, self._citable = basis, citable
-            self._clear_history()
+            self.clear_history()
             with self._damage_noted():
                 self._opening = dict(rows.decode(opening.rows[rows.OPENING].value)) if opening.rows else {}
             if not self.place.conversation:  # a delta of a warm-up is still an opening, so it is set up afresh
@@ -266,7 +266,7 @@ class Conversation:
         self.decide_text(self.key(index), self.chain.parts[index].text, sent, cited)
         self._show(index, sent)
         if index < self._history_length:
-            self._clear_history()
+            self.clear_history()
 
     def decide_text(self, key: bytes, original: str, sent: Sent | None, cited: str | None = None) -> None:
         self._put(key, rows.seal(sent, original))
@@ -290,7 +290,7 @@ class Conversation:
             self.setup = self._values[rows.SETUP]
             for index in [index for index in self.sent if index < end]:
                 self._show(index, None)
-            self._clear_history()
+            self.clear_history()
 
     def drop_thinking(self, end: int) -> None:
         """Of the first `end` parts, for good."""
@@ -332,7 +332,7 @@ class Conversation:
         self.cited: dict[str, str | None] = {}  # the originals of new cuts, by their hashes
         self._new_rows: dict[bytes, Json] = {}
 
-    def _clear_history(self) -> None:
+    def clear_history(self) -> None:
         if len(self._inherited.entries) > self._inherited_length or not self._citable:  # its indexes know too much
             entries = self._inherited.entries[: self._inherited_length] if self._citable else []
             self._inherited, self._inherited_length = History(), len(entries)

@@ -5,6 +5,7 @@ The passes that decide change the Conversation; one commit makes that final. Tho
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from tersewire.addon.analytics.records import Decided
 from tersewire.addon.conversation import apart, caching, render, rows
@@ -16,9 +17,8 @@ from tersewire.addon.wire.format import ToolFormat
 from tersewire.addon.wire.transcript import MEDIA, TEXT
 from tersewire.engines.blocks import Block
 from tersewire.engines.classify import classify
-from tersewire.engines.contract import Context
 from tersewire.engines.markers import content_hash, is_retrieve_tool
-from tersewire.engines.pipeline import Compressed
+from tersewire.engines.pipeline import Compressed, compress
 from tersewire.engines.session_dedup import MARKER_START
 
 type Pass = Callable[[Conversation, Rewrite], None]
@@ -121,7 +121,7 @@ def decide_preamble(conversation: Conversation, rewrite: Rewrite) -> None:
         if rewrite.record.skip_reason:
             pass
         elif key.startswith(rows.PROMPT) and plan.rewrite_system:
-            result = apart.compress(block := Block("system", part.text), rewrite, rewrite.context, False)
+            result = compress(block := Block("system", part.text), plan.steps, rewrite.context)
             rewrite.record.decided = [*rewrite.record.decided, Decided(block, result)]
         elif key.startswith(rows.DESCRIPTION) and plan.shorten_description:
             result = Compressed(plan.shorten_description(part.text, rewrite.context))
@@ -145,13 +145,17 @@ def decide_blocks(conversation: Conversation, rewrite: Rewrite) -> None:
     undecided, conversation.undecided = conversation.undecided, []
     decided, room = list(rewrite.record.decided), image_room(conversation, rewrite) if undecided else 0
     free, redeemable = first_free(conversation, rewrite), rewrite.is_redeemable
+    due = {at for at in undecided if not rewrite.record.skip_reason and may_change(conversation, rewrite, at, free)}
+    ready = _compressed_apart(conversation, rewrite, due, room)
     for index in undecided:
-        if rewrite.record.skip_reason or not may_change(conversation, rewrite, index, free):
+        if index not in due:
             conversation.decide(index, None)
             continue
         block, history = conversation.block(index), conversation.history_before(index)
         context = replace(rewrite.context, history=history, image_room=room if block.role == "tool" else 0)
-        result = _compress(block, conversation, rewrite, context, redeemable)
+        result = ready.get(index) or compress(block, rewrite.plan.steps, context, redeemable)
+        if _is_mostly_fetched_back(block, result, conversation, rewrite):
+            result, ready = accounts.uncut(block, rewrite.plan.steps, context), {}  # later ones may refer to the cut
         conversation.decide(index, sent_for(block.text, result), result.cited)
         decided.append(Decided(block, result))
         room -= len(result.images)
@@ -197,18 +201,38 @@ def image_room(conversation: Conversation, rewrite: Rewrite) -> int:
     return max((_MOST_IMAGES_BESIDE_THEIRS if theirs else _MOST_IMAGES) - theirs - ours, 0)
 
 
-def _compress(
-    block: Block, conversation: Conversation, rewrite: Rewrite, context: Context, redeemable: bool
-) -> Compressed:
-    """A kind of text that this user's model mostly fetches back is not cut."""
-    result = apart.compress(block, rewrite, context, redeemable)
+def _compressed_apart(conversation: Conversation, rewrite: Rewrite, due: set[int], room: int) -> dict[int, Compressed]:
+    """By part; nothing unless there is very much."""
+    request, parts = rewrite.request, conversation.chain.parts
+    if not request.apart or sum(len(parts[index].text) for index in due) <= apart.MOST_CHARS_IN_PROCESS:
+        return {}
+    entries = conversation.history_before(len(parts)).entries
+    part_at = dict(enumerate(conversation.shown, len(entries) - len(conversation.shown)))
+    undecided = frozenset(at for at, index in part_at.items() if index in due)
+    deadline, context = request.deadline, replace(rewrite.context, image_room=room)
+    workload = apart.Workload(
+        entries, undecided, rewrite.is_redeemable, not rewrite.envelope.may_clear, deadline.ends_at
+    )
+    try:
+        results = apart.compress(workload, rewrite.plan.steps, context, partial(setattr, deadline, "interrupt"))
+    except OSError as error:
+        if deadline.abandoned:
+            raise
+        rewrite.faults.report("child_process_failed", str(error))
+        results = {}
+    conversation.clear_history()  # it holds those blocks as the client wrote them
+    return {part_at[at]: result for at, result in results.items()}
+
+
+def _is_mostly_fetched_back(block: Block, result: Compressed, conversation: Conversation, rewrite: Rewrite) -> bool:
+    """Whether to cut this kind of text loses money for this user. If not, the cut goes into the accounts."""
     if result.cited is None or len(block.text) > accounts.LONGEST_SPARED:
-        return result
-    kind = accounts.kind_of(classify(block, context.tool_kinds)[0])
+        return False
+    kind = accounts.kind_of(classify(block, rewrite.context.tool_kinds)[0])
     if kind in rewrite.accounts.losing(conversation.chain.chars):
-        return accounts.uncut(block, rewrite.plan.steps, context)
+        return True
     rewrite.accounts.note_cut(kind, content_hash(result.cited), len(block.text) - len(result.text))
-    return result
+    return False
 
 
 def _leave_what_is_free(conversation: Conversation, rewrite: Rewrite) -> None:

@@ -81,7 +81,7 @@ class Request:
     deadline: Deadline = field(default_factory=Deadline)
     most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
     refreshable: bool = False  # its transport can send it again later
-    apart: bool = False  # a huge block goes to a child process
+    apart: bool = False  # very much new text goes to a child process
     at: float = field(default_factory=lambda: time.time())
 
     @classmethod

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from support.model import Say
-from support.talk import BODY, Talk, json_output, long_log
+from support.talk import BODY, Talk, json_output, long_log, source_file
 from tersewire.addon.conversation.apart import MOST_CHARS_IN_PROCESS
 from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES
 from tersewire.engines.markers import content_hash
@@ -63,3 +63,15 @@ def test_a_huge_result_is_rewritten_in_another_process_and_stays_so(proxy, provi
     assert [text.strip() for text in retrieved] == ["x"] * (mode == "rtk")
     talk.finish()
     assert provider.rewrites() == []
+
+
+def test_a_large_history_gets_the_same_text_at_once_as_call_by_call(proxy, provider):
+    gradual, at_once = Talk(proxy, provider), Talk(proxy, provider)
+    for number in range(12):
+        gradual.run("curl localhost", json_output(f"order{number}", 650))
+        gradual.read("shop.py", source_file(functions=12 + number))
+    at_once.messages += gradual.messages[1:]
+    assert len(json.dumps(at_once.messages)) > MOST_CHARS_IN_PROCESS
+    results = gradual.finish()
+    assert "[dedup:ref" in results[3]
+    assert at_once.finish() == results
