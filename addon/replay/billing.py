@@ -28,6 +28,7 @@ from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.usage import Usage
 
 _CALLS_REMEMBERED = 5000
+_UNDER_FIRST_MARK = 0.5  # of the head: agents put that mark before the part of the system prompt that varies
 
 _count = lru_cache(256)(tokens.count)  # each mode asks about the same new blocks
 
@@ -35,7 +36,7 @@ _count = lru_cache(256)(tokens.count)  # each mode asks about the same new block
 class Lifetimes(NamedTuple):
     """For how many seconds a request's marks keep each part of it in the cache."""
 
-    head: float = 0  # the tools and the system prompt
+    head: float = 0  # the start of the tools and the system prompt
     history: float = 0
 
     @classmethod
@@ -102,21 +103,20 @@ class Billing:
         read = max(recorded.cache_read - old * old_read - fresh * fresh_read, 0)
         history = sum(measure.trail.filling.history.values()) * ratio / tokens.CHARS_PER_TOKEN
         head, lasting = before.head if before else max(round(prompt - history), 0), ours
+        first = min(round(head * _UNDER_FIRST_MARK), prompt)
 
         # A miss within the client's own lifetime had another cause than time, and so is ours too.
         if before and before.model == call.model:
             pause = call.at - before.at
             if before.clients.head <= pause < before.ours.head:
-                read = max(read, head)
+                read = max(read, first)
             if before.clients.history <= pause < before.ours.history:
                 read = max(read, before.tokens)
             if pause < before.ours.history and read > head and not call.rebased:
                 lasting = Lifetimes(*map(min, ours, before.ours))  # an entry may not outlive the one that it extends
         read = min(read, head if call.rebased else prompt)
         is_same = ours == clients or prompt < rules.minimum
-        usage = (
-            shaped(recorded, prompt, read) if is_same else _written(rules, ours, prompt, min(head, prompt), round(read))
-        )
+        usage = shaped(recorded, prompt, read) if is_same else _written(rules, ours, prompt, first, round(read))
         cached = usage.prompt - usage.input * rules.needs_marks
         self._cached.put(call.tip, _Cached(call.at, call.model, recorded.prompt, clients, lasting, head, cached), 1)
         kinds = {name: getattr(usage, name) for name in ("input", "cache_read", "cache_write", "cache_write_1h")}
