@@ -84,10 +84,12 @@ class Places:
         alike = self._by_title.get(title, [])
         if len(alike) > _MAX_RIVALS and which != "previous":
             return None
+        ending = path or (quoted or "").rpartition("…")[2]  # a quick look first
         fitting = [
             place
             for place in alike[-_MAX_RIVALS:]
-            if place.order != now
+            if place.subject.endswith(ending)
+            and place.order != now
             and (_ends_with(place.subject, path) if path else _abbreviates(quoted or "", place.subject))
             and (not first_line or place.first_line == int(first_line))
         ]
@@ -144,9 +146,11 @@ def _abbreviations(command: str) -> list[str]:
 
 def _abbreviates(short: str, command: str) -> bool:
     """Each … stands for any text."""
-    first, *others = short.split("…")
-    if not others or not command.startswith(first):
+    if "…" not in short:
         return short == command
+    first, *others = short.split("…")
+    if not command.startswith(first):
+        return False
     position = len(first)
     for part in others[:-1]:
         if (position := command.find(part, position)) < 0:

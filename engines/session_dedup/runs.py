@@ -10,9 +10,11 @@ from tersewire.engines.session_dedup.references import Lines, marker
 
 # A reference is dense in tokens, and a text in many pieces is hard to read: a run must be this many times as long.
 WORTH = 1.6
+_SHORTEST_WORTHWHILE = WORTH * len(marker("", "1 line same as the x result above"))
 _MAX_RUNS = 200
 _MIN_LANDMARK, _MAX_KEPT_LANDMARK = 9, 160
 _OPENING_CHARS = (32, 64)
+_FREE = re.compile(b"\0+")
 _HUNK = re.compile(r"^@@+ -\d|^diff --git ", re.MULTILINE)
 # Two equal notices may stand for different text.
 _NOTICE = re.compile(r"omitted|truncated|not shown|CCR retrieve|\[ionizer:")
@@ -42,6 +44,8 @@ def without_repeats(block: Block, own: Lines, sources: list[Source], least: int)
     taken = bytearray(len(lines))
     references: dict[int, tuple[int, str]] = {}
     for whole in sorted(found, key=lambda run: run.start - run.end)[:_MAX_RUNS]:
+        if sum(map(len, lines[whole.start : whole.end])) + whole.end - whole.start < max(least, _SHORTEST_WORTHWHILE):
+            continue
         for free in _not_taken(whole, taken):
             for fitted in _whole_files(free, own) if is_patch else [_fitted(free, block.kind, own)]:
                 run, words = _worded(fitted, own, is_patch)
@@ -102,8 +106,7 @@ def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
 
 
 def _not_taken(run: _Run, taken: bytearray) -> list[_Run]:
-    stretches = re.finditer(b"\0+", taken[run.start : run.end])
-    return [replace(run, start=run.start + free.start(), end=run.start + free.end()) for free in stretches]
+    return [_Run(*free.span(), run.shift, run.source) for free in _FREE.finditer(taken, run.start, run.end)]
 
 
 def _fitted(run: _Run, kind: Kind, own: Lines) -> _Run:
@@ -116,7 +119,7 @@ def _fitted(run: _Run, kind: Kind, own: Lines) -> _Run:
         end = next((at for at in range(end - 1, run.start - 1, -1) if _is_heading(lines[at])), end)
     while end > run.start and not lines[end - 1].strip():
         end -= 1
-    return replace(run, end=end)
+    return _Run(run.start, end, run.shift, run.source)
 
 
 def _is_heading(line: str) -> bool:
