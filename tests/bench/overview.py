@@ -80,7 +80,10 @@ def time_overview(parts):
             return json.load(opener.open(urllib.request.Request(url, headers=headers)))
 
         assert get("analytics?since=all")["totalRequests"] == CALLS + 1
-        for path in [f"analytics?since={since}" for since in ("24h", "7d", "30d", "all")] + ["calls?limit=8"]:
+        asked = "analytics?since={}", "conversations?since={}&sort=cost&limit=5"
+        for path in [each.format(since) for each in asked for since in ("24h", "7d", "30d", "all")] + [
+            "calls?limit=25"
+        ]:
             times = []
             for _ in range(9):
                 started = time.perf_counter()

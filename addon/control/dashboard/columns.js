@@ -6,7 +6,7 @@ import { conversationLink } from "./period.js";
 
 const MAX_TAGS = 2;
 
-export const digitsOf = (rows) => digitsFor(Math.max(0, ...rows.map((row) => row.cost ?? 0)));
+export const digitsOf = (rows) => digitsFor(Math.max(0, ...rows.map((row) => row.cost ?? row.atApiPrices?.after ?? 0)));
 const varies = (rows, key) => new Set(rows.map((row) => row[key])).size > 1;
 
 export function cost({ cost: amount, atApiPrices }, digits) {

@@ -21,7 +21,7 @@ export function billTiles(sums, to = () => undefined) {
   const { after, saved, before } = billed(bill);
   return [
     [sums.bill ? "Spend" : "Worth at API prices", after, `${before} without Tersewire`, { href: to({ sort: "cost" }) }],
-    ["Saved, estimated", saved, `${percent(Math.abs(bill.savedPct))} ${bill.saved < 0 ? "more" : "less"}; ${tokens} removed`, { tone: bill.saved < 0 ? "bad" : "good", href: to({ sort: "saved" }) }],
+    ["Saved, estimated", saved, `${percent(Math.abs(bill.savedPct))} ${bill.saved < 0 ? "more" : "less"} · ${tokens}`, { tone: bill.saved < 0 ? "bad" : "good", href: to({ sort: "saved" }) }],
   ];
 }
 

@@ -2,7 +2,7 @@
 
 from pydantic import Field, field_validator
 
-from tersewire.addon.control.mcp_server.tool import Tool
+from tersewire.addon.control.mcp_server.tool import McpTool
 from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.ccr import Paging
 from tersewire.addon.retrieval import tool as retrieval_tool
@@ -59,10 +59,10 @@ def ccr_stats(ccr: Ccr, caller: Key) -> Json:
 
 
 TOOLS = (
-    Tool(ccr_store, WRITE),
-    Tool(ccr_retrieve, READ, retrieval_tool.DESCRIPTION),
-    Tool(ccr_inspect, READ),
-    Tool(ccr_list, READ),
-    Tool(ccr_delete, WRITE),
-    Tool(ccr_stats, READ),
+    McpTool(ccr_store, WRITE),
+    McpTool(ccr_retrieve, READ, retrieval_tool.DESCRIPTION),
+    McpTool(ccr_inspect, READ),
+    McpTool(ccr_list, READ),
+    McpTool(ccr_delete, WRITE),
+    McpTool(ccr_stats, READ),
 )

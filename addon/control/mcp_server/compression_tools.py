@@ -6,7 +6,7 @@ from pydantic import Field
 
 from tersewire.addon.analytics import queries
 from tersewire.addon.analytics.accountant import Accountant
-from tersewire.addon.control.mcp_server.tool import Tool
+from tersewire.addon.control.mcp_server.tool import McpTool
 from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.combos import list_combos
 from tersewire.addon.control.routing import whose_calls
@@ -109,9 +109,9 @@ def _five_of(settings: Settings) -> Json:
 
 
 TOOLS = (
-    Tool(compression_status, READ),
-    Tool(compression_configure, WRITE),
-    Tool(set_compression_engine, WRITE),
-    Tool(list_compression_combos, READ),
-    Tool(compression_combo_stats, READ),
+    McpTool(compression_status, READ),
+    McpTool(compression_configure, WRITE),
+    McpTool(set_compression_engine, WRITE),
+    McpTool(list_compression_combos, READ),
+    McpTool(compression_combo_stats, READ),
 )

@@ -19,7 +19,7 @@ class NoArguments(Config):
 
 
 @dataclass(frozen=True, slots=True)
-class Tool:
+class McpTool:
     handler: Callable[..., Json]
     scope: str
     own_description: str = ""

@@ -112,11 +112,10 @@ def get_metrics(store: CountedStore, caller: Caller) -> str:
 def _titled(store: Store, caller: Key, conversation: Json) -> Json:
     """Its `title` is the start of the user's first message, while that text is kept."""
     first = Listing(conversation=conversation["id"], order="asc", limit=1)
-    calls = [
-        listings.call(store, call["id"], caller.principal)
-        for call in listings.calls(store, first, caller.principal)["calls"]
+    opening = [
+        listings.call(store, call["id"], reader=caller.principal) for call in listings.calls(store, first)["calls"]
     ]
-    said = [block["original"] for call in calls if call for block in call["blocks"] or () if block["role"] == "user"]
+    said = [block["original"] for call in opening if call for block in call["blocks"] or () if block["role"] == "user"]
     return conversation | {"title": " ".join(said[-1].split())[:_TITLE_CHARS] if said else ""}
 
 

@@ -7,6 +7,7 @@ import { addressWith, periodControl } from "../period.js";
 
 const FILTERS = {
   conversation: (id) => `Conversation ${id.slice(0, 8)}`,
+  before: (id) => `Up to call ${id - 1}`,
   engine: (id) => `Changed by ${engineName(id)}`,
   miss: (cause) => (cause === "any" ? "With a cache miss" : causeName(cause)),
   spend: (part) => `Paid for: ${SPEND[part] ?? part}`,

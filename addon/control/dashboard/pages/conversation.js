@@ -5,7 +5,7 @@ import { button, card, confirmed, empty, h, link, name, pageHead, tiles } from "
 import { causeName, compact, counted, digitsFor, dollars, duration, moment, sum, visible, whole } from "../format.js";
 import { list, serverList } from "../lists.js";
 import { live } from "../live.js";
-import { between, callsLink } from "../period.js";
+import { callsLink } from "../period.js";
 import { SPEND_SERIES, billTiles, contextParts, spendCard, spendOf, spendTexts } from "../spend.js";
 
 const MAX_BARS = 120;
@@ -53,7 +53,7 @@ function barsOf(calls, amountsOf, describe, to) {
     const marks = Object.keys(MARKS).filter((mark) => group.some({ pause: isPause, miss: (call) => call.cacheMiss, aged: (call) => call.aged }[mark]));
     const events = group.flatMap((call) => [call.own && "Tersewire's own call", isPause(call) && `After a pause of ${duration(call.pauseSeconds)}`, call.cacheMiss ? causeName(call.cacheMiss.cause) : call.aged && MARKS.aged]);
     const text = [`${single ? `Call ${first}` : `Calls ${first} to ${first + group.length - 1}, on average`}, ${moment(group[0].at)}: ${describe(amounts)}`, ...new Set(events.filter(Boolean))].join(". ");
-    const href = single ? `/dashboard/calls/${group[0].id}` : to(between(group[0].at - 0.001, group.at(-1).at + 0.001));
+    const href = single ? `/dashboard/calls/${group[0].id}` : to({ before: group.at(-1).id + 1 });
     return { label: String(first), amounts, marks, text, href };
   });
 }

@@ -60,14 +60,14 @@ function nothingYet(since) {
   return h("div.card", empty(since === "all" ? "No calls yet" : "No calls in this period", start, longer));
 }
 
-function headline({ total, realUsage }, to) {
+function headline({ total, realUsage, byModel }, to) {
   const { bill, atApiPrices } = total;
   const cached = realUsage.promptTokens > 0 && `${share(realUsage.cacheReadTokens, realUsage.promptTokens)} of input was cached`;
   const lost = bill ? spendTexts(total).misses : `${compact(total.missTokens)} tokens`;
   const notes = [
-    bill && atApiPrices && `Calls on a subscription are not in the spend. At API prices they would be ${dollars(atApiPrices.after)}.`,
+    bill && atApiPrices && `Calls on a subscription are not in the spend. At API prices they would be ${dollars(atApiPrices.after)}; the lists give such amounts in brackets.`,
     !bill && atApiPrices && "These calls ran on a subscription, so the amounts are what they would cost by API key.",
-    bill && !atApiPrices && total.unpricedTokensSaved > 0 && ["Some calls have no known price, and are not in the spend. ", link("/dashboard/settings#prices", "Add prices")],
+    Object.values(byModel).some((each) => each.measured && !each.bill && !each.atApiPrices) && ["Some calls have no known price, and are not in the spend. ", link("/dashboard/settings#prices", "Add prices")],
   ].filter(Boolean);
   return [
     tiles(
@@ -99,6 +99,9 @@ async function hideTools(patterns) {
   return overridden ? h("span.warn", overridden) : h("span.good", "Hidden from new conversations.");
 }
 
+/** The figures are kept by the hour, which in some zones is not when a day begins. */
+const onTheHour = (seconds) => Math.ceil(seconds / HOUR) * HOUR;
+
 function overTime(report) {
   const priced = Boolean(report.total.cost);
   const series = priced ? [...SPEND_SERIES, { colour: "spared", label: "Saved" }] : [{ colour: "reads", label: "Sent" }, { colour: "spared", label: "Saved" }];
@@ -111,7 +114,7 @@ function overTime(report) {
     const format = priced ? (amount) => dollars(amount, digitsFor(report.total.cost)) : (amount) => `${compact(amount)} tokens`;
     const text = points.length ? `${format(sum(amounts.slice(0, -1)))} for ${counted(sum(points.map((point) => point.count)), "call")}, ${format(amounts.at(-1))} saved` : "no calls";
     const label = end - start <= HOUR ? clock(start) : day(start);
-    return { label, amounts: amounts.map((amount) => Math.max(amount, 0)), text: `${span(start, end)}: ${text}`, href: points.length > 0 && callsLink(between(start, end)) };
+    return { label, amounts: amounts.map((amount) => Math.max(amount, 0)), text: `${span(start, end)}: ${text}`, href: points.length > 0 && callsLink(between(...[start, end].map(onTheHour))) };
   });
   const title = priced ? "Spend over time" : "Input tokens over time";
   return card([title, legend(series, bars)], stackedChart(title, series, bars, priced ? dollarAxis : compact));
@@ -161,7 +164,7 @@ function savings({ byEngine, levers, total }, to) {
     { label: "Rewriting cached text", cost: -total.bill?.rebaseCost, tokens: 0, note: counted(total.rebases, "time"), href: to({ engine: "aging", sort: "saved", order: "asc" }) },
     { label: "Fetching cuts back", cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ sort: "saved", order: "asc" }) },
   ];
-  return ranked("What saved money", [...items, ...costs.filter((item) => item.cost)], total, "saved", "Nothing was changed yet");
+  return ranked(total.cost ? "What saved money" : "What saved tokens", [...items, ...costs.filter((item) => item.cost)], total, "saved", "Nothing was changed yet");
 }
 
 function budgets({ budgets: rows = [] }) {
