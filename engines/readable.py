@@ -8,7 +8,10 @@ from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 
 MAX_CHARS = 2 * 1024 * 1024
-_UNREAD = ("script", "style", "svg", "template", "noscript")
+_UNREAD = "script, style, svg, template, noscript"
+# HTML opens an unclosed one of these again in every later paragraph, so many of them multiply the page.
+_FORMATTING = re.compile(r"<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]", re.IGNORECASE)
+_MAX_UNCLOSED = 50
 _MIN_TEXT_CHARS = 200  # a page with less is drawn by its scripts, and those are all that it has to say
 
 
@@ -21,10 +24,9 @@ def _compress(block: Block, config: ReadableConfig, _context: Context) -> Outcom
         return Skipped("not_a_page")
     if not config.min_chars <= len(block.text) <= MAX_CHARS:
         return Skipped("too_large" if len(block.text) > MAX_CHARS else "too_short")
-    try:
-        text = _markdown(block.text)
-    except RecursionError:
+    if sum(-1 if closes else 1 for closes in _FORMATTING.findall(block.text)) > _MAX_UNCLOSED:
         return Skipped("too_deep")
+    text = _markdown(block.text)
     full = f"; full: {block.marker}" if block.marker else ""
     notice = f"[Text and links of an HTML page of {len(block.text)} chars; tags, scripts and styles omitted{full}]"
     if not _MIN_TEXT_CHARS <= len(text) < len(block.text) - len(notice):
@@ -33,25 +35,19 @@ def _compress(block: Block, config: ReadableConfig, _context: Context) -> Outcom
 
 
 def _markdown(html: str) -> str:
-    # Imported here, since most conversations fetch no page.
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
+    from turbohtml import Markdown, parse  # here, since most conversations fetch no page
 
-    page = BeautifulSoup(html, "html.parser")
-    for element in page.find_all(_UNREAD):
-        element.extract()
-    for image in page.find_all("img", src=re.compile("^data:")):
-        image["src"] = "data:…"
-    converter = MarkdownConverter(
-        heading_style="atx",
-        bullets="-",
-        escape_asterisks=False,
-        escape_underscores=False,
-        sub_symbol="<sub>",  # or else 10<sup>3</sup> would read as 103
-        sup_symbol="<sup>",
-        table_infer_header=True,
+    page = parse(html)
+    page.remove(_UNREAD)
+    for image in page.select('img[src^="data:"]'):
+        image.attrs["src"] = "data:…"
+    options = Markdown(
+        escaping=Markdown.Escaping(mode="none", asterisks=False, underscores=False),
+        tables=Markdown.Tables(cell_blocks="text"),
+        inline=Markdown.Inline(sub="~", sup="^"),  # or else 10<sup>3</sup> would read as 103
     )
-    return converter.convert_soup(page).strip()
+    titles = (title.text for title in page.select("head > title"))
+    return "\n\n".join([*titles, page.to_markdown(options)]).strip()
 
 
 ENGINE = Engine(

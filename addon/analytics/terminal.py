@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
+import click
+from tabulate import tabulate
 
 from tersewire.addon.analytics.figures import percent
 from tersewire.addon.analytics.queries import Json
@@ -14,37 +13,28 @@ from tersewire.addon.analytics.wording import CAUSES, SPEND, counted, dollars, l
 _ROWS, _MOST_SPENDERS = 12, 50
 
 
-def console(stderr: bool = False) -> Console:
-    """Names come from clients, so none is read as markup."""
-    return Console(markup=False, emoji=False, highlight=False, stderr=stderr)
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Table:
-    """A name, then figures."""
-    made = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, heading in enumerate(headings):
-        made.add_column(heading, justify="right" if place else "left", overflow="fold")
-    for row in rows:
-        made.add_row(*map(printable, row))
-    return made
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A name, then figures, after an empty line."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    sides = ["left", *["right"] * (len(headings) - 1)]
+    return "\n" + tabulate(cells, headings, colalign=sides, disable_numparse=True)
 
 
 def print_report(report: Json) -> None:
-    out = console()
     period = f" since {_local(datetime.fromisoformat(report['from']).timestamp())}" if report["from"] else ""
     if report["totalRequests"]:
-        out.print(_headline(report["total"], period), style="bold", soft_wrap=True)
-        out.print("\n".join(_details(report)), soft_wrap=True)
+        click.secho(_headline(report["total"], period), bold=True)
+        click.echo("\n".join(_details(report)))
     else:
-        out.print(f"No calls recorded{period}. Start an agent with: tersewire run -- claude", soft_wrap=True)
-    print_explanation(out, report)
+        click.echo(f"No calls recorded{period}. Start an agent with: tersewire run -- claude")
+    print_explanation(report)
     for title, key in ("Person", "byPerson"), ("Project", "byProject"):
         if report[key].keys() - {"", "local"}:
             rows = (_spender(name or "(none)", part) for name, part in list(report[key].items())[:_MOST_SPENDERS])
-            out.print("", table((title, "Calls", "Input tokens", "Cost", "Saved"), rows))
+            click.echo(table((title, "Calls", "Input tokens", "Cost", "Saved"), rows))
     if report["budgets"]:
         rows = ((f"{b['kind']} {b['name']}", dollars(b["spent"]), dollars(b["limit"])) for b in report["budgets"])
-        out.print("", table(("Budget", "Spent this month", "Limit"), rows))
+        click.echo(table(("Budget", "Spent this month", "Limit"), rows))
     for title, key in (
         ("Engine", "byEngine"),
         ("Mode", "byMode"),
@@ -54,18 +44,18 @@ def print_report(report: Json) -> None:
         if report[key]:
             parts = list(report[key].items())[:_ROWS]
             sums = (_row(name, part, report["total"] if key == "byEngine" else part) for name, part in parts)
-            out.print("", table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
+            click.echo(table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
     if report["bySkipReason"]:
         skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
-        out.print(f"\nSent as they came: {', '.join(skips)}", soft_wrap=True)
+        click.echo(f"\nSent as they came: {', '.join(skips)}")
     if report["faults"]:
-        out.print("\nFaults (`tersewire doctor` names the fixes):", style="yellow")
+        click.secho("\nFaults (`tersewire doctor` names the fixes):", fg="yellow")
     for fault in report["faults"]:
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
-        out.print(printable(f"  {fault['kind']}, {times}: {fault['detail']}"), soft_wrap=True)
+        click.echo(printable(f"  {fault['kind']}, {times}: {fault['detail']}"))
 
 
-def print_explanation(out: Console, report: Json) -> None:
+def print_explanation(report: Json) -> None:
     """Why the bill is what it is: the part that `stats` and `replay` share."""
     bill = sum(report["spend"].values())
 
@@ -74,20 +64,20 @@ def print_explanation(out: Console, report: Json) -> None:
 
     if bill:
         rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
-        out.print("", table(("Where the money went", "Cost", "Of the bill"), rows))
+        click.echo(table(("Where the money went", "Cost", "Of the bill"), rows))
     if misses := [
         (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *money(miss["cost"]))
         for cause, miss in report["cacheMisses"].items()
     ]:
-        out.print("", table(("Why the cache missed", "Calls", "Tokens", "Cost", "Of the bill"), misses))
+        click.echo(table(("Why the cache missed", "Calls", "Tokens", "Cost", "Of the bill"), misses))
     if parts := [(part["label"], f"{part['tokens']:,}", *money(part["cost"])) for part in report["context"][:_ROWS]]:
-        out.print("", table(("What filled the prompts", "Tokens", "Cost", "Of the bill"), parts))
+        click.echo(table(("What filled the prompts", "Tokens", "Cost", "Of the bill"), parts))
     if report["advice"]:
-        out.print("\nAdvice", style="bold")
+        click.secho("\nAdvice", bold=True)
     for number, item in enumerate(report["advice"], 1):
         amount = dollars(item["cost"]) if item["cost"] else f"{item['tokens']:,} tokens"
-        out.print(printable(f"{number}. {item['title']}: {amount}."), soft_wrap=True)
-        out.print(printable(f"   {item['step']}"), soft_wrap=True)
+        click.echo(printable(f"{number}. {item['title']}: {amount}."))
+        click.echo(printable(f"   {item['step']}"))
 
 
 def _headline(total: Json, period: str) -> str:

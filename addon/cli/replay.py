@@ -1,6 +1,8 @@
 """`tersewire replay`."""
 
 import json
+import math
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -41,11 +43,13 @@ def replay(paths: tuple[Path, ...], modes: tuple[str, ...], as_json: bool, data_
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
 
-    with closing(store), closing(ModeComparison(settings, plans)) as comparison, terminal.progress_bar() as bar:
-        task = bar.add_task("", total=sum(sizes.values()))
+    bar = click.progressbar(
+        length=sum(sizes.values()), label="Replaying", file=sys.stderr, hidden=not sys.stderr.isatty()
+    )
+    with closing(store), closing(ModeComparison(settings, plans)) as comparison, bar:
         try:
             for file in sizes:
-                comparison.add_file(file, lambda share: bar.advance(task, share * sizes[file]))  # noqa: B023
+                comparison.add_file(file, lambda share: bar.update(math.ceil(share * sizes[file])))  # noqa: B023
         except KeyboardInterrupt:
             click.echo("Stopped. The figures cover the calls so far.", err=True)
 

@@ -37,6 +37,6 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return
-    from tersewire.addon.analytics import terminal  # rich is slow to import
+    from tersewire.addon.analytics import terminal
 
     terminal.print_report(report)

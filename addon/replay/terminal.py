@@ -1,31 +1,25 @@
 """A replay as it shows in the terminal."""
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
+import click
 
-from tersewire.addon.analytics.terminal import console, print_explanation, table
+from tersewire.addon.analytics.terminal import print_explanation, table
 from tersewire.addon.analytics.wording import counted, dollars, printable
 from tersewire.addon.replay.recordings import Json
 
 _MOST_FILES_NAMED = 5
 
 
-def progress_bar() -> Progress:
-    columns = "Replaying", BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    errors = console(stderr=True)
-    return Progress(*columns, console=errors, transient=True, disable=not errors.is_terminal)
-
-
 def print_report(report: Json) -> None:
-    out, first = console(), report["total"]
+    first = report["total"]
     cost = f"{dollars(first['bill']['before'])} at API prices" if first["bill"] else "no known price"
     calls = f"{counted(report['calls'], 'call')} in {counted(report['files'], 'file')}"
-    out.print(f"{calls}: {first['tokensBefore']:,} input tokens, {cost}", style="bold", soft_wrap=True)
-    print_explanation(out, report)
-    out.print("\nAn estimate of what each mode would have saved, with its pauses and the cache:\n", soft_wrap=True)
+    click.secho(f"{calls}: {first['tokensBefore']:,} input tokens, {cost}", bold=True)
+    print_explanation(report)
+    click.echo("\nAn estimate of what each mode would have saved, with its pauses and the cache:")
     headings = "Mode", "Saved", "Of the bill", "By the cache", "Tokens saved", "Cuts"
-    out.print(table(headings, (_row(*mode) for mode in report["modes"].items())), "")
+    click.echo(table(headings, (_row(*mode) for mode in report["modes"].items())) + "\n")
     for note in [*report["notes"], *unread(report)]:
-        out.print(f"- {note}", soft_wrap=True)
+        click.echo(f"- {note}")
 
 
 def unread(report: Json) -> list[str]:

@@ -9,14 +9,15 @@ from typing import Any
 
 import numpy as np
 import onnx
+from huggingface_hub import parse_local_safetensors_file_metadata
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
-from safetensors import safe_open
 
 type Floats = NDArray[np.float32]
 
 _FUSED = "com.microsoft"  # onnxruntime's own operators
 _EMBEDDING_ROWS_AT_ONCE = 8192
+_FLOATS = {"F64": "float64", "F32": "float32", "F16": "float16", "BF16": "bfloat16"}  # onnx adds the last to numpy
 
 
 def write_graph(source: Path, target: Path) -> None:
@@ -24,13 +25,23 @@ def write_graph(source: Path, target: Path) -> None:
     config = json.loads((source / "config.json").read_bytes())
     if config.get("model_type") != "bert" or config.get("hidden_act") != "gelu":
         raise ValueError("only a BERT model can be converted from safetensors; export any other to ONNX")
-    with safe_open(source / "model.safetensors", framework="numpy") as weights:
-        model = _Bert(config, weights).model()
-    onnx.save(model, target)
+    onnx.save(_Bert(config, _mapped_weights(source / "model.safetensors")).model(), target)
+
+
+def _mapped_weights(file: Path) -> dict[str, NDArray[Any]]:
+    """Views of the file, which is 8 bytes that give the length of its header, the header, and the tensors."""
+    tensors = parse_local_safetensors_file_metadata(file).tensors
+    data = np.memmap(file, mode="r")
+    start = 8 + int.from_bytes(data[:8], "little")
+    return {
+        name: np.ndarray(tensor.shape, _FLOATS[tensor.dtype], data, start + tensor.data_offsets[0])
+        for name, tensor in tensors.items()
+        if tensor.dtype in _FLOATS
+    }
 
 
 class _Bert:
-    def __init__(self, config: dict[str, Any], weights: Any) -> None:
+    def __init__(self, config: dict[str, Any], weights: dict[str, NDArray[Any]]) -> None:
         self._config = config
         self._weights = weights
         self._model = helper.make_model(
@@ -52,11 +63,10 @@ class _Bert:
         return self._model
 
     def _embeddings(self) -> str:
-        table = self._weights.get_slice("bert.embeddings.word_embeddings.weight")
-        size = table.get_shape()[0]
+        table = self._weights["bert.embeddings.word_embeddings.weight"]
         parts = [
-            _quantised(table[row : min(row + _EMBEDDING_ROWS_AT_ONCE, size)].astype(np.float32), 127)
-            for row in range(0, size, _EMBEDDING_ROWS_AT_ONCE)
+            _quantised(table[row : row + _EMBEDDING_ROWS_AT_ONCE].astype(np.float32), 127)
+            for row in range(0, len(table), _EMBEDDING_ROWS_AT_ONCE)
         ]
         rows = self._node("Gather", np.concatenate([values for values, _ in parts]), "input_ids")
         scales = self._node("Gather", np.concatenate([scale for _, scale in parts]), "input_ids")
@@ -88,8 +98,7 @@ class _Bert:
         return self._node("LayerNormalization", total, gain, shift, epsilon=self._config["layer_norm_eps"])
 
     def _tensor(self, name: str) -> Floats:
-        tensor: Floats = self._weights.get_tensor(name).astype(np.float32)
-        return tensor
+        return self._weights[name].astype(np.float32)
 
     def _node(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
         output = f"{operator}_{len(self._graph.node)}"

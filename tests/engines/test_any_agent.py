@@ -217,7 +217,14 @@ def test_a_fetched_page_becomes_its_text_only_where_the_mode_cuts(call):
     result = compress(block, steps_of("rtk"), Context(), redeemable=True)
     notice, text = result.text.split("\n", 1)
     assert "omitted; full: [CCR retrieve" in notice and result.cited == PAGE
-    assert "# Plans" in text and "Plan 150 costs 10<sup>150</sup> €: [buy](/buy/150)" in text and "margin" not in text
+    assert text.startswith("Prices\n\n# Plans")
+    assert "Plan 150 costs 10^150^ €: [buy](/buy/150)" in text and "margin" not in text
+
+
+def test_a_page_with_many_unclosed_tags_stays():
+    page = PAGE.replace("</body>", "".join(f"<b id={n}>" for n in range(60)) + "</body>")
+    assert sent(page, "curl -s https://shop.test", "rtk") == page
+    assert sent(PAGE, "curl -s https://shop.test", "rtk") != PAGE
 
 
 def test_a_page_that_is_a_file_stays():
