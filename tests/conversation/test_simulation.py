@@ -139,7 +139,7 @@ class Simulation:
 
     def model(self, branch, fault, is_over):
         chance, thinks = self.chance, branch.model == BOUND_MODEL
-        command, retrievals, cut = chance.choice([*OUTPUTS, None]), chance.choice([0, 0, 1, 2]), chance.randint(1, 9)
+        command, retrievals, cut = chance.choice([*OUTPUTS, None]), chance.choice([0, 0, 1, 2]), chance.randint(3, 10)
         rounds = iter(range(retrievals))
 
         def think(seen):
@@ -191,6 +191,7 @@ class Simulation:
         branch.calls += 1
         if not reply_id:  # the client keeps what came whole, as on Esc, or else repeats its call
             blocks = [block for block in blocks if block["type"] != "tool_use"] * (self.chance.random() < 0.7)
+            self.counts["broken replies kept"] += bool(blocks)
         if not blocks:
             branch.sent = branch.sent and seen[0]
             return
@@ -236,4 +237,4 @@ def test_no_fault_fails_a_call_or_changes_sent_text(serve, provider, tmp_path):
         simulation.step()
         del provider.seen[:]
     print(dict(simulation.counts))
-    assert all(simulation.counts[name] for name in ("deltas", "retrievals", "calls with changed text"))
+    assert all(simulation.counts[name] for name in ("deltas", "retrievals", "calls with changed text", "broken replies kept"))
