@@ -55,4 +55,4 @@ def test_no_name_in_addon_hides_a_module():
 def test_loading_the_addon_imports_nothing_heavy():
     code = "import sys; from tersewire.addon.proxy.addons import addons; addons(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert loaded & {"numpy", "onnxruntime", "tiktoken", "PIL", "mcp", "fastapi", "huggingface_hub"} == set()
+    assert loaded & {"numpy", "onnxruntime", "tiktoken", "png", "mcp", "fastapi", "huggingface_hub"} == set()

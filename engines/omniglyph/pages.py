@@ -25,14 +25,15 @@ def size(page: str) -> tuple[int, int]:
 
 def draw(page: str) -> bytes:
     import numpy as np
-    from PIL import Image
+    import png
 
     rows = _rows(page)
     codes = np.frombuffer(page.ljust(rows * COLUMNS).encode("utf-16-le"), "<u2").reshape(rows, COLUMNS)
     ink = _atlas()[codes].swapaxes(1, 2).reshape(rows * CELL_HEIGHT, COLUMNS * CELL_WIDTH)
-    png = io.BytesIO()
-    Image.fromarray(~np.pad(ink, PADDING)).save(png, "PNG", compress_level=6)
-    return png.getvalue()
+    file = io.BytesIO()
+    writer = png.Writer(*size(page), greyscale=True, bitdepth=1, compression=6)
+    writer.write_packed(file, map(bytes, np.packbits(~np.pad(ink, PADDING), axis=1)))
+    return file.getvalue()
 
 
 def _rows(page: str) -> int:
