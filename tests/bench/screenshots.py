@@ -83,7 +83,7 @@ def photograph(proxy, clock, folder):
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         for look, (width, scheme) in LOOKS.items():
-            page = browser.new_page(viewport={"width": width, "height": 990}, color_scheme=scheme)
+            page = browser.new_page(viewport={"width": width, "height": 968}, color_scheme=scheme)
             page.on("pageerror", print)
             page.clock.set_system_time(clock.now)
             page.goto(re.search(r"Dashboard: (\S+)", proxy.log)[1])

@@ -48,12 +48,12 @@ export function billed({ after, saved }, digits = digitsFor(after)) {
 }
 
 /** The parts of a total, rounded so that they still add up to it. */
-export function apportioned(amounts, digits) {
+export function apportioned(amounts, digits, total = sum(amounts)) {
   const exact = amounts.map((amount) => amount * 10 ** digits);
   const units = exact.map(Math.floor);
   const byRemainder = [...exact.keys()].sort((a, b) => exact[b] - units[b] - (exact[a] - units[a]));
-  for (const index of byRemainder.slice(0, Math.round(sum(exact)) - sum(units))) units[index]++;
-  return units.map((count) => dollars(count / 10 ** digits, digits));
+  for (const index of byRemainder.slice(0, Math.max(Math.round(total * 10 ** digits) - sum(units), 0))) units[index]++;
+  return units.map((count) => count / 10 ** digits);
 }
 
 export function bytes(number) {

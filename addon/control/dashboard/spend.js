@@ -2,7 +2,7 @@
 
 import { ranking } from "./charts.js";
 import { card, h, link } from "./dom.js";
-import { SPEND, apportioned, billed, compact, digitsFor, percent, share, sum } from "./format.js";
+import { SPEND, apportioned, billed, compact, digitsFor, dollars, percent, share, sum } from "./format.js";
 
 export const SPEND_SERIES = Object.entries(SPEND).map(([colour, label]) => ({ colour, label }));
 export const spendOf = ({ spend }) => Object.keys(SPEND).map((key) => spend[key]);
@@ -25,8 +25,11 @@ export function billTiles(sums, to = () => undefined) {
   ];
 }
 
-/** The parts of the spend as text, which add up to it. */
-export const spendTexts = (sums) => Object.fromEntries(apportioned(spendOf(sums), digitsFor(sums.cost)).map((text, index) => [SPEND_SERIES[index].colour, text]));
+const byPart = (values) => Object.fromEntries(values.map((value, index) => [SPEND_SERIES[index].colour, value]));
+
+/** The parts of the spend as they are shown, which add up to it. */
+export const shownSpend = (sums) => byPart(apportioned(spendOf(sums), digitsFor(sums.cost)));
+export const spendTexts = (sums) => byPart(Object.values(shownSpend(sums)).map((amount) => dollars(amount, digitsFor(sums.cost))));
 
 export function spendCard(sums, to = () => undefined) {
   if (!sums.cost) return false;

@@ -2,11 +2,11 @@ import { api, download, me, versioned } from "../api.js";
 import { dollarAxis, legend, ranking, stackedChart } from "../charts.js";
 import { conversationColumns, cost, digitsOf, saved } from "../columns.js";
 import { button, card, confirmed, empty, h, link, name, pageHead, tiles, withCode } from "../dom.js";
-import { causeName, clock, compact, counted, day, digitsFor, dollars, engineName, moment, share, sum, whole, words } from "../format.js";
+import { apportioned, causeName, clock, compact, counted, day, digitsFor, dollars, engineName, moment, share, sum, whole, words } from "../format.js";
 import { list, table } from "../lists.js";
 import { live } from "../live.js";
 import { between, callsLink, periodControl, span } from "../period.js";
-import { SPEND_SERIES, billTiles, spendCard, spendOf, spendTexts } from "../spend.js";
+import { SPEND_SERIES, billTiles, shownSpend, spendCard, spendOf, spendTexts } from "../spend.js";
 
 const [HOUR, DAY] = [3600, 86_400];
 const [MIN_BARS, MAX_BARS] = [14, 60];
@@ -135,10 +135,11 @@ function barEdges({ from, series: { stepSeconds, points } }) {
   return edges;
 }
 
-/** Each item has its `cost` and `tokens`. Money leads, where there is any. */
-function ranked(title, items, total, colour, nothing) {
-  const measured = items.map(({ cost: amount, tokens, ...item }) =>
-    total.cost ? { note: `${compact(tokens)} tokens`, ...item, amount, text: dollars(amount, digitsFor(total.cost)) } : { ...item, amount: tokens, text: `${compact(tokens)} tokens` },
+/** Each item has its `cost` and `tokens`. Money leads, where there is any, and adds up to `headline` if that is shown. */
+function ranked(title, items, total, colour, nothing, headline) {
+  const shown = apportioned(items.map((item) => item.cost), digitsFor(total.cost), headline);
+  const measured = items.map(({ cost: amount, tokens, ...item }, index) =>
+    total.cost ? { note: `${compact(tokens)} tokens`, ...item, amount, text: dollars(shown[index], digitsFor(total.cost)) } : { ...item, amount: tokens, text: `${compact(tokens)} tokens` },
   );
   const largest = measured.toSorted((a, b) => Math.abs(b.amount) - Math.abs(a.amount)).map((item) => ({ ...item, colour }));
   const most = Math.abs(largest[0]?.amount);
@@ -153,7 +154,7 @@ function context(report, to) {
 
 function misses({ cacheMisses, total }, to) {
   const item = ([miss, { count, tokens, cost }]) => ({ label: causeName(miss), cost, tokens, note: `${whole(count)}×`, href: to({ miss, sort: "misses" }) });
-  return ranked("Why the cache missed", Object.entries(cacheMisses).map(item), total, "misses", "It never missed");
+  return ranked("Why the cache missed", Object.entries(cacheMisses).map(item), total, "misses", "It never missed", shownSpend(total).misses);
 }
 
 function savings({ byEngine, levers, total }, to) {
