@@ -189,7 +189,7 @@ class Rewriter:
         for pointer in filter(None, map(recalled.pointers.get, keys)):
             with suppress(*MALFORMED):
                 conversation.place = Place(pointer.conversation, bytes.fromhex(rows.decode(pointer.value)))
-                return True
+                return not recalled.failure
         latest = recalled.pointers.get(opening_key)
         conversation.place = Place.begun(entry, latest.conversation if latest else b"", keys)
         return not recalled.failure
