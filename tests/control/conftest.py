@@ -11,7 +11,7 @@ from tersewire.addon.store.keys import SCOPES
 @pytest.fixture(scope="session")
 def _control(tmp_path_factory, _running_provider):
     proxy = Proxy(tmp_path_factory.mktemp("control") / "data", upstream=_running_provider.url)
-    proxy.api("GET", "/api/context/calls").raise_for_status()
+    proxy.api("PATCH", "/api/settings/compression", json={}).raise_for_status()  # only a write makes the database
     yield proxy
     proxy.kill()
 

@@ -78,7 +78,7 @@ def test_omniroutes_arguments_choose_what_runs(preview):
 
 def test_aging_shows_as_a_step_of_its_own(preview):
     messages = [{"role": "user", "content": "Run the jobs."}]
-    for n in range(14):
+    for n in range(30):  # long enough for a batch to repay the cache's rewrite
         call = {"id": str(n), "function": {"name": "bash", "arguments": json.dumps({"command": f"./job{n}"})}}
         output = "".join(
             f"{md5(b'%d %d' % (n, k)).hexdigest()[: k % 9 + 3]} is done " * (k % 3 + 1) + "\n" for k in range(150)
