@@ -27,7 +27,7 @@ MAX_QUEUED_CHARS = 8_000_000  # past it, no text is kept
 BATCH_SECONDS = 0.5
 EXIT_WAIT_SECONDS = 8.0
 COUNTER_IDLE_SECONDS = 30
-_CHILD_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
+_COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
 _RETRY_SECONDS = 30  # after the store or a look-up of prices failed
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
 _BUDGET_SECONDS = 2
@@ -55,7 +55,7 @@ class Accountant:
         self._outgrown = Outgrown()
 
         # The vocabulary and the price table take 90 MB, so neither is loaded here, nor stays loaded there.
-        self._counter, self._price_finder = ChildProcess(_CHILD_NICENESS), ChildProcess(_CHILD_NICENESS)
+        self._counter, self._price_finder = ChildProcess(_COUNTER_NICENESS), ChildProcess()
         prices.load(store.data_dir)
 
         # The rest is the thread's alone. The times are monotonic.

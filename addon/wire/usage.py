@@ -34,7 +34,7 @@ class Usage:
 def count(figures: Json, *path: str) -> int:
     for name in path:
         figures = figures.get(name) if isinstance(figures, dict) else None
-    return figures if isinstance(figures, int) and 0 < figures < 2**40 else 0
+    return int(figures) if isinstance(figures, int | float) and 0 < figures < 2**40 else 0
 
 
 def openai_usage(body: Json, prompt: str, output: str) -> Usage | None:
