@@ -85,8 +85,8 @@ class HttpCalls:
         if rewrite.is_retrieving:
             try:
                 call.relay = await Relay.take_over(flow, _own_reply(flow, call), rewrite.faults)
-            except OSError as error:
-                rewrite.faults.report("relay_failed", str(error))
+            except Exception as error:
+                rewrite.faults.report("relay_failed", repr(error))
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
         call, response = self._open.get(flow.id), flow.response

@@ -26,6 +26,7 @@ from support.clock import Clock
 from support.dialects import Anthropic
 from support.model import Say
 from support.provider import Raw
+from support.proxy import MAY_FILL_UP
 from support.talk import BOUND_MODEL, TOOLS, json_output, long_log, source_file
 from tersewire.engines.markers import RETRIEVE_TOOL
 
@@ -71,7 +72,7 @@ class Branch:
 class Simulation:
     def __init__(self, serve, provider, folder):
         self.chance, self.provider, self.clock = random.Random(SEED), provider, Clock(folder)
-        self.proxy = serve(launcher=self.clock.launcher)
+        self.proxy = serve(launcher=self.clock.launcher, env=MAY_FILL_UP)
         self.counts, self.branches = Counter(), []
         self.lock, self.is_full, self.calls_until_mended = None, False, 0
 
@@ -237,4 +238,6 @@ def test_no_fault_fails_a_call_or_changes_sent_text(serve, provider, tmp_path):
         simulation.step()
         del provider.seen[:]
     print(dict(simulation.counts))
-    assert all(simulation.counts[name] for name in ("deltas", "retrievals", "calls with changed text", "broken replies kept"))
+    assert all(
+        simulation.counts[name] for name in ("deltas", "retrievals", "calls with changed text", "broken replies kept")
+    )

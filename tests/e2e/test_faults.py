@@ -12,7 +12,7 @@ import httpx2
 import pytest
 
 from support.model import Say
-from support.proxy import eventually, tersewire
+from support.proxy import MAY_FILL_UP, eventually, tersewire
 from support.talk import Talk, json_output
 
 KILLS = int(os.environ.get("TERSEWIRE_TEST_KILLS", "3"))
@@ -102,7 +102,7 @@ def test_a_locked_database(serve, provider):
 
 
 def test_a_full_disk(serve, provider):
-    proxy = serve()
+    proxy = serve(env=MAY_FILL_UP)
     talk, sent = begun(proxy, provider)
     resource.prlimit(proxy.process.pid, resource.RLIMIT_FSIZE, (1024, resource.RLIM_INFINITY))
     assert add_another(talk, "user") == [sent, json_output("user")]

@@ -15,6 +15,7 @@ import yaml
 TERSEWIRE = str(Path(sys.executable).with_name("tersewire"))
 MITMDUMP = Path(sys.executable).with_name("mitmdump")
 KEY = "tw-test-key-0123456789abcdef"
+MAY_FILL_UP = {"PYTHONDONTWRITEBYTECODE": "1"}  # a limit on file sizes would leave half a .pyc for every later process
 _PATIENCE_SECONDS = 90
 
 
