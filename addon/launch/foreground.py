@@ -77,9 +77,10 @@ async def serve(launch: Launch, say: Callable[[str], None]) -> None:
 async def _drain(proxy: Proxy, calls: OpenCalls, say: Callable[[str], None]) -> None:
     """Takes no new connection, and waits for the replies under way."""
     calls.is_draining = True
+    proxy.master.options.update(server=False)
+    await proxy.addon("proxyserver").servers.update([])  # so the port is closed by the time that /readyz says so
     if proxy.control:
         proxy.control.is_draining = True
-    proxy.master.options.update(server=False)
     if calls.waiting:
         with suppress(OSError):
             say(f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.")

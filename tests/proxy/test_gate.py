@@ -8,6 +8,7 @@ import socket
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import httpx2
 import pytest
@@ -142,7 +143,8 @@ def test_sigterm_lets_a_stream_finish_and_readyz_says_so(serve, provider):
     proxy, began, go_on = serve(), threading.Event(), threading.Event()
     provider.between_events = lambda _event: (began.set(), go_on.wait(60))
     assert proxy.api("GET", "/readyz", key=None).json() == {"status": "ready"}
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1) as pool, ExitStack() as stack:
+        stack.callback(go_on.set)
         reply = pool.submit(proxy.post, "/v1/messages", json.dumps({**BODY, "stream": True}).encode())
         began.wait(60)
         proxy.process.terminate()
