@@ -13,9 +13,13 @@ _FORMS = "|".join(Form)
 _HEADING = re.compile(rf"\[(\d+) ({_FORMS})\]")
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _STRING_OR_HEADING = re.compile(rf'{_STRING}|"[^\n]*|(?=\[\d+ (?:{_FORMS})\])')
-_WORD = re.compile(r"[^ \n]*[^ \n;]")
+# A number, a string with no escape in it, or any other word. What is left starts with `"`, `[` or `{`.
+_SIMPLE_CELL = re.compile(
+    r'(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?)(?=;*+(?:[ \n]|\Z))|"([^"\\\x00-\x1f]*+)"|(?!["\[{])([^ \n]*[^ \n;])'
+)
 _ALIAS = re.compile(r"\$\d+")
 _MISSING = object()
+_CONSTANTS = {syntax.ABSENT: _MISSING, "true": True, "false": False, "null": None}
 
 
 @dataclass(slots=True)
@@ -85,13 +89,14 @@ class _Reader:
 
     def _row(self, columns: _Columns, indent: str) -> Value:
         cells: dict[Path, object] = {}
-        for index, path in enumerate(columns.paths):
-            self._need(" " if index else "")
+        for path in columns.paths:
+            if cells:
+                self._need(" ")
             cells[path] = self._cell(columns)
         cells |= columns.defaults | self._named_cells(columns)
         while (path_beneath := self._label(indent)) is not None:
             cells[path_beneath] = self._table(columns.nested.setdefault(path_beneath, _Columns()), indent + " ")[1]
-        return self._assemble({path: value for path, value in cells.items() if value is not _MISSING})
+        return self._assemble(cells)
 
     def _label(self, indent: str) -> Path | None:
         """The key of a table beneath the row, if one follows."""
@@ -109,9 +114,14 @@ class _Reader:
     def _assemble(self, cells: dict[Path, object]) -> Value:
         row: dict[str, Any] = {}
         for path, value in cells.items():
+            if value is _MISSING:
+                continue
+            if len(path) == 1:
+                row[path[0]] = value
+                continue
             parent = row
             for length, key in enumerate(path[:-1], 1):
-                if path[:length] in cells:
+                if cells.get(path[:length], _MISSING) is not _MISSING:
                     raise self._expected(f"one value for {key}")
                 parent = parent.setdefault(key, {})
             parent[path[-1]] = value
@@ -126,12 +136,15 @@ class _Reader:
         return cells
 
     def _cell(self, columns: _Columns) -> object:
-        if self.text.startswith(('"', "[", "{"), self.position):
+        if not (found := _SIMPLE_CELL.match(self.text, self.position)):
             value, self.position = DECODER.raw_decode(self.text, self.position)
             return value
-        word = self._match(_WORD, "a cell")[0]
-        if word == syntax.ABSENT:
-            return _MISSING
+        self.position = found.end()
+        number, string, word = found.groups()
+        if word is None:
+            return number.encode() if number else string
+        if word in _CONSTANTS:
+            return _CONSTANTS[word]
         return DECODER.decode(word) if syntax.NOT_A_STRING.fullmatch(word) else columns.aliases.get(word, word)
 
     def _path(self) -> Path:

@@ -2,8 +2,9 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import cast
 
 from tersewire.engines.headroom.syntax import ABSENT_NOTE, ALIASES, DEFAULTS, Form, Path, cell, column_name
@@ -57,34 +58,43 @@ def plan(form: Form, records: Sequence[Record], min_rows: int) -> Layout | None:
     if len(records) < min_rows or not _share_keys(records):
         return None
     layout = Layout(form, [Row() for _ in records])
-    _spread(list(zip(layout.rows, records, strict=True)), (), min_rows)
+    _spread(layout.rows, records, (), min_rows)
     _choose_columns(layout)
     return layout if layout.columns else None
 
 
 def _share_keys(records: Collection[Record]) -> bool:
     """True if the keys are a schema that the records share, and not data."""
-    uses = Counter(key for record in records for key in record)
+    uses = Counter(chain.from_iterable(records))
     common = sum(count for count in uses.values() if count >= max(2, len(records) / 5))
     return common * 2 > uses.total()
 
 
-def _spread(records: list[tuple[Row, Record]], prefix: Path, min_rows: int) -> None:
+def _spread(rows: list[Row], records: Sequence[Record], prefix: Path, min_rows: int) -> None:
     """Puts each value of the records into its row: as a cell, as further columns, or as a table beneath."""
-    by_key: dict[str, list[tuple[Row, Value]]] = defaultdict(list)
-    for row, record in records:
+    # Two lists, since a pair for each value would keep the garbage collector busy.
+    by_key: dict[str, tuple[list[Row], list[Value]]] = defaultdict(lambda: ([], []))
+    for row, record in zip(rows, records, strict=True):
         for key, value in record.items():
-            by_key[key].append((row, value))
-    for key, entries in by_key.items():
+            holders, values = by_key[key]
+            holders.append(row)
+            values.append(value)
+    for key, (holders, values) in by_key.items():
         path = (*prefix, key)
-        objects = [(row, value) for row, value in entries if isinstance(value, dict) and value]
-        if len(objects) * 2 >= len(entries) and _flattens(path, [value for _, value in objects]):
-            _spread(objects, path, min_rows)
-            entries = [(row, value) for row, value in entries if not (isinstance(value, dict) and value)]
-        else:
-            entries = _nest(entries, path, Form.KEYED if objects else Form.ARRAY, min_rows)
+        entries: Iterable[tuple[Row, Value]] = zip(holders, values, strict=True)
+        if {dict, list} & set(map(type, values)):
+            entries = _place_containers(list(entries), path, min_rows)
         for row, value in entries:
             row.cells[path] = cell(value)
+
+
+def _place_containers(entries: list[tuple[Row, Value]], path: Path, min_rows: int) -> list[tuple[Row, Value]]:
+    """Returns the entries that are left to be cells."""
+    objects = [value for _, value in entries if isinstance(value, dict) and value]
+    if len(objects) * 2 >= len(entries) and _flattens(path, objects):
+        _spread([row for row, value in entries if isinstance(value, dict) and value], objects, path, min_rows)
+        return [(row, value) for row, value in entries if not (isinstance(value, dict) and value)]
+    return _nest(entries, path, Form.KEYED if objects else Form.ARRAY, min_rows)
 
 
 def _flattens(path: Path, objects: list[Record]) -> bool:
