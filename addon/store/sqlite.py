@@ -30,6 +30,7 @@ _PAGES_PER_STEP = 500  # of giving space back
 _REWRITE_UP_TO_BYTES = 20_000_000  # rewriting more would hold the write lock for longer than a call waits
 _SECONDS_BETWEEN_MENDINGS = 60
 _COMMITS_BETWEEN_CHECKPOINTS = 250
+_LONG_LOG_BYTES = 8_000_000
 
 
 class _Sqlite(ABC):
@@ -155,6 +156,16 @@ class SqliteFile(_Sqlite):
             with suppress(RuntimeError):  # no thread starts while the process ends
                 threading.Thread(target=self._checkpoint, name="checkpoint", daemon=True).start()
         return results
+
+    @contextmanager
+    def write(self, topic: str) -> Iterator[SqliteSession]:
+        with super().write(topic) as db:
+            yield db
+        # SQLite starts its log anew only if nothing was written during a checkpoint. Beside calls that is seldom so,
+        # and the log would grow by all that a purge deletes.
+        with suppress(OSError):
+            if Path(f"{self.path}-wal").stat().st_size > _LONG_LOG_BYTES:
+                self.empty_log(wait=0.05)
 
     def exists(self) -> bool:
         return bool(self._inode())

@@ -191,3 +191,10 @@ def test_waiting_for_a_writer_of_the_same_process_is_no_lock(store):
             writing = pool.submit(store.ledger.write, Entry("ann", {(b"talk", b"k"): b""}))
             time.sleep(1.5 * CALL_WAIT_SECONDS)
         assert writing.result() == {b"talk": 1}
+
+
+def test_much_deleting_leaves_no_long_log(store):
+    for number in range(60):
+        store.ledger.write(Entry("ann", {(b"%d" % number, b"k"): random.Random(number).randbytes(250_000)}))
+    assert store.upkeep.forget_all() == (60, 0)
+    assert (store.data_dir / "tersewire.db-wal").stat().st_size <= 8_000_000
