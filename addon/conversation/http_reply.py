@@ -105,7 +105,7 @@ class HttpReply:
         except (ConnectionError, TooManyRoundsError) as error:
             if not exchange.replies and (has_begun or not explains_failure):
                 raise
-            for piece in self._failure(502, f"Tersewire: {error}."):
+            for piece in self.failure(502, f"Tersewire: {error}."):
                 yield piece
             return
         if refusal:
@@ -126,7 +126,7 @@ class HttpReply:
             await self._run(exchange.accepted)
         if head.status != 200 and self._stream:
             error = _error_in(b"".join([chunk async for chunk in _decoded(head, chunks)]))
-            for failure in self._failure(head.status, error):
+            for failure in self.failure(head.status, error):
                 yield failure
             return
         if head.status != 200 or not exchange.rewrite.is_retrieving:
@@ -200,7 +200,7 @@ class HttpReply:
         label = COMPRESSION_HEADER.encode(), self._exchange.rewrite.header().encode()
         return Head(head.status, [*end_to_end(head.fields), label])
 
-    def _failure(self, status: int, error: Json) -> list[Head | bytes]:
+    def failure(self, status: int, error: Json) -> list[Head | bytes]:
         """`error` is the provider's own, or a message."""
         if self._stream:
             return [sse(self._stream.splicer.error_event(status, error))]

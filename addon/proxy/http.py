@@ -1,7 +1,6 @@
 """Calls over HTTP."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -141,12 +140,15 @@ def _own_reply(flow: http.HTTPFlow, call: _OpenFlow) -> HttpReply:
 async def _remedy(flow: http.HTTPFlow, call: _OpenFlow, refusal: http.Response) -> None:
     """mitmproxy can't stream a second reply into a flow, so this one comes whole."""
     first = Head(400, list(refusal.headers.fields)), refusal.raw_content or b""
-    with suppress(ConnectionError):
-        head, *chunks = [piece async for piece in _own_reply(flow, call).pieces(first)]
-        assert isinstance(head, Head)
-        flow.response = http.Response.make(head.status, b"", head.fields)
-        flow.response.raw_content = content = b"".join(chunk for chunk in chunks if isinstance(chunk, bytes))
-        flow.response.headers["content-length"] = str(len(content))
+    reply = _own_reply(flow, call)
+    try:
+        head, *chunks = [piece async for piece in reply.pieces(first)]
+    except ConnectionError as error:  # a client repeats a 502, but gives up at the 400
+        head, *chunks = reply.failure(502, f"Tersewire: {error}.")
+    assert isinstance(head, Head)
+    flow.response = http.Response.make(head.status, b"", head.fields)
+    flow.response.raw_content = content = b"".join(chunk for chunk in chunks if isinstance(chunk, bytes))
+    flow.response.headers["content-length"] = str(len(content))
 
 
 def _is_small_json(response: http.Response) -> bool:

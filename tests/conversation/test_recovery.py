@@ -155,6 +155,20 @@ def test_a_400_that_no_other_text_would_mend_is_not_sent_twice(proxy, provider, 
     assert len(provider.seen) == 2
 
 
+@pytest.mark.parametrize("has_begun", [False, True])
+def test_a_second_try_that_breaks_off_is_a_failure_to_repeat_and_not_the_400(proxy, provider, has_begun):
+    def breaking(handler):
+        if has_begun:
+            handler.start_stream()
+            handler.send_event({"type": "ping"})
+        handler.reset()
+
+    talk = begun(proxy, provider)
+    provider.script(Refuse(400), Raw(breaking))
+    assert talk.post().status_code == 502
+    assert talk.post().status_code == 200
+
+
 def test_after_three_refusals_a_conversation_is_left_alone(proxy, provider):
     talk = Talk(proxy, provider)
     for name in "abcd":

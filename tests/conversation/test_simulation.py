@@ -141,7 +141,7 @@ class Simulation:
     def model(self, branch, fault, is_over):
         chance, thinks = self.chance, branch.model == BOUND_MODEL
         command, retrievals, cut = chance.choice([*OUTPUTS, None]), chance.choice([0, 0, 1, 2]), chance.randint(3, 10)
-        rounds = iter(range(retrievals))
+        rounds, refusals = iter(range(retrievals)), len(self.provider.violations)
 
         def think(seen):
             markers = re.findall(r"retrieve hash=(\w+)", "".join(seen.results))
@@ -155,7 +155,8 @@ class Simulation:
             handler.start_stream()
             for event in [*list(Anthropic().events(turn))[:-2][:cut], {"type": "ping"}]:
                 handler.send_event(event)
-            is_over.wait(0.05 if fault == "reset" else 60)
+            # The reply to a second try reaches the client only whole, so the client can't end it.
+            is_over.wait(0.05 if fault == "reset" or len(self.provider.violations) > refusals else 60)
             handler.reset()
 
         return think
