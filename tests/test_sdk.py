@@ -18,7 +18,7 @@ from pydantic_ai.providers.anthropic import AnthropicProvider
 from support.agents import AGENTS, DELTA_AGENTS
 from support.model import Refuse, Say
 from support.proxy import environment, free_port, tersewire
-from support.talk import BODY, json_output, long_log
+from support.talk import BODY, json_output, long_log, new_program
 from tersewire.engines.markers import RETRIEVE_TOOL, content_hash
 from tersewire.sdk import SettingsError, Tersewire
 
@@ -49,7 +49,7 @@ def async_http(ours):
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_each_sdk_sends_less_and_sees_no_retrieval(cutting, provider, kind, streams):
     agent = agent_on(cutting, kind, provider, streams)
-    for call, output in ((CURL, json_output()), (("bash", {"command": "./worker"}), long_log())):
+    for call, output in ((CURL, json_output()), (("bash", {"command": new_program()}), long_log())):
         provider.script(Say(calls=[call], thinks=True))
         agent.give(agent.ask().calls[0], output)
     provider.script(Say(calls=[(RETRIEVE_TOOL, {"hash": content_hash(long_log())})], thinks=True), Say("Found it."))
@@ -137,7 +137,7 @@ assert "mitmproxy" not in sys.modules
 
 
 def test_one_result(cutting, tmp_path):
-    cut = cutting.compress(long_log(), command="./worker")
+    cut = cutting.compress(long_log(), command=new_program())
     assert ("omitted" in cut, "CCR" in cut) == (True, False)
     assert cutting.compress(json_output(), tool="read_file", arguments={"path": "orders.json"}) == json_output()
     with pytest.raises(SettingsError, match="rtk"):

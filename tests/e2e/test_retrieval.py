@@ -12,7 +12,7 @@ from support.agents import AGENTS, DELTA_AGENTS, AnthropicAgent, ThreadAgent
 from support.model import Refuse, Say
 from support.provider import Raw
 from support.proxy import Proxy, eventually
-from support.talk import BOUND_MODEL, Talk, json_output, long_log
+from support.talk import BOUND_MODEL, Talk, json_output, long_log, new_program
 
 TOOL = "omniroute_ccr_retrieve"
 BASH = ("bash", {"command": "./worker"})
@@ -50,7 +50,7 @@ def retrieve(text="", beside=(), **arguments):
 
 def after_a_cut(kind, streams, proxy, provider, log=None):
     agent = kind(proxy.url, streams)
-    provider.script(Say("Running it.", [BASH], thinks=True))
+    provider.script(Say("Running it.", [("bash", {"command": new_program()})], thinks=True))
     agent.give(agent.ask().calls[0], log or long_log())
     return agent
 
@@ -153,7 +153,7 @@ def test_rounds_are_limited(cutting, provider, streams):
 
 def test_text_before_a_retrieval_streams_at_once_and_unknown_events_pass(cutting, provider):
     talk = Talk(cutting, provider)
-    talk.run("./worker", long_log())
+    talk.run(new_program(), long_log())
     arrived = threading.Event()
 
     def slowly(handler):
@@ -174,7 +174,7 @@ def test_text_before_a_retrieval_streams_at_once_and_unknown_events_pass(cutting
 
 def test_a_hang_up_cancels_the_call(cutting, provider):
     talk, closed = Talk(cutting, provider), []
-    talk.run("./worker", long_log())
+    talk.run(new_program(), long_log())
 
     def stalling(handler):
         handler.start_stream()
@@ -203,7 +203,7 @@ def test_twenty_parallel_streams_are_not_crossed(cutting, provider):
 def test_the_tool_is_added_on_the_first_call_or_never(proxy, provider):
     early, late = Talk(proxy, provider), Talk(proxy, provider)
     early.headers["x-omniroute-compression"] = "rtk"
-    early.run("./worker", long_log())
+    early.run(new_program(), long_log())
     assert "[CCR retrieve" in early.finish()[0]
     early.headers.clear()
     early.finish()
@@ -212,7 +212,7 @@ def test_the_tool_is_added_on_the_first_call_or_never(proxy, provider):
 
     late.finish()
     late.headers["x-omniroute-compression"] = "rtk"
-    late.run("./worker", long_log())
+    late.run(new_program(), long_log())
     (cut,) = late.finish()
     assert "omitted" in cut
     assert "CCR" not in cut

@@ -149,7 +149,8 @@ def test_the_terminal_is_the_childs_and_the_proxy_outlives_ctrl_c(tmp_path, prov
     script = "trap '\"$@\"; exit 5' INT; test -t 0 && echo ready; while :; do sleep 0.05; done"
     command = [TERSEWIRE, "run", "--data-dir", str(tmp_path), "--", "sh", "-c", script, "sh", *CURL, URL]
     ours, theirs = pty.openpty()
-    lead = "import os, sys; os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
+    lead = "import os, signal, sys; signal.signal(2, signal.SIG_DFL); "  # a background job inherits it as ignored
+    lead += "os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     variables = environment(**provider.as_outer_proxy())
     with subprocess.Popen([sys.executable, "-c", lead, *command], stdin=theirs, env=variables) as process:
         assert b"ready" in os.read(ours, 1000)
@@ -179,9 +180,10 @@ def test_saved_flows_are_private_and_hold_no_key(run, provider, tmp_path):
         assert stat.S_IMODE(file.stat().st_mode) == 0o600
 
 
-def test_the_agent_and_its_children_end_when_run_is_killed(tmp_path):
-    command = [TERSEWIRE, "run", "--data-dir", tmp_path, "--", "sh", "-c", "sleep 300 & echo ready; wait"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:
+def test_the_agent_and_its_children_end_when_run_is_killed(tmp_path, provider):
+    script = '"$@" >/dev/null; sleep 300 & echo ready; wait'  # once a call is answered, `run` has fully started
+    command = [TERSEWIRE, "run", "--data-dir", tmp_path, "--", "sh", "-c", script, "sh", *CURL, URL]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(**provider.as_outer_proxy())) as process:
         process.stdout.readline()
         process.kill()
         process.communicate(timeout=60)  # both hold its standard output open for as long as they live

@@ -13,7 +13,7 @@ import pytest
 
 from support.model import Say
 from support.postgres import PASSWORD
-from support.proxy import TERSEWIRE, eventually, tersewire
+from support.proxy import MAY_FILL_UP, TERSEWIRE, eventually, tersewire
 from support.talk import Talk, json_output, long_log
 
 
@@ -60,7 +60,7 @@ def test_a_proxy_that_starts_on_a_full_disk_repeats_what_was_sent(serve, provide
     proxy = serve()
     talk, sent = begun(proxy, provider)
     proxy.stop()
-    talk.proxy = serve(launcher=("prlimit", "--fsize=4000:", TERSEWIRE))  # room for its log alone
+    talk.proxy = serve(launcher=("prlimit", "--fsize=4000:", TERSEWIRE), env=MAY_FILL_UP)  # room for its log alone
     talk.run("curl localhost/users", json_output("user"))
     assert talk.finish() == [sent, json_output("user")]
     resource.prlimit(talk.proxy.process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)

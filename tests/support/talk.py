@@ -23,6 +23,11 @@ def json_output(name="order", rows=30):
     return "[\n" + ",\n".join(entries) + "\n]"
 
 
+def new_program():
+    """A command not seen before: a proxy stops cutting a program's output once the model keeps fetching it back."""
+    return f"./worker{uuid.uuid4().hex[:8]}"
+
+
 def long_log(name="worker", lines=600):
     """A mode that cuts will cut it."""
     return "".join(
