@@ -5,16 +5,21 @@ of the time that it spends on a call, and more than our own work on most.
 """
 
 from contextlib import suppress
+from functools import lru_cache
 
 from mitmproxy import exceptions, hooks
 from mitmproxy.addonmanager import AddonManager, safecall
 
 
 def skip_idle_addons(manager: AddonManager) -> None:
+    @lru_cache(64)
+    def listeners(name: str, chain: tuple[object, ...]) -> list[object]:
+        return [addon for addon in chain if hasattr(addon, name) or hasattr(addon, "addons")]
+
     async def trigger_event(event: hooks.Hook) -> None:
         name = event.name
         with suppress(exceptions.AddonHalt):
-            for addon in manager.chain:
+            for addon in listeners(name, tuple(manager.chain)):
                 if hasattr(addon, name) or getattr(addon, "addons", None):
                     with safecall():
                         await manager.invoke_addon(addon, event)

@@ -62,7 +62,8 @@ class Index:
 
     def candidates(self, lines: list[str]) -> list[Place]:
         """Those that share the most samples first, and of these the latest."""
-        votes = Counter(place for sample in _samples(lines) for place in self._holding(sample))
+        known = filter(self._sampled.__contains__, _samples(lines))
+        votes = Counter(place for sample in known for place in self._holding(sample))
         return sorted(votes, key=lambda place: (-votes[place], -place.order))[:_MAX_CANDIDATES]
 
     def holding_string(self, string: str) -> tuple[Place, ...]:
@@ -111,7 +112,7 @@ class Index:
         place.entry = entry
         strings = long_strings(block.text) if block.kind is Kind.JSON or '"' in block.text[:2000] else []
         for sample in {*_samples(Lines.of(block).texts), *map(_hash, strings[:_MAX_SAMPLES])}:
-            earlier = self._holding(sample)[: _PLACES_A_SAMPLE - 1]
+            earlier = self._holding(sample)[: _PLACES_A_SAMPLE - 1] if sample in self._sampled else ()
             self._sampled[sample] = (place, *earlier) if earlier else place
 
     def _waiting_at(self, call: Call | None) -> int | None:
@@ -127,7 +128,8 @@ def _is_only_a_heading(text: str) -> bool:
 
 def _samples(lines: list[str]) -> list[int]:
     """The same lines are chosen wherever they stand. The first is among them, so that no short text has none."""
-    hashes = [_hash(line) for line in lines if len(line) >= _MIN_SAMPLED_LINE] or [_hash("\n".join(lines[:20]))]
+    sampled = "\n".join([line for line in lines if len(line) >= _MIN_SAMPLED_LINE]).encode("utf-8", "surrogatepass")
+    hashes = list(map(crc32, sampled.split(b"\n"))) if sampled else [_hash("\n".join(lines[:20]))]
     return [hashes[0], *sorted({value for value in hashes if not value % _SAMPLED_ONE_IN})[:_MAX_SAMPLES]]
 
 

@@ -14,8 +14,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from functools import cached_property, lru_cache
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.classify import gutters
@@ -24,6 +23,7 @@ from tersewire.engines.markers import content_hash
 MARKER_START = "[dedup:ref "
 THIS_RESULT = "this result"
 MIN_STRING_CHARS = 240
+_MOST_REMEMBERED_CHARS = 60_000
 
 STRING = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?')
 _SPAN = r"lines (\d+)-(\d+)"
@@ -41,9 +41,10 @@ class Lines:
     numbers: list[int]
     texts: list[str]
 
-    @classmethod
-    def of(cls, block: Block) -> Self:
-        return cls(*gutters.split(block.text, block.numbered and block.kind is not Kind.SEARCH))
+    @staticmethod
+    def of(block: Block) -> "Lines":
+        split = _recently_split if len(block.text) <= _MOST_REMEMBERED_CHARS else _split
+        return split(block.text, block.numbered and block.kind is not Kind.SEARCH)
 
     @cached_property
     def length(self) -> int:
@@ -62,6 +63,13 @@ class Lines:
 
     def starting(self, opening: str) -> list[int]:
         return [at for at, line in enumerate(self.texts) if line.lstrip().startswith(opening)]
+
+
+def _split(text: str, numbered: bool) -> Lines:
+    return Lines(*gutters.split(text, numbered))
+
+
+_recently_split = lru_cache(16)(_split)  # a text is compared, checked, indexed, and soon a source for the next
 
 
 def _once[T](items: list[T]) -> dict[T, int]:
