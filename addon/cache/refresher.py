@@ -37,6 +37,7 @@ class Watch:
     record: CallRecord  # of a refresh, but for its time and its usage
     token_dollars: float  # the price of one plain input token
     send: Callable[[], Awaitable[tuple[int, Usage | None]]]  # one refresh; gives status 0 if no reply came
+    is_allowed: Callable[[], bool]  # whether the person's own call would still be let through
     size: int  # bytes that `send` holds
     session: bytes = b""  # the client's own name for it, if it gives one
     planned: int | None = None  # how many refreshes this pause is worth
@@ -78,7 +79,7 @@ class Refresher:
         try:
             while True:
                 await asyncio.sleep(watch.prefix.until - policy.REFRESH_LEAD_SECONDS - time.time())
-                if not await asyncio.to_thread(self._claim, watch):
+                if not (watch.is_allowed() and await asyncio.to_thread(self._claim, watch)):
                     return
                 # A timer stands still while the machine sleeps, so it may have fired long after the expiry.
                 if (at := time.time()) > watch.prefix.until - _TOO_LATE_SECONDS or watch.prefix.is_continued:

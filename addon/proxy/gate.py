@@ -10,7 +10,9 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from urllib.parse import unquote
+from weakref import WeakKeyDictionary
 
 from mitmproxy import connection, ctx, http
 from mitmproxy.addonmanager import Loader
@@ -68,6 +70,7 @@ class Gate:
         self._passwords: Passwords | None = None
         self._watching: asyncio.Task[None] | None = None
         self._visits: dict[str, _Visit] = {}
+        self._shown: WeakKeyDictionary[http.HTTPFlow, Credential | None] = WeakKeyDictionary()
         self._has_tls = self._behind_tls = False
         self._project = ""
 
@@ -146,6 +149,10 @@ class Gate:
         if is_target and server.peername and _is_private_to_us(server.peername[0]):
             _hang_up(data.client)
 
+    def access_of(self, flow: http.HTTPFlow) -> Callable[[], bool]:
+        """Tells later, when the flow is gone, whether the key or password that it came with still stands."""
+        return partial(self._stands, self._shown.get(flow))
+
     async def _visit(self, client: connection.Client) -> _Visit:
         mode, host = client.proxy_mode.type_name, client.peername[0]
         visit = _Visit(client, peers.address_of(host).is_loopback)
@@ -175,7 +182,7 @@ class Gate:
         if visit.tunnelled or not self._can_authenticate(client):
             if KEY_HEADER in shown:
                 del request.headers[KEY_HEADER]
-            principal = await self._identify(visit, visit.credential)
+            principal = await self._identify(visit, credential := visit.credential)
         else:
             credential = take_credential(
                 request, shown, isinstance(client.proxy_mode, ReverseMode), bool(self._passwords)
@@ -183,7 +190,7 @@ class Gate:
             self._require_tls(visit, request, credential)
             principal = await self._identify(visit, credential)
             await self._require_outside_target(visit, request)
-        visit.admitted = True
+        visit.admitted, self._shown[flow] = True, credential
         project = ""
         if PROJECT_HEADER in shown:
             project = _project_name(unquote(shown[PROJECT_HEADER]))
@@ -256,15 +263,15 @@ class Gate:
             if self._passwords:
                 self._passwords.refresh()
 
+    def _stands(self, credential: Credential | None) -> bool:
+        if credential and credential.is_key:
+            return self._keys.person(credential.secret) is not None
+        return not (credential and self._passwords) or self._passwords.holds(credential)
+
     def _hang_up_on_revoked(self) -> None:
         for visit in list(self._visits.values()):
-            if credential := visit.credential:
-                if credential.is_key:
-                    stands = self._keys.person(credential.secret) is not None
-                else:
-                    stands = not self._passwords or self._passwords.holds(credential)
-                if not stands:
-                    _hang_up(visit.client)
+            if not self._stands(visit.credential):
+                _hang_up(visit.client)
 
 
 def refuse(flow: http.HTTPFlow, response: http.Response) -> None:

@@ -1,10 +1,11 @@
 """Hands a finished call to the refresher, with the means to send it again."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
-from mitmproxy import http
+from mitmproxy import ctx, http
 
 from tersewire.addon.analytics.prices import tariff_of
 from tersewire.addon.analytics.records import CallRecord
@@ -40,7 +41,15 @@ def keep_warm(calls: Calls, rewrite: Rewrite, flow: http.HTTPFlow, fields: Heade
     tariff = tariff_of(rewrite.settings, call.provider, call.model, call.at)
     dollars = tariff[0][1].input if tariff else _UNKNOWN_DOLLARS
     session = b" ".join(value for name, value in fields if b"session" in name.lower())
-    calls.refresher.watch(Watch(visit.seen, visit.prefix, record, dollars / 1e6, send, len(rewrite.body), session))
+    allowed = partial(_is_allowed, calls, record, ctx.master.addons.get("gate").access_of(flow))
+    calls.refresher.watch(
+        Watch(visit.seen, visit.prefix, record, dollars / 1e6, send, allowed, len(rewrite.body), session)
+    )
+
+
+def _is_allowed(calls: Calls, record: CallRecord, has_access: Callable[[], bool]) -> bool:
+    overrun = calls.accountant.over_budget(record.principal, record.project)
+    return has_access() and not (overrun and overrun.refuse)
 
 
 async def _refresh(

@@ -1,14 +1,19 @@
 """Refreshes, and hosts that refuse our marks, through real proxies."""
 
+import base64
+import hashlib
 import time
+from contextlib import closing
 
 import pytest
 
 from support.caching import MarkedCache, marks
 from support.model import Refuse, Say
 from support.proxy import eventually
+from tersewire.addon.store import open_store
 
 DUE = 287  # seconds after a call began: its refresh has come due, and its cache has not lapsed
+NAMES = "ada", "bob"
 
 
 def refreshes(provider):
@@ -174,3 +179,31 @@ def test_a_host_that_takes_no_mark_gets_our_text_without_one(warming, chat_throu
     for _ in range(4):
         chat.say()
     assert [len(marks(seen.body)) for seen in provider.seen] == [0, 1, 0, 0, 0]
+
+
+@pytest.mark.parametrize("end", ["key", "password", "people", "projects"])
+def test_refreshes_end_with_the_persons_access(serve, chat_through, wait, clock, provider, tmp_path, end):
+    lines = {name: f"{name}:{{SHA}}{base64.b64encode(hashlib.sha1(b'pw').digest()).decode()}\n" for name in NAMES}
+    (users := tmp_path / "users").write_text("".join(lines.values()))
+    provider.cache = MarkedCache(clock)
+    proxy = serve("--keep-warm", f"--set=proxyauth=@{users}", launcher=clock.launcher)
+    with closing(open_store(proxy.data_dir)) as store:
+        keys, chats = {name: store.keys.create(name, principal=name) for name in NAMES}, []
+        for name in NAMES:
+            shown = {"x-tersewire-key": f"{name}:pw" if end == "password" else keys[name][1]}
+            chats.append(
+                chat_through(proxy, shown | {"x-api-key": f"sk-ant-api03-{name}", "x-tersewire-project": name})
+            )
+            chats[-1].say()
+        if end == "key":
+            store.keys.revoke(keys["ada"][0].id)
+        elif end == "password":
+            users.write_text(lines["bob"])
+        else:
+            proxy.api("PUT", "/api/settings/compression", json={"budgets": {end: {"ada": 0}, "refuse": True}})
+    ada = chats[0]
+    shown = {"x-tersewire-key": "ada:pw" if end == "password" else keys["ada"][1], "x-tersewire-project": "ada"}
+    eventually(lambda: proxy.post("/v1/messages", b"{", connection="close", **shown).status_code in (401, 402))
+    provider.seen.clear()
+    wait(ada)
+    assert [each.headers["x-api-key"] for each in eventually(lambda: refreshes(provider))] == ["sk-ant-api03-bob"]
