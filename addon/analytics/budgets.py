@@ -25,6 +25,15 @@ class Overrun:
     refuse: bool
 
 
+def limit_of(name: str, limits: dict[str, float]) -> float | None:
+    folded = _folded(limits)
+    return folded.get(name.casefold(), folded.get("*"))
+
+
+def _folded(limits: dict[str, float]) -> dict[str, float]:
+    return {name.casefold(): limit for name, limit in limits.items()}
+
+
 def standings(figures: FigureStore, budgets: "Budgets", now: float) -> list[Standing]:
     """Of each person and project that has a budget, in this calendar month. Raises StoreError."""
     if not budgets.people and not budgets.projects:
@@ -36,20 +45,22 @@ def standings(figures: FigureStore, budgets: "Budgets", now: float) -> list[Stan
         ("person", by["principal"], budgets.people),
         ("project", by["project"], budgets.projects),
     ):
-        spent: dict[str, float] = dict.fromkeys(map(str.casefold, limits), 0)
+        # Letter case does not tell budgets apart. Each is named as its calls name it, so that it leads to them.
+        names = {name.casefold(): name for name in (*limits, *spenders)}
+        spent = dict.fromkeys(names, 0.0)
         for name, sums in spenders.items():
-            spent[name.casefold()] = spent.get(name.casefold(), 0) + sums.bill_after
-        folded = {name.casefold(): limit for name, limit in limits.items()}
-        for name, amount in spent.items():
-            if name not in ("", "*") and (limit := folded.get(name, folded.get("*"))) is not None:
-                found.append(Standing(kind, name, limit, round(amount, 6)))
+            spent[name.casefold()] += sums.bill_after
+        folded = _folded(limits)
+        for key, name in names.items():
+            if name not in ("", "*") and (limit := folded.get(key, folded.get("*"))) is not None:
+                found.append(Standing(kind, name, limit, round(spent[key], 6)))
     return found
 
 
 def overruns(figures: FigureStore, budgets: "Budgets", now: float) -> dict[tuple[str, str], Overrun]:
     """By kind and name, in lower case. Raises StoreError."""
     return {
-        (each.kind, each.name): Overrun(
+        (each.kind, each.name.casefold()): Overrun(
             f"The {each.kind} {each.name} has spent {dollars(each.spent)} "
             f"of a monthly budget of {dollars(each.limit)}.",
             budgets.refuse,

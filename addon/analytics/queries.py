@@ -104,7 +104,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
         "budgets": [
             asdict(each)
             for each in (standings(store.figures, budgets, time.time()) if budgets else ())
-            if not principal or (each.kind, each.name) == ("person", principal.casefold())
+            if not principal or (each.kind, each.name.casefold()) == ("person", principal.casefold())
         ],
         "byConversation": {stretch.conversation: describe_conversation(stretch) for stretch in latest},
         "series": {"stepSeconds": step, "points": [_point(*each) for each in series.items()]},

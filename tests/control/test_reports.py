@@ -1,4 +1,5 @@
 import re
+from contextlib import closing
 from pathlib import Path
 
 from mitmproxy.contentviews import Metadata
@@ -6,12 +7,13 @@ from mitmproxy.io import read_flows_from_paths
 
 from support.model import Refuse
 from support.proxy import eventually
-from support.talk import Talk, json_output, long_log
+from support.talk import BODY, Talk, json_output, long_log
 from tersewire.addon.control.app import endpoints
 from tersewire.addon.control.mcp_server.server import TOOLS
 from tersewire.addon.proxy.views import Difference
 from tersewire.addon.settings import Settings
-from tersewire.addon.store.keys import READ, WRITE
+from tersewire.addon.store import open_store
+from tersewire.addon.store.keys import MEMBER_SCOPES, READ, WRITE
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -96,3 +98,21 @@ def test_a_calls_view_holds_our_tool_and_the_text_of_a_retry(control, provider):
     assert ("docker logs retried", long_log("retried"), sent) in [
         (b["subject"], b["original"], b["sent"]) for b in retry
     ]
+
+
+def test_no_route_shows_a_member_another_budget(serve, provider):
+    budgets = {"people": {"*": 7777, "ADA": 55, "grace": 7777}, "projects": {"merger": 7777}}
+    proxy = serve(settings={"budgets": budgets})
+    with closing(open_store(proxy.data_dir)) as store:
+        _, key = store.keys.create("Ada", MEMBER_SCOPES, "Ada")
+    proxy.post("/v1/messages", BODY, x_tersewire_key=key).raise_for_status()
+    proxy.config_file.write_text("budgets: {people: {grace: -7777}}")
+    assert "grace" in str(proxy.api("GET", "/api/settings/compression").json()["warnings"])
+    for each in endpoints():
+        if each.method == "GET" and "{" not in each.path and "schema" not in each.path:
+            assert not re.search(r"grace|merger|(?<![\d.])7777\b", proxy.api("GET", each.path, key=key).text), each.path
+    assert proxy.api("GET", "/api/settings/compression", key=key).json()["budgets"]["people"] == {"Ada": 55}
+    [own] = eventually(
+        lambda: [b for b in proxy.api("GET", "/api/context/analytics", key=key).json()["budgets"] if b["spent"]]
+    )
+    assert (own["limit"], proxy.api("GET", f"/api/context/calls?person={own['name']}").json()["total"]) == (55, 1)

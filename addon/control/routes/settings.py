@@ -5,7 +5,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.control.routing import VERSIONED, Json, TheEditor, TheSettings, needs, router
+from tersewire.addon.analytics.budgets import limit_of
+from tersewire.addon.control.routing import VERSIONED, WRITE, Caller, Json, TheEditor, TheSettings, needs, router
 from tersewire.addon.settings import LiveSettings, Settings
 from tersewire.addon.settings.editor import Editor
 from tersewire.addon.settings.errors import schema_of
@@ -22,10 +23,15 @@ class Merging(Config):
 
 @routes.get("/api/context/caveman/config", dependencies=VERSIONED)
 @routes.get("/api/settings/compression", dependencies=VERSIONED)
-def get_settings(settings: TheSettings) -> Json:
-    """Every setting as it is in force."""
+def get_settings(settings: TheSettings, caller: Caller) -> Json:
+    """Every setting as it is in force. Of the budgets, a member gets only their own."""
     state = settings.refresh()
-    return state.planner.settings.whole() | {"warnings": state.warnings}
+    whole, budgets = state.planner.settings.whole(), state.planner.settings.budgets
+    if caller.is_admin or WRITE in caller.scopes:  # one who saved a part of the budgets back would erase the rest
+        return whole | {"warnings": state.warnings}
+    own = limit_of(caller.principal, budgets.people)
+    whole["budgets"] |= {"people": {} if own is None else {caller.principal: own}, "projects": {}}
+    return whole | {"warnings": []}  # they may quote a budget, and are for those who can act on them
 
 
 @routes.put("/api/context/caveman/config")
@@ -52,7 +58,7 @@ def get_schema() -> Json:
 @routes.get("/api/settings/compression/mcp-accessibility")
 def get_accessibility(settings: TheSettings) -> Json:
     """The settings of the accessibility filter."""
-    return dict(get_settings(settings)["mcpAccessibility"])
+    return dict(settings.refresh().planner.settings.whole()["mcpAccessibility"])
 
 
 @routes.put("/api/settings/compression/mcp-accessibility")
@@ -64,7 +70,7 @@ def merge_accessibility(settings: TheSettings, editor: TheEditor, body: Accessib
 @routes.get("/api/context/rtk/config")
 def get_rtk(settings: TheSettings) -> Json:
     """RTK's settings."""
-    return dict(get_settings(settings)["rtkConfig"])
+    return dict(settings.refresh().planner.settings.whole()["rtkConfig"])
 
 
 @routes.put("/api/context/rtk/config")

@@ -1,5 +1,6 @@
 """The route that says what traffic really runs, and which setting makes it so."""
 
+import re
 from collections.abc import Iterator
 
 from tersewire.addon.control.routing import Json, TheSettings, router
@@ -9,6 +10,8 @@ from tersewire.addon.settings.patterns import specificity
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.settings.planner import Planner
 
+_BUDGETS_NAME = re.compile(r"(?<=^budgets\.people)\..*|(?<=^budgets\.projects)\..*")  # members read this route too
+
 routes = router()
 
 
@@ -16,7 +19,11 @@ routes = router()
 def get_traffic(settings: TheSettings) -> Json:
     """The rules that choose what runs, in the order that they are tried, and the settings that a file or flag fixes."""
     state = settings.refresh()
-    fixed = {path: layer.name for layer in state.above_saved for path, _ in layers.leaves(layer.values)}
+    fixed = {
+        _BUDGETS_NAME.sub("", path): layer.name
+        for layer in state.above_saved
+        for path, _ in layers.leaves(layer.values)
+    }
     rules = [
         {
             "when": when,

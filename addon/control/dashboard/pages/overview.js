@@ -177,7 +177,7 @@ function budgets({ budgets: rows = [] }) {
     colour: spent >= limit ? "misses" : "reads",
     href: callsLink({ since: `${new Date().toISOString().slice(0, 7)}-01T00:00Z`, [kind]: whose }),
   });
-  return rows.length > 0 && card(["Budgets this month", link("/dashboard/settings#budgets", "Change")], ranking(rows.map(item), 1));
+  return rows.length > 0 && card(["Budgets this month", me.mayWrite && link("/dashboard/settings#budgets", "Change")], ranking(rows.map(item), 1));
 }
 
 function breakdown(heading, parts, filter, total, to) {

@@ -1,4 +1,4 @@
-import { api } from "../api.js";
+import { api, me } from "../api.js";
 import { card, folded, h, link, pageHead } from "../dom.js";
 import { table } from "../lists.js";
 import { pipelineEditor } from "../pipeline-editor.js";
@@ -8,10 +8,10 @@ import { loadSettings, settingsCard, warningsOf } from "../settings-form.js";
 const ON_OTHER_PAGES = /^(exclu|rtkConfig|caveman|languageConfig|outputStyles|llmlingua|ultra(Engine|Slm)|omniglyph|ccr)/;
 const WHAT_RUNS = ["enabled", "defaultMode", "activeComboId", "autoTriggerTokens", "autoTriggerMode", "comboOverrides"];
 // A setting goes to the first card whose pattern it fits, so a new one always has a place.
-const CARDS = [
+const cards = () => [
   ["The provider's cache", /cache|warm/i],
   ["Tools and the system prompt", /tool|system|mcp/i],
-  ["Budgets", /^budget/, "A budget is for a calendar month. The name * stands for everyone who has no row."],
+  ["Budgets", /^budget/, `A budget is for a calendar month. ${me.admin || me.mayWrite ? "The name * stands for everyone who has no row." : "Only your own is shown."}`],
   ["Prices", /^prices/, "US dollars for a million tokens, for a pattern such as my-model*. Known models need no row."],
   ["What is kept", /^(retention|capture|maxStore)/],
   ["More settings", /./],
@@ -20,6 +20,7 @@ const CARDS = [
 export default async function settingsPage() {
   const [settings, { combos }] = await Promise.all([loadSettings(), api("context/combos")]);
   const { values, schema, modes, engines } = settings;
+  const all = cards();
   const custom = {
     activeComboId: (value) => choice(combos.map((combo) => [combo.id, combo.name]), value, true),
     stackedPipeline: (value) => pipelineEditor(value, engines, values),
@@ -27,7 +28,7 @@ export default async function settingsPage() {
   const others = engines.filter(({ settingsKey }) => settingsKey && !ON_OTHER_PAGES.test(settingsKey));
   const placed = [...WHAT_RUNS, "stackedPipeline", ...others.map(({ settingsKey }) => settingsKey)];
   const left = Object.keys(schema.properties).filter((key) => !placed.includes(key) && !ON_OTHER_PAGES.test(key) && !schema.properties[key].description?.includes("no effect here"));
-  const groups = Map.groupBy(left, (key) => CARDS.find(([, pattern]) => pattern.test(key)));
+  const groups = Map.groupBy(left, (key) => all.find(([, pattern]) => pattern.test(key)));
   const group = (each) => {
     const [[title, , about], keys] = [each, groups.get(each)];
     const isOneSection = keys?.length === 1 && resolved(schema, schema.properties[keys[0]]).properties;
@@ -40,9 +41,9 @@ export default async function settingsPage() {
     warningsOf(values.warnings),
     settings.trafficCard(),
     card("What runs", folded("What each mode does", modeTable), settings.keys(WHAT_RUNS, custom)),
-    CARDS.slice(0, -1).map(group),
+    all.slice(0, -1).map(group),
     card("The mode stacked", settings.keys(["stackedPipeline"], custom)),
     card("Other engines", others.map(engine)),
-    group(CARDS.at(-1)),
+    group(all.at(-1)),
   ];
 }
