@@ -18,7 +18,7 @@ from tersewire.addon.conversation import rows
 from tersewire.addon.conversation.apart import LONGEST_CITABLE
 from tersewire.addon.conversation.chain import HASH_BYTES, Chain, detach, digest, identity
 from tersewire.addon.conversation.ledger import Book
-from tersewire.addon.conversation.rows import Place, Previous, Rebase, Sent, Setup
+from tersewire.addon.conversation.rows import LedgerPlace, Previous, Rebase, Sent, Setup
 from tersewire.addon.retrieval.rounds import Rounds
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire.format import MALFORMED, Format, thought_in
@@ -38,7 +38,7 @@ _UNKNOWN = object()
 class Conversation:
     def __init__(self, principal: str, wire: Format, previous: Previous | None = None) -> None:
         self.principal, self.wire = principal, wire
-        self.place = previous.place if previous else Place()
+        self.place = previous.place if previous else LedgerPlace()
 
         # What the client sent.
         self.messages: list[Raw] = []
@@ -304,7 +304,7 @@ class Conversation:
         self.new_rebase |= rebase
         self.stale = set(range(len(self.messages)))
 
-    def entry(self) -> tuple[Entry, Place]:
+    def entry(self) -> tuple[Entry, LedgerPlace]:
         """The transaction that makes all of this final, and the place that it gives an opening."""
         entry, place = Entry(self.principal), self.place
         if owner := place.conversation:
@@ -315,14 +315,14 @@ class Conversation:
                 entry.rows[owner, prefix + number.to_bytes(4)] = rows.encode(self.new_rebase)
         else:
             decided = {key.hex(): value for key, value in sorted(self._values.items())}
-            place = Place(opening=(owner := digest("decisions", self.chain.tip, canonical(decided))))
+            place = LedgerPlace(opening=(owner := digest("decisions", self.chain.tip, canonical(decided))))
             entry.rows[owner, rows.OPENING] = rows.encode(decided)
             entry.pointers[rows.opening_key(self.chain.tip)] = Pointer(owner, final=False)
         entry.used = {place.conversation, place.opening} - {b""}
         entry.citations = {(owner, cited): text for cited, text in self.cited.items()}
         return entry, place
 
-    def committed(self, place: Place) -> None:
+    def committed(self, place: LedgerPlace) -> None:
         self.place, self.book.was_lost = place, False
         self._values = {key: value for key, value in self._values.items() if not key.startswith(rows.TEXT)}
         self._clear_draft()

@@ -12,7 +12,7 @@ from tersewire.addon.conversation import caching, rows
 from tersewire.addon.conversation.chain import reply_keys
 from tersewire.addon.conversation.request import Deadline, Remedy, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter
-from tersewire.addon.conversation.rows import Place, Previous
+from tersewire.addon.conversation.rows import LedgerPlace, Previous
 from tersewire.addon.retrieval import rounds
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire import encoding, json_text
@@ -178,7 +178,7 @@ class Exchange:
             entry.pointers |= caching.note_usage(rewrite, self._first, replies[0].usage)
         return self._held(entry)
 
-    def _remember_turn(self, entry: Entry, place: Place, replies: Sequence[Reply]) -> None:
+    def _remember_turn(self, entry: Entry, place: LedgerPlace, replies: Sequence[Reply]) -> None:
         self.is_remembered, rewrite, tip = True, self.rewrite, self.rewrite.record.tip
         try:
             parts = rewrite.wire.parts([message for reply in replies for message in reply.messages])
@@ -188,7 +188,7 @@ class Exchange:
         seen = [part for part in parts if not (rewrite.is_retrieving and rounds.is_ours(part))]
         turn = [part for part in seen if part.role == "assistant"]
         if turn and not place.conversation:
-            place = Place.begun(entry, place.opening, reply_keys(tip, turn))
+            place = LedgerPlace.begun(entry, place.opening, reply_keys(tip, turn))
             rewrite.record.conversation = place.conversation.hex()  # so the first call is listed with the rest
         hidden = rounds.describe(self._hidden, *self._beside) if self._hidden or self._beside[1] else None
         for key in reply_keys(tip, turn) if hidden else ():
@@ -225,7 +225,7 @@ class Exchange:
     def unreadable(self, error: Exception) -> None:
         self.rewrite.faults.report("reply_unreadable", f"a reply was passed on unread: {type(error).__name__}")
 
-    def _sign(self, entry: Entry, place: Place, parts: Sequence[Part]) -> list[bytes]:
+    def _sign(self, entry: Entry, place: LedgerPlace, parts: Sequence[Part]) -> list[bytes]:
         """Gives the keys of the signatures that are new."""
         if not (self.rewrite.is_bound or self.rewrite.wire.signs):
             return []

@@ -11,7 +11,7 @@ from tersewire.addon.conversation.request import COMPRESSION_HEADER
 from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.store.ledger import Entry
 from tersewire.addon.wire import json_text
-from tersewire.addon.wire.encoding import Decoder
+from tersewire.addon.wire.encoding import BodyDecoder
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.frames import ServerSentEvents, sse
 from tersewire.addon.wire.json_text import Json
@@ -114,7 +114,7 @@ class HttpReply:
 
     async def _remedy(self, head: Head, content: bytes) -> bytes | None:
         try:
-            error = Decoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
+            error = BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
         except ValueError:
             error = b""
         following: bytes | None = await self._run(partial(self._exchange.remedy, error))
@@ -231,7 +231,7 @@ def _error_in(content: bytes) -> Json:
 async def _decoded(head: Head, chunks: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
     """Ends with empty bytes."""
     try:
-        decoder = Decoder(head.get(b"content-encoding"), MAX_REPLY_BYTES)
+        decoder = BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES)
         async for chunk in chunks:
             if decoded := decoder.feed(chunk):
                 yield decoded

@@ -18,7 +18,7 @@ from tersewire.addon.conversation.rows import REBASE, ROUNDS
 from tersewire.addon.recent import Recent
 from tersewire.addon.store import StaleError, Store, StoreError
 from tersewire.addon.store.folders import BACKLOG_FILES
-from tersewire.addon.store.ledger import Entry, Page, Pointer, Row
+from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 
 _MOST_WAITING = 50_000
 _ITEM_BYTES, _LEAST_BOOK_BYTES = 300, 32_000  # what Python spends besides the values
@@ -31,7 +31,7 @@ class Book:
     """The rows of one conversation and its forks, as far as this process knows them."""
 
     def __init__(self) -> None:
-        self.rows: dict[bytes, Row] = {}
+        self.rows: dict[bytes, LedgerRow] = {}
         self.version = 0  # of the store's copy, when it was last read
         self.used_at = 0.0
         self.rebases: tuple[bytes, ...] = ()
@@ -40,7 +40,7 @@ class Book:
         self.was_lost = False  # by the store, so the cuts that it cites must be stored again
         self.size = _LEAST_BOOK_BYTES
 
-    def add(self, key: bytes, row: Row) -> None:
+    def add(self, key: bytes, row: LedgerRow) -> None:
         if known := self.rows.get(key):
             if row.version >= _UNSAVED:
                 return
@@ -137,7 +137,7 @@ class Ledger:
             self._held[id(entry)] = entry
             for (conversation, key), value in entry.rows.items():
                 self._held_books[conversation] = book = self._book(conversation)
-                book.add(key, Row(value, version))
+                book.add(key, LedgerRow(value, version))
             self._held_pointers |= entry.pointers
 
     def save(self, entry: Entry, is_refused: bool = False) -> None:
@@ -203,7 +203,7 @@ class Ledger:
                 if (book := self._book(conversation)).version == entry.seen.get(conversation):
                     for (each, key), value in entry.rows.items():
                         if each == conversation:
-                            book.add(key, Row(value, version))
+                            book.add(key, LedgerRow(value, version))
                     book.version = version
             for key, pointer in entry.pointers.items():
                 self._remember(key, pointer)

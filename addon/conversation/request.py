@@ -13,7 +13,7 @@ from tersewire.addon.analytics.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.visit import Visit
 from tersewire.addon.conversation.ledger import Recalled
-from tersewire.addon.conversation.rows import Place, Previous, Setup
+from tersewire.addon.conversation.rows import LedgerPlace, Previous, Setup
 from tersewire.addon.faults import Faults
 from tersewire.addon.retrieval.accounts import CutAccounts
 from tersewire.addon.settings import LiveSettings
@@ -129,7 +129,7 @@ class Rewrite:
     accounts: CutAccounts = field(default_factory=CutAccounts)
 
     # Once it is decided.
-    place: Place | None = None  # None if the ledger knows nothing of this request
+    place: LedgerPlace | None = None  # None if the ledger knows nothing of this request
     setup: Setup = field(default_factory=Setup)
     is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
     cache: Visit | None = None  # None for a token count, or a request of the wrong shape

@@ -15,7 +15,7 @@ from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.ledger import Book, Ledger
 from tersewire.addon.conversation.request import Remedy, Request, Rewrite
-from tersewire.addon.conversation.rows import Place, Previous
+from tersewire.addon.conversation.rows import LedgerPlace, Previous
 from tersewire.addon.recent import Recent
 from tersewire.addon.retrieval.accounts import CutAccounts, accounts_key
 from tersewire.addon.retrieval.ccr import Ccr
@@ -96,7 +96,7 @@ class Rewriter:
         """Reads the request, and gives the Conversation that holds its history."""
         request, wire, record = rewrite.request, rewrite.wire, rewrite.record
         try:
-            content = encoding.Decoder(request.encoding, MAX_REQUEST_BYTES).feed(request.content)
+            content = encoding.BodyDecoder(request.encoding, MAX_REQUEST_BYTES).feed(request.content)
             rewrite.document = wire.split(content)
             if len(wire.messages(rewrite.document)) > MAX_PARTS:
                 raise _LeftAloneError("too_large")
@@ -150,7 +150,7 @@ class Rewriter:
         if rewrite.envelope.history_hidden or rewrite.is_bound:  # a resend in full would not find what we changed
             raise _LeftAloneError("history_at_provider")
         unknown = digest("unknown reply", principal, reply_id)
-        return Previous(Place(unknown), unknown)
+        return Previous(LedgerPlace(unknown), unknown)
 
     def _resume(self, rewrite: Rewrite, messages: list[Raw]) -> Conversation:
         """Takes out the Conversation that this request extends, or else begins one."""
@@ -188,10 +188,10 @@ class Rewriter:
         recalled = self.ledger.read(entry.principal, (), [*keys, opening_key])
         for pointer in filter(None, map(recalled.pointers.get, keys)):
             with suppress(*MALFORMED):
-                conversation.place = Place(pointer.conversation, bytes.fromhex(rows.decode(pointer.value)))
+                conversation.place = LedgerPlace(pointer.conversation, bytes.fromhex(rows.decode(pointer.value)))
                 return not recalled.failure
         latest = recalled.pointers.get(opening_key)
-        conversation.place = Place.begun(entry, latest.conversation if latest else b"", keys)
+        conversation.place = LedgerPlace.begun(entry, latest.conversation if latest else b"", keys)
         return not recalled.failure
 
     def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str) -> None:
@@ -238,7 +238,7 @@ class Rewriter:
         conversation.committed(rewrite.place)
 
     def _describe(self, conversation: Conversation, rewrite: Rewrite) -> None:
-        chain, record, place = conversation.chain, rewrite.record, rewrite.place or Place()
+        chain, record, place = conversation.chain, rewrite.record, rewrite.place or LedgerPlace()
         newest = chain.turns[-1].start if chain.turns else 0
         record.conversation = (place.conversation or place.opening).hex()
         record.tip, record.previous_tip, record.chars = chain.tip, chain.hashes[newest], chain.chars

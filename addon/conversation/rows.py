@@ -76,7 +76,7 @@ class Rebase(TypedDict, total=False):
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class LedgerPlace:
     conversation: bytes = b""  # none until there is a first reply
     opening: bytes = b""  # none if the opening went out without us
 
@@ -92,7 +92,7 @@ class Place:
 class Previous:
     """What a delta leaves out."""
 
-    place: Place
+    place: LedgerPlace
     tip: bytes  # of the request that was answered
     reply: Sequence[Part] = ()  # as the client saw it
     setup: Setup = field(default_factory=Setup)
@@ -102,7 +102,7 @@ class Previous:
     @classmethod
     def of(cls, pointer: Pointer, reply_id: str) -> Self:
         value = unseal(decode(pointer.value), reply_id)
-        place = Place(bytes.fromhex(value["conversation"]), bytes.fromhex(value["opening"]))
+        place = LedgerPlace(bytes.fromhex(value["conversation"]), bytes.fromhex(value["opening"]))
         reply = [
             Part(PartKind(kind), role, text, call_id=call_id, arguments=json_text.loads(arguments), by_code=any(more))
             for kind, role, text, call_id, arguments, *more in value["reply"]

@@ -15,7 +15,7 @@ from tersewire.addon.conversation.http_reply import HeaderFields
 from tersewire.addon.conversation.request import Rewrite
 from tersewire.addon.proxy import upstream
 from tersewire.addon.wire.cache_rules import refresh_of
-from tersewire.addon.wire.encoding import Decoder
+from tersewire.addon.wire.encoding import BodyDecoder
 from tersewire.addon.wire.endpoints import ANTHROPIC
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
@@ -57,7 +57,7 @@ async def _refresh(
 ) -> tuple[int, Usage | None]:
     status = 0
     with suppress(ConnectionError, TimeoutError, *MALFORMED):
-        body = await asyncio.to_thread(lambda: refresh_of(Decoder(encoding, MAX_REQUEST_BYTES).feed(sent)))
+        body = await asyncio.to_thread(lambda: refresh_of(BodyDecoder(encoding, MAX_REQUEST_BYTES).feed(sent)))
         async with asyncio.timeout(_REPLY_SECONDS), route.post(body, headers) as (head, chunks):
             if (status := head.status) == 200:
                 reader = ReplyReader(ANTHROPIC, head.get(b"content-type"), head.get(b"content-encoding"))

@@ -30,7 +30,7 @@ _POINT_ANEW = f"{_POINT} UPDATE SET conversation = excluded.conversation, value 
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class LedgerRow:
     value: bytes  # opaque to the store
     version: int
 
@@ -48,7 +48,7 @@ class Pointer:
 class Page:
     version: int = 0  # 0 where the conversation has no rows, or is not there
     used_at: float = 0.0
-    rows: dict[bytes, Row] = field(default_factory=dict)
+    rows: dict[bytes, LedgerRow] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -100,7 +100,7 @@ class SqlLedger:
         results = self._database.query(statements)
         found = Found(pointers={key: Pointer(to, value) for key, to, value in chain(*results[:first_page])})
         for conversation, result in zip(since, results[first_page:], strict=True):
-            rows = {key: Row(value, version) for _, _, key, value, version in result if key is not None}
+            rows = {key: LedgerRow(value, version) for _, _, key, value, version in result if key is not None}
             found.pages[conversation] = Page(result[0][0], result[0][1], rows) if result else Page()
         return found
 

@@ -134,7 +134,7 @@ class Anthropic(ToolFormat):
         body["thread"] = {**kept, "previous_message_id": reply_id}
 
     def assembler(self) -> Assembler:
-        return _Assembler()
+        return _AnthropicAssembler()
 
     def reply(self, body: Json) -> Reply:
         changes = body.get("input_transformations") or ()
@@ -175,7 +175,7 @@ def _result_parts(block: Json, index: int, siblings: list[Json]) -> list[Part]:
     return (parts or [Part(TEXT, "tool", "", index, block, siblings, None, "", call_id)]) + named
 
 
-class _Assembler(Assembler):
+class _AnthropicAssembler(Assembler):
     def __init__(self) -> None:
         self._message: Json = {}
         self._blocks: dict[int, Json] = {}

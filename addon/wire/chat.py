@@ -90,7 +90,7 @@ class Chat(ToolFormat):
         return bool(content or message.get("tool_calls"))
 
     def assembler(self) -> Assembler:
-        return _Assembler()
+        return _ChatAssembler()
 
     def reply(self, body: Json) -> Reply:
         choices = body["choices"][:1]
@@ -148,7 +148,7 @@ class _Indexed(dict[int, Json]):
         self.pieces = PieceKeys()
 
 
-class _Assembler(Assembler):
+class _ChatAssembler(Assembler):
     def __init__(self) -> None:
         self._body: Json = {}
         self._message: Json = {}

@@ -60,7 +60,7 @@ class Converse(Format):
         body["system"] = [*(body.get("system") or ()), {"text": text}]
 
     def assembler(self) -> Assembler:
-        return _Assembler()
+        return _ConverseAssembler()
 
     def reply(self, body: Json) -> Reply:
         return Reply("", [body["output"]["message"]], converse_usage(body))
@@ -74,7 +74,7 @@ def _plain(block: Json, role: Role, index: int) -> list[Part]:
     return [Part(MEDIA, role, canonical(block[name]), index) for name in _MEDIA if name in block]
 
 
-class _Assembler(Assembler):
+class _ConverseAssembler(Assembler):
     """An event's name is in its frame's header, but its fields say as much."""
 
     def __init__(self) -> None:

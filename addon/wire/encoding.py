@@ -25,7 +25,7 @@ class TooLargeError(ValueError):
     pass
 
 
-class Decoder:
+class BodyDecoder:
     """Takes a body piece by piece. Raises ValueError for an unknown encoding, damage, or more than `limit` bytes."""
 
     def __init__(self, encoding: str, limit: int) -> None:

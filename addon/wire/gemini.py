@@ -95,7 +95,7 @@ class Gemini(ToolFormat):
         return [{**message, "parts": [p for p in message["parts"] if p != {"text": ""}]} for message in messages]
 
     def assembler(self) -> Assembler:
-        return _Assembler()
+        return _GeminiAssembler()
 
     def reply(self, body: Json) -> Reply:
         response = response_in(body)
@@ -138,7 +138,7 @@ def _result_parts(function: Json, index: int, piece: Json, pieces: list[Json]) -
     return parts or [Part(TEXT, "tool", "", index, piece, pieces, None, "", call_id)]
 
 
-class _Assembler(Assembler):
+class _GeminiAssembler(Assembler):
     def __init__(self) -> None:
         self._response: Json = {}
         self._pieces: list[Json] = []

@@ -1,7 +1,7 @@
 """Reads a reply from its bytes as they pass."""
 
 from tersewire.addon.wire import json_text
-from tersewire.addon.wire.encoding import Decoder
+from tersewire.addon.wire.encoding import BodyDecoder
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.frames import AwsEvents, ServerSentEvents
 from tersewire.addon.wire.limits import MAX_REPLY_BYTES
@@ -13,7 +13,7 @@ class ReplyReader:
 
     def __init__(self, wire: Format, content_type: str, encoding: str) -> None:
         self._wire = wire
-        self._decoder = Decoder(encoding, MAX_REPLY_BYTES)
+        self._decoder = BodyDecoder(encoding, MAX_REPLY_BYTES)
         self.assembler = wire.assembler()
         self._frames: ServerSentEvents | AwsEvents | None = None
         if "eventstream" in content_type:

@@ -131,7 +131,7 @@ class Responses(ToolFormat):
         body["previous_response_id"] = reply_id
 
     def assembler(self) -> Assembler:
-        return _Assembler()
+        return _ResponsesAssembler()
 
     def reply(self, body: Json) -> Reply:
         usage = openai_usage(body, "input_tokens", "output_tokens")
@@ -187,7 +187,7 @@ def _call(item: Json, index: int, items: list[Json]) -> Part:
     return call
 
 
-class _Assembler(Assembler):
+class _ResponsesAssembler(Assembler):
     def __init__(self) -> None:
         self._response: Json = {}
         self._items: list[Json] = []

@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tersewire.addon.store import StaleError
-from tersewire.addon.store.ledger import Entry, Page, Pointer, Row
+from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 from tersewire.engines.markers import content_hash
 
 DAY = 86400
@@ -49,7 +49,7 @@ def test_it_behaves_as_plain_dictionaries_would(store, steps):
         else:
             versions |= (raised := {talk: versions[talk] + 1 for talk, _ in entry.rows})
             assert store.ledger.write(entry) == raised
-            rows = {place: Row(value, versions[place[0]]) for place, value in entry.rows.items()} | rows
+            rows = {place: LedgerRow(value, versions[place[0]]) for place, value in entry.rows.items()} | rows
             for key, pointer in entry.pointers.items():
                 if not (pointer.final and key in pointers):
                     pointers[key] = Pointer(pointer.conversation, pointer.value)
