@@ -104,7 +104,7 @@ def test_sound_is_priced_as_sound():
 
 
 def test_a_price_that_varies_by_the_hour_is_that_of_the_calls_hour():
-    by_hour = [cost("api.deepseek.com", CHAT, "deepseek-reasoner", {"prompt_tokens": N}, hour) for hour in (12, 20)]
+    by_hour = [cost("api.deepseek.com", CHAT, "deepseek-r1", {"prompt_tokens": N}, hour) for hour in (12, 20)]
     assert by_hour == [0.055, 0.0135]
 
 

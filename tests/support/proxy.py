@@ -105,6 +105,7 @@ class Proxy:
     def api(self, method, path, key=KEY, **options):
         """A request to the control port."""
         headers = {"authorization": f"Bearer {key}"} if key else {}
+        headers["connection"] = "close"  # a jump of the proxy's clock ends its idle connections at any moment
         return self.http.request(
             method, self.control_url + path, headers=headers | options.pop("headers", {}), **options
         )
