@@ -49,7 +49,7 @@ class Estimator:
         call = measure.call
         rounds = [_with_lifetime(call, usage) for usage in call.usages if usage.prompt or usage.besides]
         previous = measure.previous if measure.previous and measure.previous.usage else None
-        if not rounds and (call.own or not 200 <= call.status < 300):
+        if not rounds and (call.own or call.failed):
             return Estimate(_counts(measure, Figures()))  # a failed call is not billed
         measured, rounds = bool(rounds), rounds or [_assumed_usage(measure, previous)]
         tariff, missed = tariff_of(rounds[0]), call.cache.miss.tokens if call.cache.miss else 0
@@ -238,7 +238,10 @@ def _assumed_usage(measure: Measure, previous: Trail | None) -> Usage:
     removed = measure.fresh if call.is_delta else measure.trail.removed
     chars_unmeasured = max(call.chars - measure.new_chars, 0)
     new = measure.new.before if measure.new_chars else 0
-    prompt = max(round(chars_unmeasured / CHARS_PER_TOKEN) + new - sum(removed.values()), 1) + before * call.is_delta
+    prompt = round(chars_unmeasured / CHARS_PER_TOKEN) + new - sum(removed.values())
+    # Dense text loses more tokens than its length suggests that it had.
+    least = measure.new.after if call.is_delta else round(measure.trail.filling.chars / CHARS_PER_TOKEN)
+    prompt = max(prompt, least, 1) + before * call.is_delta
     is_cached = previous and call.at - previous.at < previous.client_cache_seconds and not call.rebased
     read = min(before, prompt) if is_cached else 0
     return Usage(cache_read=read, cache_write=prompt - read)

@@ -98,3 +98,7 @@ class CallRecord:
     status: int = 0  # 0 if no reply came
     usages: list[Usage] = field(default_factory=list)  # one a round; all but the first are due to retrievals
     retrievals: int = 0
+
+    @property
+    def failed(self) -> bool:
+        return not 200 <= self.status < 300

@@ -11,6 +11,7 @@ from mitmproxy.io import FlowReader
 from mitmproxy.io.har import request_to_flow
 from mitmproxy.websocket import WebSocketData
 
+from tersewire.addon.conversation.request import COMPRESSION_HEADER
 from tersewire.addon.replay.recordings import RecordedCall, Recording, UnreadableError
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
@@ -71,7 +72,7 @@ def _calls(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[RecordedCall]:
     if flow.websocket:
         yield from _of_socket(endpoint, flow.websocket)
     elif content := flow.request.get_content(strict=False):
-        if response and "x-omniroute-compression" in response.headers:
+        if response and "tokens=" in response.headers.get(COMPRESSION_HEADER, ""):
             lacks.add(_COMPRESSED_ALREADY)
         reply = _reply(endpoint, response) if response else None
         yield _call(flow.request.timestamp_start, endpoint, content, reply)

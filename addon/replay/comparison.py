@@ -54,12 +54,14 @@ class ModeComparison:
         return None
 
     def report(self) -> Json:
-        modes = {
-            name: describe(self._bills[name].total) | self._bills[name].explanation() | {"cuts": plan.cuts}
-            for name, plan in self._plans.items()
-        }
         recorded = self._bills[_AS_RECORDED]
         first = recorded.total
+        modes = {
+            name: describe(replace(self._bills[name].total, measured=first.measured))
+            | self._bills[name].explanation()
+            | {"cuts": plan.cuts}
+            for name, plan in self._plans.items()
+        }
         notes = list(self._lacks)
         if guessed := first.calls - first.measured:
             notes.append(
@@ -77,17 +79,19 @@ class ModeComparison:
 
     def _add(self, call: RecordedCall) -> None:
         request, clients, reasons = Request(call.endpoint, call.content, at=call.at), None, set()
+        baseline = call.usage
         for name, rehearsal in self._rehearsals.items():
             rewrite, bill = rehearsal.rewrite(request), self._bills[name]
             ours = Lifetimes.of(rewrite)
             if clients is None:  # as recorded comes first, so the other modes know the model's prices
                 clients = ours
                 prices.learn(prices.queries_for(rewrite.record), map)
-            measure = bill.measure(rewrite.record, call.usage, clients, ours)
+            measure = bill.measure(rewrite.record, baseline, clients, ours if call.usage else clients)
             with suppress(*MALFORMED):
                 usage = measure.call.usages[0] if call.usage else None
                 rehearsal.note_reply(rewrite, replace(call.reply or Reply(), usage=usage))
             measure.call.cache = rewrite.record.cache
             bill.add(measure)
+            baseline = baseline or measure.trail.usage  # with none recorded, all modes start from the same guess
             reasons.add(rewrite.record.skip_reason)
         self._skipped.update(reasons - {"", "off"})

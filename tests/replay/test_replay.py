@@ -142,6 +142,26 @@ def test_a_saving_is_priced_once_as_new_and_then_at_the_cache_rate(run, make, tm
     assert not (tmp_path / "data").exists()
 
 
+@pytest.mark.parametrize("has_usage", [True, False])
+def test_all_modes_start_from_one_bill_and_none_saves_more_than_it_removes(run, has_usage):
+    dense = json.dumps([{"a": n % 7, "b": n % 5, "c": n % 3, "d": n % 2} for n in range(200)], indent=1)
+    left = len(run("compress", "--command", "curl api", input=dense).stdout) / len(dense)
+    history, captured = [], []
+    for asked, answer in TURNS:
+        history.append(asked | {"output": dense} if asked is RESULT else asked)
+        request = json.dumps({"model": MODEL, "input": history})
+        usage = {"usage": {"input_tokens": len(request) // 5}} if has_usage else {}  # fewer than o200k counts
+        headers = {"content-type": "application/json", "x-omniroute-compression": "off; source=off"}
+        reply = http.Response.make(200, json.dumps({"status": "completed", "output": [answer], **usage}), headers)
+        captured.append(tflow.tflow(req=http.Request.make("POST", "https://a/", request), resp=reply))
+        history.append(answer)
+    report = json.loads(run("replay", "--json", "--mode", "stacked", a=dumped(captured)).stdout)
+    stacked, total = report["modes"]["stacked"], report["total"]
+    assert (stacked["tokensBefore"], stacked["bill"]["before"]) == (total["tokensBefore"], total["bill"]["before"])
+    assert left / 2 < stacked["tokensAfter"] / stacked["tokensBefore"] < left * 2
+    assert not any("compressing proxy" in note for note in report["notes"])
+
+
 def test_it_shows_every_mode_and_says_what_the_transcript_lacks(run):
     shown = run("replay", a=claude_code(), resumed=claude_code(), other=b"no transcript").stdout
     assert shown.startswith("3 calls in 2 files")
