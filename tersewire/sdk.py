@@ -23,6 +23,7 @@ from tersewire.addon.settings.plan import Target
 from tersewire.addon.store import open_store
 from tersewire.addon.store.folders import default_data_dir
 from tersewire.addon.wire import endpoints
+from tersewire.addon.wire.transcript import parsed_arguments
 from tersewire.engines import pipeline
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context
@@ -58,14 +59,20 @@ class Tersewire:
         return _AsyncTransport(self, client or httpx2.AsyncClient())
 
     def compress(
-        self, text: str, *, command: str = "", tool: str = "tool", arguments: Mapping[str, Any] | None = None
+        self, text: str, *, command: str = "", tool: str = "tool", arguments: Mapping[str, Any] | str | None = None
     ) -> str:
-        """One tool result, shortened. Name the shell `command` that printed it, or the `tool` and its `arguments`."""
+        """One tool result, shortened. Name the shell `command` that printed it, or the `tool` and its `arguments`.
+
+        The arguments may be JSON text, as OpenAI's SDK gives them.
+        """
+        if not isinstance(text, str):
+            raise TypeError(f"compress takes the result as a str, not as {type(text).__name__}")
         settings = self._background.calls.settings
-        plan, call = settings.plan(Target()), Call("Bash", {"command": command}) if command else None
+        plan, given = settings.plan(Target()), arguments if isinstance(arguments, str) else dict(arguments or {})
+        call = Call("Bash", {"command": command}) if command else Call(tool, parsed_arguments(given))
         context = Context(data_dir=settings.store.data_dir, project_dir=Path.cwd())
         context = replace(context, excluded=plan.excluded, tool_kinds=plan.tool_kinds)
-        return pipeline.compress(Block("tool", text, call or Call(tool, arguments or {})), plan.steps, context).text
+        return pipeline.compress(Block("tool", text, call), plan.steps, context).text
 
     def summary(self) -> str:
         """The line that `tersewire run` ends with, for this process's calls."""

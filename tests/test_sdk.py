@@ -140,5 +140,8 @@ def test_one_result(cutting, tmp_path):
     cut = cutting.compress(long_log(), command=new_program())
     assert ("omitted" in cut, "CCR" in cut) == (True, False)
     assert cutting.compress(json_output(), tool="read_file", arguments={"path": "orders.json"}) == json_output()
+    assert cutting.compress(json_output(), tool="read_file", arguments='{"path": "orders.json"}') == json_output()
+    with pytest.raises(TypeError, match="as a str, not as list"):
+        cutting.compress([json_output()])
     with pytest.raises(SettingsError, match="rtk"):
         Tersewire("rtkk", data_dir=tmp_path)

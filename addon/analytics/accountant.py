@@ -52,6 +52,7 @@ class Accountant:
         self._overruns: dict[tuple[str, str], Overrun] = {}
         self._levers: dict[str, tuple[float, float]] = {}  # tokens and dollars
         self._failed_steps = 0
+        self._failed_calls: Counter[str] = Counter()  # by status
         self._outgrown = Outgrown()
 
         # The vocabulary and the price table take 90 MB, so neither is loaded here, nor stays loaded there.
@@ -112,7 +113,7 @@ class Accountant:
         faults = {kind: count for kind, (count, _) in self._store.faults.snapshot().items()}
         if self._failed_steps:
             faults["engine_failed"] = self._failed_steps
-        return wording.exit_line(self._totals, self._levers, faults) + self._outgrown.warning()
+        return wording.exit_line(self._totals, self._levers, self._failed_calls, faults) + self._outgrown.warning()
 
     def close(self) -> None:
         self._flush_for_exit()
@@ -157,6 +158,8 @@ class Accountant:
             self._totals += estimate.figures
             self._outgrown.note(measure.call, measure.trail.prompt_before)
             self._failed_steps += sum(kind == "step_failed" for kind, _ in measure.steps)
+            if measure.call.failed and not measure.call.own:
+                self._failed_calls = self._failed_calls + Counter([str(measure.call.status)])
             for lever, gain in measure.call.cache.gains.items():
                 count, saved = self._levers.get(lever, (0, 0))
                 self._levers = self._levers | {lever: (count + gain, saved + gain * estimate.price.input / 1e6)}

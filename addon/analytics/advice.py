@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.analytics.figures import Note, Tallies, Tally
@@ -64,6 +64,11 @@ def notes(measure: "Measure", estimate: "Estimate") -> Iterator[Note]:
                 yield "avoidable", "expired", miss.tokens, extra - refreshes * reading
 
 
+def subjects_of(call_notes: Iterable[Note]) -> dict[str, int]:
+    """Kept with a call, with their tokens, so that an item leads to just the calls that it counts."""
+    return {f"{kind}:{name}": tokens for kind, name, tokens, _ in call_notes if kind in ("flood", "avoidable")}
+
+
 def advise(tallies: Tallies, bill: float, tokens: int) -> list[dict[str, Any]]:
     """Dearest first. `bill` and `tokens` are the period's."""
     worthwhile = [
@@ -90,10 +95,10 @@ def _items(tallies: Tallies) -> Iterator[dict[str, Any]]:
     for command, tally in tallies["flood"].items():
         title = f"Long outputs of `{command}` filled the context of {counted(tally.count, 'call')}"
         step = f"Tell your agent, in AGENTS.md or CLAUDE.md, to narrow what `{command}` prints or to pipe it to `tail`."
-        yield item("flooding_command", tally, title, step, {"sort": "tokens"})
+        yield item("flooding_command", tally, title, step, {"advice": f"flood:{command}"})
     for cause, tally in tallies["avoidable"].items():
         if cause != "expired" or "refreshes" not in tallies["lever"]:
             title, step = _MISSES[cause]
             kind = {"expired": "keep_warm", "clock": "time_in_system_prompt"}.get(cause, cause)
-            calls = {"miss": "system_changed" if cause == "clock" else cause}
+            calls = {"advice": f"avoidable:{cause}"}
             yield item(kind, tally, title.format(times=counted(tally.count, "time")), step, calls)

@@ -53,7 +53,9 @@ class Batch:
         call, figures, hour = measure.call, estimate.figures, int(measure.call.at // HOUR * HOUR)
         labels = tuple(getattr(call, name)[:_MAX_LABEL_CHARS] for name in LABELS)
         principal = call.principal[:_MAX_LABEL_CHARS]
-        self._calls.append((dict(zip(LABELS, labels, strict=True)) | _columns(measure, estimate), figures, texts))
+        notes = list(_notes(measure, estimate))
+        columns = dict(zip(LABELS, labels, strict=True)) | _columns(measure, estimate, notes)
+        self._calls.append((columns, figures, texts))
         group = self._groups.get((hour, labels))
         self._groups[hour, labels] = (group[0], call.at, group[2] + figures) if group else (call.at, call.at, figures)
         for engine, (tokens, saved) in estimate.engines.items():
@@ -66,7 +68,7 @@ class Batch:
             part.input_bill_before += figures.input_bill_before
             part.bill_before += figures.bill_before
             part.saved += saved
-        for kind, name, tokens, cost in _notes(measure, estimate):
+        for kind, name, tokens, cost in notes:
             if (tally := self._tallies.get(key := (hour, principal, kind, name))) is None:
                 tally = self._tallies[key] = Tally()
             tally.count += 1
@@ -124,6 +126,8 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
         return
     bound = bisect_left(LATENCY_BOUNDS_MS, call.added_ms)
     yield "latency", str(LATENCY_BOUNDS_MS[bound]) if bound < len(LATENCY_BOUNDS_MS) else "inf", 0, 0
+    if call.failed:
+        yield "call_failed", str(call.status), 0, 0
     if call.skip_reason:
         yield "call_skipped", call.skip_reason, 0, 0
     if call.aging_skip_reason:
@@ -138,13 +142,15 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
     yield from advice.notes(measure, estimate)
 
 
-def _columns(measure: Measure, estimate: Estimate) -> dict[str, Any]:
+def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[str, Any]:
     call, shares = measure.call, estimate.shares
     details: dict[str, Any] = {
         "pauseSeconds": round(call.cache.pause_seconds, 1),
         "lifetimeSeconds": call.cache.lifetime_seconds,
         "cacheActions": list(call.cache.actions),
     }
+    if subjects := advice.subjects_of(notes):
+        details["advice"] = subjects
     if shares:
         details["rates"] = shares.old_rate, shares.fresh_rate
         details["holdsOnly" if measure.notable.is_all else "brings"] = [

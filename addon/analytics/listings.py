@@ -45,6 +45,7 @@ class Listing(Config):
     miss: _Label = Field(default="", description="The cause of a cache miss, or any.")
     spend: Literal["", "reads", "writes", "misses", "uncached", "output", "own"] = ""
     context: _Label = Field(default="", description="A part of the prompt, such as tools:github or results:Bash.")
+    advice: _Label = Field(default="", description="The calls behind an item of advice, as its `filter` names them.")
 
     def criteria(self, principal: str) -> Criteria:
         same = ("conversation", "model", "provider", "mode", "skip_reason")
@@ -62,6 +63,7 @@ class Listing(Config):
             self.spend,
             self.engine,
             self.context,
+            self.advice,
             self.sort,
             self.order == "desc",
             self.limit,

@@ -108,7 +108,7 @@ class Measurer:
         removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
         carried = sum(retrieved) + (previous.retrieved if previous else 0)
         trail = Trail(call.at, call.previous_tip, call.chars, old_count + len(fresh_sizes), removed, carried, filling)
-        if call.rebased and not 200 <= call.status < 300:
+        if call.rebased and call.failed:
             trail.unsent = frozenset(change.key for change, _ in shown)
         if call.tip and not call.own:
             self._trails.put(call.tip, trail, 1)

@@ -81,6 +81,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
         "last24h": _last_24_hours(store, principal),
         "totalSkipped": sum(skips.values()),
         "bySkipReason": skips,
+        "failedCalls": failed_calls(seen),
         "validationFallbacks": sum(tally.count for tally in seen["step_failed"].values()),
         "realUsage": {
             "requestsWithReceipts": whole.measured,
@@ -234,6 +235,11 @@ def describe_conversation(stretch: HourOfCalls) -> Json:
         "lastAt": stretch.last_at,
         **describe(stretch.figures),
     }
+
+
+def failed_calls(seen: Tallies) -> dict[str, int]:
+    """By HTTP status, which is 0 for those that got no reply."""
+    return {status: tally.count for status, tally in seen["call_failed"].items()}
 
 
 def steps(seen: Tallies) -> list[Json]:

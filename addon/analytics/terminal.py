@@ -8,7 +8,7 @@ from tabulate import tabulate
 
 from tersewire.addon.analytics.figures import percent
 from tersewire.addon.analytics.queries import Json
-from tersewire.addon.analytics.wording import CAUSES, SPEND, counted, dollars, lever, printable
+from tersewire.addon.analytics.wording import CAUSES, SPEND, counted, dollars, failures, lever, printable
 
 _ROWS, _MOST_SPENDERS = 12, 50
 
@@ -22,15 +22,18 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def print_report(report: Json) -> None:
     period = f" since {_local(datetime.fromisoformat(report['from']).timestamp())}" if report["from"] else ""
-    if report["totalRequests"]:
+    if report["totalRequests"] > sum(report["failedCalls"].values()):
         click.secho(_headline(report["total"], period), bold=True)
         click.echo("\n".join(_details(report)))
-    else:
+    elif not report["totalRequests"]:
         click.echo(f"No calls recorded{period}. Start an agent with: tersewire run -- claude")
+    if report["failedCalls"]:
+        click.echo(f"{failures(report['failedCalls'])}, which a provider does not bill.")
     print_explanation(report)
     for title, key in ("Person", "byPerson"), ("Project", "byProject"):
         if report[key].keys() - {"", "local"}:
-            rows = (_spender(name or "(none)", part) for name, part in list(report[key].items())[:_MOST_SPENDERS])
+            spenders, whole = list(report[key].items())[:_MOST_SPENDERS], report["total"]["cost"] or 0
+            rows = (_spender(name or "(none)", part, whole) for name, part in spenders)
             click.echo(table((title, "Calls", "Input tokens", "Cost", "Saved"), rows))
     if report["budgets"]:
         rows = ((f"{b['kind']} {b['name']}", dollars(b["spent"]), dollars(b["limit"])) for b in report["budgets"])
@@ -43,7 +46,7 @@ def print_report(report: Json) -> None:
     ):
         if report[key]:
             parts = list(report[key].items())[:_ROWS]
-            sums = (_row(name, part, report["total"] if key == "byEngine" else part) for name, part in parts)
+            sums = (_row(name, part, report["total"], key == "byEngine") for name, part in parts)
             click.echo(table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
     if report["bySkipReason"]:
         skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
@@ -112,18 +115,16 @@ def _details(report: Json) -> Iterable[str]:
     yield f"Time added    {', '.join([f'mean {total["avgDurationMs"]} ms', *bounds])}"
 
 
-def _row(name: str, part: Json, whole: Json) -> tuple[str, ...]:
+def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[str, ...]:
     money = "-", "-"
     if bill := part["bill"]:
-        money = (
-            dollars(bill["saved"], whole["bill"]["before"]),
-            f"{percent(bill['saved'], whole['bill']['inputBefore'])}%",
-        )
+        share = percent(bill["saved"], (total["bill"] if is_share_of_total else bill)["inputBefore"])
+        money = dollars(bill["saved"], total["bill"]["before"]), f"{share}%"
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
 
 
-def _spender(name: str, part: Json) -> tuple[str, ...]:
-    money = (dollars(part["cost"]), dollars(part["bill"]["saved"])) if part["bill"] else ("-", "-")
+def _spender(name: str, part: Json, whole: float) -> tuple[str, ...]:
+    money = (dollars(part["cost"], whole), dollars(part["bill"]["saved"], whole)) if part["bill"] else ("-", "-")
     return name, f"{part['count']:,}", f"{part['tokensAfter']:,}", *money
 
 

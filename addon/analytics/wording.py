@@ -77,16 +77,27 @@ def fault(kind: str, count: int) -> str:
     return "a monthly budget is spent" if kind == "over_budget" else f"{kind.replace('_', ' ')} ({count:,})"
 
 
+def failures(by_status: Mapping[str, int]) -> str:
+    named = {"no reply" if status == "0" else f"HTTP {status}": count for status, count in by_status.items()}
+    kinds = (name if len(named) == 1 else f"{count:,} with {name}" for name, count in named.items())
+    return f"{counted(sum(named.values()), 'call')} failed ({', '.join(kinds)})"
+
+
 def lever(name: str, tokens: float, saved: float) -> str:
     """`tokens` is what it gained, in uncached input tokens; it stands in where there is no price."""
     amount = dollars(abs(saved)) if saved else f"the price of {abs(round(tokens)):,} input tokens"
     return f"{LEVERS.get(name, name)} {'saved' if (saved or tokens) >= 0 else 'cost'} {amount}"
 
 
-def exit_line(figures: Figures, levers: Mapping[str, tuple[float, float]], faults: Mapping[str, int]) -> str:
+def exit_line(
+    figures: Figures, levers: Mapping[str, tuple[float, float]], failed: Mapping[str, int], faults: Mapping[str, int]
+) -> str:
     line = f"Tersewire: {saving(figures) if figures.calls else 'no calls to a provider were seen'}."
     if accounts := [lever(name, *account) for name, account in levers.items() if any(account)]:
         line += f" In that, {', '.join(accounts)}."
+    if failed:
+        some_passed = figures.calls > sum(failed.values())
+        line = f"{line if some_passed else 'Tersewire:'} {failures(failed)}."
     if faults:
         line += f" Faults: {', '.join(fault(*item) for item in faults.items())}; see `tersewire doctor`."
     return line

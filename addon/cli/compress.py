@@ -76,7 +76,7 @@ def _summary(pair: "Pair", choice: str, explain: bool) -> str:
     before, after = tokens.count(pair.original), tokens.count(sent.text) + sent.image_tokens
     engines = ", ".join(step.engine for step in sent.steps if step.chars_saved)
     saving = f"{before:,} -> {after:,} tokens, {percent(before - after, before)}% fewer, by {engines}"
-    lines = [f"{choice}, taken for {sent.kind}: {saving if engines else f'{before:,} tokens, unchanged'}."]
+    lines = [f"{choice}, kind of text {sent.kind}: {saving if engines else f'{before:,} tokens, unchanged'}."]
     if sent.images:
         lines.append(f"Images go beside this text: {len(sent.images)}.")
     for step in sent.steps if explain else ():

@@ -1,3 +1,4 @@
+import os
 import signal
 import threading
 from contextlib import ExitStack, closing, suppress
@@ -6,6 +7,7 @@ from pathlib import Path
 import click
 
 from tersewire.addon.cli.options import config_option, store_options
+from tersewire.addon.launch import team_note
 
 
 @click.command()
@@ -27,8 +29,16 @@ def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Pat
     from tersewire.addon.control.sign_in import sign_in_url
     from tersewire.addon.settings import SettingsError
 
-    if running := running_port(data_dir):
-        _show(sign_in_url(data_dir, f"http://127.0.0.1:{running}"), open_browser)
+    if note := team_note(os.environ):
+        click.echo(note, err=True)
+    running = running_port(data_dir)
+    if running and running.has_tls:  # its certificate is for the server's name, which we don't know
+        click.echo(
+            f"Open https://NAME:{running.number}/dashboard, where NAME is this server's, and sign in with a key."
+        )
+        return
+    if running:
+        _show(sign_in_url(data_dir, f"http://127.0.0.1:{running.number}"), open_browser)
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:

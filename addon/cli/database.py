@@ -32,7 +32,7 @@ def copy(data_dir: Path) -> None:
             raise click.ClickException(f"There is nothing to copy: {folder.name} does not exist. Check --data-dir.")
         with folder.read() as source:
             added = copy_into(store.database, source)
-    nouns = {"conversations": "ledger record", "ccr_blocks": "CCR block", "api_keys": "key", "calls": "call"}
+    nouns = {"conversations": "ledger record", "ccr_blocks": "cut", "api_keys": "key", "calls": "call"}
     click.echo(f"Copied {', '.join(counted(added[table], nouns[table]) for table in added)} to {store.database.name}.")
     if "calls" not in added:
         click.echo("The figures were not copied, since the database has some already.")

@@ -11,9 +11,11 @@ from tersewire.addon.store import open_store
 from tersewire.addon.store.keys import CONNECT, MEMBER_SCOPES, OWNER, REVOCATION_SECONDS, SCOPES, make_owner_key
 
 
-def _one_line(_context: click.Context, _parameter: click.Parameter, text: str) -> str:
-    if not text.isprintable() or len(text) > 100:
-        raise click.BadParameter("Give up to 100 printable characters.")
+def _one_line(_context: click.Context, _parameter: click.Parameter, text: str | None) -> str:
+    if text is None:
+        return ""
+    if not (text.strip() and text.isprintable()) or len(text) > 100:
+        raise click.BadParameter("Give 1 to 100 printable characters.")
     return text.strip()
 
 
@@ -23,7 +25,7 @@ def keys() -> None:
 
 
 @keys.command()
-@click.argument("name", default="", callback=_one_line)
+@click.argument("name", required=False, callback=_one_line)
 @click.option("--admin", is_flag=True, help="Also sees everyone's figures, and changes settings.")
 @click.option(
     "--scope",
@@ -34,7 +36,6 @@ def keys() -> None:
 )
 @click.option(
     "--principal",
-    default="",
     callback=_one_line,
     help="The person that it acts as. `local` is this machine's owner.  [default: NAME]",
 )
@@ -46,6 +47,12 @@ def create(name: str, admin: bool, scopes: tuple[str, ...], principal: str, data
     usual = SCOPES if admin or principal == OWNER.principal else MEMBER_SCOPES
     principal = principal or ("" if name == OWNER.principal else name)  # only on purpose is a key the owner's
     with closing(open_store(data_dir)) as store:
+        taken = {key.principal for key in store.keys.all()}
+        alike = [other for other in taken if other.casefold() == principal.casefold()]
+        if alike and principal not in taken:  # they would share a budget, but not their conversations
+            raise click.ClickException(
+                f"There is already a principal {alike[0]}. Spell it so for the same person, or choose another name."
+            )
         key, secret = store.keys.create(name, scopes or usual, principal)
     click.echo(secret)
     click.echo(f"Key {key.id}, principal {key.principal}, scopes {' '.join(key.scopes)}. It is shown once.", err=True)

@@ -15,7 +15,7 @@ VERBS = {
     "stats": "Show the saving so far.",
     "dashboard": "Open the dashboard.",
     "doctor": "Check the set-up and name the fix for each fault.",
-    "retrieve": "Print the text behind a CCR marker.",
+    "retrieve": "Print the text that a mode cut, given its marker.",
     "mcp": "Serve the MCP tools on standard input and output.",
     "filters": "List, test, verify and trust output filters.",
     "models": "Download and list LLMLingua-2 models.",

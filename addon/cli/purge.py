@@ -12,14 +12,14 @@ from tersewire.addon.store import Store, open_store
 from tersewire.addon.store.folders import BACKLOG_FILES
 
 _PARTS = {
-    "ledger": "every conversation, with the CCR blocks that it cites",
-    "ccr": "the CCR blocks that no conversation cites",
+    "ledger": "every conversation, with the text that was cut from it",
+    "ccr": "the stored cuts that no conversation refers to",
     "captures": "the text kept for the dashboard",
     "analytics": "the calls and their totals, with that text",
     "raw-output": "the outputs that RTK saved",
 }
 _LEDGER_WARNING = (
-    "A conversation that you resume afterwards loses the provider's cache once, and its CCR markers no longer resolve. "
+    "A conversation that you resume afterwards loses the provider's cache once, and its cuts can't be fetched back. "
     "Recent Claude models may refuse or drop its earlier thinking."
 )
 
@@ -67,9 +67,9 @@ def _purge(part: str, store: Store) -> str:
     match part:
         case "ledger":
             conversations, cuts = store.upkeep.forget_all()
-            return f"{counted(conversations, 'ledger record')} with {counted(cuts, 'CCR block')}"
+            return f"{counted(conversations, 'ledger record')} with {counted(cuts, 'cut')}"
         case "ccr":
-            return counted(store.cuts.sweep(unexpired_too=True), "stored block")
+            return counted(store.cuts.sweep(unexpired_too=True), "other stored text")
         case "captures":
             return f"the text of {counted(store.figures.purge_texts(), 'call')}"
         case _:

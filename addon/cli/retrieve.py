@@ -24,7 +24,7 @@ from tersewire.addon.cli.options import store_options
 @click.option("--principal", default="local", show_default=True, help="Whose block it is.")
 @store_options
 def retrieve(principal: str, data_dir: Path, **arguments: Any) -> None:
-    """Print the text behind a CCR marker. HASH is its 24 hex digits, or the whole marker."""
+    """Print the text that a mode cut. HASH is its `[CCR retrieve …]` marker, or the 24 hex digits in that."""
     from tersewire.addon.retrieval.ccr import Ccr
     from tersewire.addon.retrieval.selection import Retrieval, select
     from tersewire.addon.settings import LiveSettings, SettingsError

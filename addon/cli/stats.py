@@ -1,11 +1,14 @@
 import json
+import os
 from pathlib import Path
 
 import click
 
 from tersewire.addon.analytics import export, queries
 from tersewire.addon.cli.options import config_option, store_options
-from tersewire.addon.store import open_store
+from tersewire.addon.launch import team_note
+from tersewire.addon.store import Store, open_store
+from tersewire.addon.store.figures import EVERYONE
 
 
 @click.command()
@@ -23,9 +26,12 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
         queries.start_of(since)
     except ValueError as error:
         raise click.BadParameter(str(error), param_hint="--since") from error
+    if note := team_note(os.environ):
+        click.echo(note, err=True)
     store = open_store(data_dir)
+    person = _as_recorded(person.strip(), store) if person.strip() else EVERYONE
     if as_csv:
-        click.echo(export.spend_csv(store, since, person.strip()).encode(), nl=False)
+        click.echo(export.spend_csv(store, since, person).encode(), nl=False)
         return
     from tersewire.addon.settings import LiveSettings, SettingsError
 
@@ -33,10 +39,18 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
         budgets = LiveSettings(store, config).current().budgets
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
-    report = queries.analytics(store, since, person.strip(), budgets)
+    report = queries.analytics(store, since, person, budgets)
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return
     from tersewire.addon.analytics import terminal
 
     terminal.print_report(report)
+
+
+def _as_recorded(person: str, store: Store) -> str:
+    known = store.figures.totals(EVERYONE, 0, ("principal",))["principal"]
+    alike = [name for name in known if name.casefold() == person.casefold()]
+    if not alike:
+        click.echo(f"No call was made as {person!r}. Without --person, the people are listed.", err=True)
+    return person if person in known or not alike else alike[0]

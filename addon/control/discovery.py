@@ -3,7 +3,9 @@
 import json
 import secrets
 from contextlib import closing, suppress
+from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 _FOLDER = "control-ports"
 _ANSWER_SECONDS = 10  # its first answer waits for the web server's import
@@ -22,7 +24,12 @@ class ListedProxy:
             self._path.unlink()
 
 
-def running_port(data_dir: Path, over_tls: bool = False) -> int | None:
+class RunningPort(NamedTuple):
+    number: int
+    has_tls: bool
+
+
+def running_port(data_dir: Path) -> RunningPort | None:
     """A control port that is open on this data folder. The lowest comes first, as a fixed one is likely to be."""
     import ssl
     from http.client import HTTPConnection, HTTPException, HTTPSConnection
@@ -30,12 +37,12 @@ def running_port(data_dir: Path, over_tls: bool = False) -> int | None:
     unverified = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)  # we send nothing, and know the answer that we want
     unverified.check_hostname, unverified.verify_mode = False, ssl.CERT_NONE
     listed = {int(path.name): path for path in data_dir.glob(f"{_FOLDER}/*") if path.name.isdecimal()}
-    for port, path in sorted(listed.items()):
+    for has_tls, (port, path) in product((False, True), sorted(listed.items())):
         connection = HTTPConnection("127.0.0.1", port, timeout=_ANSWER_SECONDS)
-        if over_tls:
+        if has_tls:
             connection = HTTPSConnection("127.0.0.1", port, timeout=_ANSWER_SECONDS, context=unverified)
         with suppress(OSError, HTTPException, ValueError, LookupError, TypeError), closing(connection):
             connection.request("GET", "/healthz")
             if json.load(connection.getresponse())["instance"] == path.read_text():
-                return port
+                return RunningPort(port, has_tls)
     return None

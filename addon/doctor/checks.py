@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tersewire.addon.control.discovery import running_port
 from tersewire.addon.doctor import Finding
-from tersewire.addon.launch import LaunchError
+from tersewire.addon.launch import LaunchError, team_note
 from tersewire.addon.launch.environment import unlisted_base_urls
 from tersewire.addon.launch.outer_proxy import OuterProxy
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
@@ -30,6 +30,8 @@ _SIGNED = (
 
 def connection(data_dir: Path) -> Iterator[Finding]:
     yield _authority(data_dir)
+    if note := team_note(os.environ):
+        yield Finding("note", note)
     try:
         if outer := OuterProxy.from_environment(os.environ):
             yield Finding("ok", "Connections go on through your proxy at {}:{}.".format(*outer.address))
@@ -52,8 +54,8 @@ def _authority(data_dir: Path) -> Finding:
 
 
 def ports(data_dir: Path, port: int, control_port: int) -> Iterator[Finding]:
-    if running := running_port(data_dir) or running_port(data_dir, over_tls=True):
-        yield Finding("ok", f"Tersewire is running on this data folder, with control port {running}.")
+    if running := running_port(data_dir):
+        yield Finding("ok", f"Tersewire is running on this data folder, with control port {running.number}.")
         return
     for number, option in ((port, "--port"), (control_port, "--control-port")):
         try:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from tersewire.addon.analytics import queries
-from tersewire.addon.analytics.wording import counted
+from tersewire.addon.analytics.wording import counted, failures
 from tersewire.addon.doctor import Finding
 from tersewire.addon.doctor.checks import STORE_FIXES
 from tersewire.addon.store import Store
@@ -58,13 +58,19 @@ _SKIPS = {
     "overloaded": ("waited too long behind others", "Add a replica, or raise engineTimeoutSeconds."),
 }
 _MOST_NAMED = 10
+_USUAL_FAILURES = 0.25  # of all calls
+_FAILURES = "With no reply, check the network and --upstream. For a status, the client showed the provider's reason."
 
 
 def findings(store: Store) -> Iterator[Finding]:
     """Raises StoreError."""
     start = queries.start_of(PERIOD)
     calls = store.figures.totals(EVERYONE, start)["all"][""].calls
+    seen = store.figures.tallies(EVERYONE, start)
     yield Finding("ok", f"{counted(calls, 'call')} went through Tersewire.")
+    if failed := queries.failed_calls(seen):  # a few are usual: a rate limit, or a press of Esc
+        is_usual = sum(failed.values()) < calls * _USUAL_FAILURES
+        yield Finding("note" if is_usual else "warning", f"{failures(failed)}.", "" if is_usual else _FAILURES)
     for fault in queries.faults(store, PERIOD):
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
         yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
@@ -75,7 +81,7 @@ def findings(store: Store) -> Iterator[Finding]:
     for each in store.figures.conversations(Criteria(start=start, equal={"status": 400}, limit=_MOST_NAMED))[0]:
         fix = "The client showed the provider's reason. If it names thinking or a signature, start a new conversation."
         yield Finding("warning", f"{_named(each)} had a call that the provider refused with a 400.", fix)
-    for reason, event in store.figures.tallies(EVERYONE, start)["call_skipped"].items():
+    for reason, event in seen["call_skipped"].items():
         if reason in _SKIPS:
             yield Finding(
                 "warning", f"Calls that {_SKIPS[reason][0]} went untouched: {event.count:,}.", _SKIPS[reason][1]

@@ -1,5 +1,7 @@
 """Starting the proxy, and pointing programs at it."""
 
+from collections.abc import Mapping
+
 CONTROL_URL_VARIABLES = ("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL")
 SERVER_VARIABLE, KEY_VARIABLE = "TERSEWIRE_SERVER", "TERSEWIRE_KEY"  # a team's proxy, and a person's key to it
 DRAIN_SECONDS = 600  # how long SIGTERM waits for the replies under way
@@ -11,3 +13,13 @@ class LaunchError(Exception):
 
 class NoRoomError(LaunchError):
     """Not even the CA's files can be written."""
+
+
+def team_note(environ: Mapping[str, str]) -> str:
+    """For the commands that show only this machine's figures."""
+    if not environ.get(SERVER_VARIABLE):
+        return ""
+    return (
+        f"{SERVER_VARIABLE} is set, so `run` sends your calls to your team's server. Their figures are not here, but "
+        "on its dashboard: usually at /dashboard on its port 20128, where your key signs in."
+    )

@@ -75,6 +75,10 @@ def _connection(scheme: str, address: tuple[str, int], environ: Mapping[str, str
     return HTTPSConnection(*address, timeout=_PATIENCE_SECONDS, context=trust)
 
 
+def _is_model_call(request: http.Request) -> bool:
+    return request.method == "POST" and endpoints.find(request.pretty_host, request.path) is not None
+
+
 class TeamLink:
     """Only the agent's calls to its provider go to the server. It alone holds the key, so the agent never sees it."""
 
@@ -96,7 +100,7 @@ class TeamLink:
             request.headers[KEY_HEADER] = team.key
         else:  # The flow's present connection object is shared with the client's other streams.
             flow.server_conn = connection.Server(address=(request.host, request.port), via=(team.scheme, team.address))
-        self.calls += request.method == "POST" and endpoints.find(request.pretty_host, request.path) is not None
+        self.calls += _is_model_call(request)
 
     def http_connect_upstream(self, flow: http.HTTPFlow) -> None:
         if flow.server_conn.address == self._team.address:
@@ -110,6 +114,7 @@ class TeamLink:
     def error(self, flow: http.HTTPFlow) -> None:
         if ROUTED in flow.metadata and flow.error and "CONNECT request: 407" in flow.error.msg:
             self.problem = "The server stopped accepting your key."
+            self.calls -= _is_model_call(flow.request)
 
     def websocket_message(self, flow: http.HTTPFlow) -> None:
         assert flow.websocket

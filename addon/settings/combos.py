@@ -19,7 +19,9 @@ class ComboChange(Config):
     id: str = Field(default="", pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$", description="Made for you if left out.")
     name: Name = Field(default="", description="Chooses the combo in --mode and in the request's header.")
     description: str = Field(default="", max_length=1000)
-    mode: Mode = Field(default="stacked", description="stacked runs this combo's steps; any other, its own.")
+    mode: Mode = Field(
+        default="stacked", description="With stacked, the combo's steps run. Any other mode ignores them."
+    )
     pipeline: Pipeline = Field(default=(), description="The steps in order. Empty means those of the mode stacked.")
     rtk_config: Annotated[Json, Section("rtk")] = UNCHANGED
     language_packs: tuple[Annotated[str, Field(max_length=20)], ...] = Field(

@@ -18,6 +18,7 @@ _BOOL = "tag:yaml.org,2002:bool"
 _ADVICE = {
     "alias": "; a pattern that starts with * needs quotes",
     r"'\t'": "; YAML takes spaces, not tabs",
+    "<document start>": "; the first key is indented more than this one",
     "mapping values": "; on this line or the one above, check the indent and the plain space after the colon",
 }
 

@@ -1,5 +1,6 @@
 """Every setting, with its default and its bounds. The keys are OmniRoute's, and ours follow them."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, StringConstraints, model_validator
@@ -24,12 +25,15 @@ FILLED_FROM = {
     "ultra.preservePatterns": "cavemanConfig.preservePatterns",
 }
 
+
+def _distinct(patterns: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, map(str.strip, patterns))))
+
+
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
-Patterns = Annotated[
-    tuple[Pattern, ...],
-    Field(max_length=200),
-    AfterValidator(lambda patterns: tuple(dict.fromkeys(filter(None, patterns)))),
-]
+Patterns = Annotated[tuple[Pattern, ...], Field(max_length=200), AfterValidator(_distinct)]
+# No name of a model or a tool holds a comma, so one that was typed there parts two patterns.
+NamePatterns = Annotated[Patterns, AfterValidator(lambda patterns: _distinct(",".join(patterns).split(",")))]
 Dollars = Annotated[float, Field(ge=0, le=1_000_000)]
 ComboId = Annotated[str, StringConstraints(strip_whitespace=True, max_length=200)]
 
@@ -86,8 +90,12 @@ class CcrLimits(Config):
     max_block_bytes: int = Field(default=2 * _MIB, ge=1, le=16 * _MIB, description="The largest block.")
     max_principal_bytes: int = Field(default=16 * _MIB, ge=1, le=2**40, description="The most for one principal.")
     max_global_bytes: int = Field(default=64 * _MIB, ge=1, le=2**40, description="The most for all of them.")
-    default_ttl_seconds: int = Field(default=_DAY, ge=60, le=7 * _DAY, description="A block's life, if none is asked.")
-    max_ttl_seconds: int = Field(default=7 * _DAY, ge=60, le=7 * _DAY, description="The longest life given.")
+    default_ttl_seconds: int = Field(
+        default=_DAY, ge=60, le=7 * _DAY, description="How long ccr_store keeps a text, unless its caller says."
+    )
+    max_ttl_seconds: int = Field(
+        default=7 * _DAY, ge=60, le=7 * _DAY, description="The longest that a caller may ask for."
+    )
     max_mcp_full_bytes: int = Field(
         default=256 * _KIB, ge=_KIB, le=16 * _MIB, description="The largest answer to one retrieve call."
     )
@@ -109,25 +117,32 @@ class Settings(Config):
     )
     auto_trigger_mode: Mode = Field(default="lite", description="What a conversation runs once it is long.")
     auto_trigger_tokens: int = Field(
-        default=0, ge=0, le=10**9, description="0 means that no conversation counts as long."
+        default=0,
+        ge=0,
+        le=10**9,
+        description="From this size on, a conversation runs the mode for long ones. 0 is never.",
     )
 
-    exclusions: Patterns = Field(default=(), description="Models, or provider/model, whose requests are left alone.")
-    excluded_tools: Patterns = Field(default=(), description="Tools whose results are left alone.")
+    exclusions: NamePatterns = Field(
+        default=(), description="Models, or provider/model, whose requests are left alone."
+    )
+    excluded_tools: NamePatterns = Field(default=(), description="Tools whose results are left alone.")
     excluded_commands: Patterns = Field(default=(), description="Shell commands whose output is left alone.")
     excluded_paths: Patterns = Field(default=(), description="Results of calls that name these files are left alone.")
     tool_kinds: dict[Pattern, Literal["shell", "read"] | FixedCommand] = Field(
         default={}, max_length=200, description="What your own tools are, by name: a shell, a read, or a command."
     )
 
-    hidden_tools: Patterns = Field(default=(), description="Tools that are left out of new conversations.")
+    hidden_tools: NamePatterns = Field(default=(), description="Tools that are left out of new conversations.")
 
     preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")
     preserve_system_prompt_mode: Literal["always", "whenNoCache", "never"] = Field(
-        default="always", description="whenNoCache rewrites it only where the provider does not cache; never, anywhere."
+        default="always", description="Engines that reword prose may shorten it, unless it is left alone."
     )
     mcp_description_compression_enabled: bool = Field(default=False, description="Shorten MCP tools' descriptions.")
-    cache_minutes: float = Field(default=5, ge=0, le=1440, description="The least that aging takes the cache to last.")
+    cache_minutes: float = Field(
+        default=5, ge=0, le=1440, description="Aging treats the cache as warm for at least this long after a call."
+    )
     cache: CacheLevers = Field(default_factory=CacheLevers)
 
     lite: Annotated[Json, Section("lite")] = UNCHANGED
@@ -142,7 +157,10 @@ class Settings(Config):
     language_config: Annotated[Json, LANGUAGE] = UNCHANGED
     caveman_output_mode: Annotated[Json, OUTPUT_MODE] = UNCHANGED
     output_styles: tuple[Annotated[Json, OUTPUT_STYLE], ...] = Field(
-        default=(), max_length=20, description="Styles that the model is asked to answer in."
+        default=(),
+        max_length=20,
+        description="Styles that the model is asked to answer in, as JSON such as "
+        '[{"id": "terse-prose", "level": "lite"}]. The other ids are less-code, ponytail, i-have-adhd and terse-cjk.',
     )
     aggressive: Annotated[Json, Section("aggressive")] = UNCHANGED
     llmlingua: Annotated[Json, Section("llmlingua")] = UNCHANGED

@@ -66,7 +66,7 @@ def open_store(data_dir: Path, faults: Faults | None = None, url: str = "") -> S
     try:
         from tersewire.addon.store.postgres import Postgres
     except ImportError as error:
-        message = "PostgreSQL needs the extra `postgres`: install Tersewire again as tersewire[postgres]"
+        message = "PostgreSQL needs the extra `postgres`. In a clone, run: ./uvw tool install '.[postgres]'"
         raise StoreError("store_error", message) from error
     return Store(Postgres(url, faults), data_dir, faults)
 

@@ -88,6 +88,7 @@ class Criteria:
     spend: str = ""  # one of SPEND
     engine: str = ""
     context: str = ""
+    advice: str = ""
     sort: str = "at"
     descending: bool = True
     limit: int = 50
@@ -300,6 +301,7 @@ def _where(criteria: Criteria, moment: str) -> tuple[str, list[Any]]:
         *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in criteria.search.split()),
         ("engines LIKE ? ESCAPE '!'", holding_key(criteria.engine) if criteria.engine else None),
         ("context LIKE ? ESCAPE '!'", holding_key(criteria.context) if criteria.context else None),
+        ("details LIKE ? ESCAPE '!'", holding_key(criteria.advice) if criteria.advice else None),
         ("misses > ?", 0 if criteria.missed else None),
         *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == criteria.spend),
     ]

@@ -147,7 +147,7 @@ def test_advice_names_each_cause_with_its_money_and_its_step_dearest_first(parts
     ]
     assert "`npm test`" in advice[0]["title"]
     assert advice[1]["setting"] == {"hiddenTools": ["mcp__idle__*"]}
-    assert all(listings.calls(parts.store, Listing(**item["filter"]))["total"] for item in advice)
+    assert [listings.calls(parts.store, Listing(**item["filter"]))["total"] for item in advice] == [5, 5, 1, 1]
     shown = CliRunner().invoke(main, ["stats", "--data-dir", str(tmp_path / "data")]).output
     for words in (
         "Paying again for cached text",

@@ -106,6 +106,7 @@ def test_doctor_names_a_taken_port_and_what_went_wrong_lately(run, tmp_path):
         for reason in ("refused", "signed"):
             labels = "local", "anthropic", "claude-x", "anthropic", "off"
             call = CallRecord(time.time(), *labels, skip_reason=reason, conversation="abcdef1234", subscription=True)
+            call.status = 200
             parts.accountant.record(call)
     with socket.create_server(("127.0.0.1", 0)) as taken:
         shown = run("doctor", "--port", taken.getsockname()[1], "--control-port", 0).stdout
@@ -130,7 +131,7 @@ def test_purge_leaves_no_text_in_any_file_and_keeps_the_settings(run, serve, pro
     assert run("purge", input="n\n").exit_code == 1 and "tersewire.db" in holders()
     assert run("purge", "--only", "captures", "-y").stdout == "Deleted the text of 2 calls.\n"
     assert "2 calls" in run("stats").stdout
-    assert "1 CCR block" in run("purge", input="y\n").stdout
+    assert "1 cut" in run("purge", input="y\n").stdout
     assert holders() == [] and "No calls" in run("stats").stdout and "mine" in run("keys", "list").stdout
 
 

@@ -295,8 +295,27 @@ def test_a_combo_is_saved_whole_and_the_page_says_what_then_runs(page, control):
     expect(card(page, "What traffic runs now").locator("tr", has_text="Every other call")).to_contain_text("ultra")
 
 
+def test_one_control_says_whether_the_system_prompt_is_shortened(page, control):
+    choice, switch = (page.get_by_label(f"{verb} the system prompt") for verb in ("Shorten", "Leave"))
+    page.goto("/dashboard/settings")
+    expect(choice.locator("option:checked")).to_have_text("Never")
+    expect(switch).to_have_count(0)
+    control.api("PUT", SETTINGS, json={"preserveSystemPrompt": False})
+    page.reload()
+    expect(switch).not_to_be_checked()
+    expect(choice).to_have_count(0)
+
+
+def test_a_part_of_the_spend_or_of_the_prompt_leads_to_calls_that_show_it(page, control, provider):
+    conversed(control, provider)
+    page.goto("/dashboard/calls?spend=output&context=results:Bash")
+    expect(page.get_by_role("columnheader", name="Output")).to_be_visible()
+    expect(page.get_by_role("link", name="In the prompt: Results of Bash")).to_be_visible()
+
+
 def test_a_setting_that_traffic_will_not_get_says_so(page):
     page.goto("/dashboard/context/rtk")
+    expect(page.get_by_label("Intensity to test")).to_have_value("lossless")
     settings = card(page, "Settings")
     settings.get_by_label("Intensity").select_option("aggressive")
     click(settings, "Save")

@@ -15,7 +15,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from support.model import Say
+from support.model import Refuse, Say
 from support.provider import Raw
 from support.proxy import TERSEWIRE, environment, tersewire
 from support.talk import BODY, CURL, URL, json_output, long_log
@@ -38,6 +38,14 @@ def test_curl_pays_less_and_one_line_says_so(run, provider, tmp_path):
     (line,) = done.stderr.splitlines()
     assert "$" in line
     assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
+
+
+def test_a_call_that_failed_is_not_reported_as_a_saving(run, provider, tmp_path):
+    provider.otherwise = lambda _seen: Refuse(529, "Overloaded")
+    assert run(*CURL, URL).stderr == "Tersewire: 1 call failed (HTTP 529).\n"
+    shown, checked = (tersewire(command, "--data-dir", tmp_path / "data").stdout for command in ("stats", "doctor"))
+    assert shown.startswith("1 call failed (HTTP 529)") and "no price" not in shown
+    assert "1 call failed (HTTP 529)" in checked and "All is well" not in checked
 
 
 def test_a_subscription_is_shown_tokens_and_no_money(run):

@@ -131,6 +131,27 @@ def test_the_control_port_serves_tls_to_other_machines(office, team):
     assert control(office, team, "/readyz") == {"status": "ready"}
     with office.server.entered():
         assert "Tersewire is running" in next(checks.ports(team.data_dir, REGULAR, 0)).text
+        shown = tersewire("dashboard", "--no-open", "--data-dir", team.data_dir).stdout
+    assert f":{team.control_url.rpartition(':')[2]}/dashboard" in shown and "token=" not in shown
+
+
+def test_a_member_gets_the_teams_ca_with_curl(office, team):
+    command = ["curl", "-s", "--cacert", office.provider.ca_file, "-H", f"x-tersewire-key: {team.key}"]
+    with office.laptop.entered():
+        url = f"https://{SERVER}:{REGULAR}/.well-known/tersewire"
+        done = subprocess.run([*command, url], env=environment(), capture_output=True, check=True)
+    assert "BEGIN CERTIFICATE" in json.loads(done.stdout)["certificates"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [(" Ada ", "already a principal ada"), ("", "1 to 100")])
+def test_no_key_is_made_for_a_name_that_is_likely_a_slip(team, name, cause):
+    done = tersewire("keys", "create", name, "--data-dir", team.data_dir)
+    assert done.returncode and not done.stdout and cause in done.stderr
+
+
+def test_stats_tells_a_member_where_their_figures_are(tmp_path):
+    done = tersewire("stats", "--person", "ada", "--data-dir", tmp_path, env={"TERSEWIRE_SERVER": SERVER})
+    assert "your team's server" in done.stderr and "No call was made as 'ada'" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -86,6 +86,7 @@ def test_a_file_as_people_save_it_gives_the_same_settings(load, content):
         (CLEAN + "defaultMode: lite\n", r"s.yaml:6: 'defaultMode' is given twice"),
         ("exclusions:\n  - *-mini\n", r"s.yaml:2: .*quotes"),
         ("rtkConfig:\n\tintensity: minimal\n", r"s.yaml:2: .*spaces"),
+        (" " + CLEAN, r"s.yaml:2: .*the first key is indented"),
         ("exclusions: gpt-5\n", r"s.yaml:1: exclusions: should be a list"),
         ("stackedPipeline: [{engine: rtk, intensity: full}]", r"s.yaml:1: stackedPipeline\[0\]: .*lossless"),
         ("a: &a [*a]\n", "values at most"),
@@ -94,6 +95,12 @@ def test_a_file_as_people_save_it_gives_the_same_settings(load, content):
 def test_a_wrong_file_is_refused_with_the_place_and_the_cause(load, content, message):
     with pytest.raises(SettingsError, match=message):
         load(content)
+
+
+def test_a_comma_parts_models_and_tools_but_not_commands(load):
+    settings = load("exclusions: ['gpt-5, openai/*,']\nhiddenTools: ['a,b']\nexcludedCommands: ['cut -d,']").current()
+    assert (settings.exclusions, settings.hidden_tools) == (("gpt-5", "openai/*"), ("a", "b"))
+    assert settings.excluded_commands == ("cut -d,",)
 
 
 def test_off_is_a_mode_and_also_a_switch(load):

@@ -69,7 +69,7 @@ def test_purge_leaves_no_text_beside_an_open_store_whatever_the_clock_said(store
         (store.data_dir / name).write_text(SECRET)
     assert len(files_holding(SECRET, store.data_dir)) > 1
     done = tersewire("purge", "--yes", "--data-dir", store.data_dir)
-    assert done.stdout.startswith("Deleted 30 ledger records with 1 CCR block,"), done.stderr
+    assert done.stdout.startswith("Deleted 30 ledger records with 1 cut,"), done.stderr
     assert files_holding(SECRET, store.data_dir) == []
     assert store.keys.find(secret) == key
 

@@ -129,8 +129,8 @@ def test_a_copy_adds_what_is_missing_and_changes_nothing_that_is_there(store, tm
     store.ledger.write(Entry("ann", ENTRY.rows, citations={(b"talk", content_hash("first")): "first"}))
     command = "database", "copy", "--data-dir", tmp_path / "folder"
     variables = {"TERSEWIRE_DATABASE_URL": f" {store.database.name.replace('://', f'://tester:{PASSWORD}@')}\r\n"}
-    assert tersewire(*command, env=variables).stdout.startswith("Copied 1 ledger record, 1 CCR block, 1 key,")
-    assert tersewire(*command, env=variables).stdout.startswith("Copied 0 ledger records, 0 CCR blocks, 0 keys,")
+    assert tersewire(*command, env=variables).stdout.startswith("Copied 1 ledger record, 1 cut, 1 key,")
+    assert tersewire(*command, env=variables).stdout.startswith("Copied 0 ledger records, 0 cuts, 0 keys,")
     assert store.ledger.read({b"own": 0}) == own
     assert store.ledger.read({b"talk": 0}).pages[b"talk"].rows[b"k"].value == b"v"
     assert store.cuts.content("ann", content_hash(text)).decode("utf-8", "surrogatepass") == text

@@ -1,7 +1,7 @@
 // The columns of the lists of calls and of conversations, which several pages share.
 
 import { h, link, name, tag } from "./dom.js";
-import { causeName, compact, digitsFor, dollars, duration, engineName, moment, share, whole, words } from "./format.js";
+import { SPEND, causeName, compact, digitsFor, dollars, duration, engineName, moment, share, whole, words } from "./format.js";
 import { conversationLink } from "./period.js";
 
 const MAX_TAGS = 2;
@@ -20,11 +20,13 @@ export function saved({ bill, tokensSaved }, digits) {
   return h(amount < 0 ? "span.bad" : amount > 0 ? "span.good" : "span.soft", dollars(amount, digits));
 }
 
-export function callColumns(calls) {
+/** `part` is a part of the spend that gets a column of its own. */
+export function callColumns(calls, part) {
   const digits = digitsOf(calls);
   return [
     ["Time", (call) => link(`/dashboard/calls/${call.id}`, moment(call.at)), "", "at"],
     ["Cost", (call) => cost(call, digits), "number", "cost"],
+    Object.hasOwn(SPEND, part) && [SPEND[part], (call) => dollars(call.spend[part], digitsFor(Math.max(...calls.map((each) => each.spend[part])))), "number"],
     ["Saved", (call) => saved(call, digits), "number", "saved"],
     ["Prompt", (call) => compact(call.tokensAfter), "number", "tokens"],
     ["Cached", (call) => (call.measured ? share(call.cacheReadTokens, call.tokensAfter) : ""), "number"],

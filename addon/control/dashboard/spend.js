@@ -40,13 +40,19 @@ export function spendCard(sums, to = () => undefined) {
   return card("Where the money went", bar, h("div.ranks", parts.map((part) => row(part))));
 }
 
+/** A part of the prompt; `label` names the server of tools, or the tool of results. */
+export function partName(kind, label) {
+  if (kind === "tools") return label ? `Tools of ${label}` : "Built-in tools";
+  return kind === "results" ? `Results of ${label || "other tools"}` : (OWN_TEXT[kind] ?? kind);
+}
+
 /** A call's context as [label, tokens]. */
 export function contextParts({ tools, results, ...own }) {
   return [
     [OWN_TEXT.system, own.system],
-    ...Object.entries(tools).map(([server, tokens]) => [server ? `Tools of ${server}` : "Built-in tools", tokens]),
-    ...Object.entries(results).map(([tool, tokens]) => [`Results of ${tool || "other tools"}`, tokens]),
-    ...Object.entries(own).filter(([key]) => key !== "system").map(([key, tokens]) => [OWN_TEXT[key] ?? key, tokens]),
+    ...Object.entries(tools).map(([server, tokens]) => [partName("tools", server), tokens]),
+    ...Object.entries(results).map(([tool, tokens]) => [partName("results", tool), tokens]),
+    ...Object.entries(own).filter(([key]) => key !== "system").map(([key, tokens]) => [partName(key), tokens]),
   ].filter(([, tokens]) => tokens > 0);
 }
 

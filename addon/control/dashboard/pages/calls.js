@@ -4,15 +4,17 @@ import { button, card, confirmed, empty, h, link, name, pageHead } from "../dom.
 import { SPEND, bytes, causeName, counted, engineName, words } from "../format.js";
 import { serverList } from "../lists.js";
 import { addressWith, periodControl } from "../period.js";
+import { partName } from "../spend.js";
 
 const FILTERS = {
   conversation: (id) => `Conversation ${id.slice(0, 8)}`,
   before: (id) => `Up to call ${id - 1}`,
-  engine: (id) => `Changed by ${engineName(id)}`,
+  engine: (id) => `Change: ${engineName(id)}`,
   miss: (cause) => (cause === "any" ? "With a cache miss" : causeName(cause)),
   spend: (part) => `Paid for: ${SPEND[part] ?? part}`,
   skipReason: (reason) => `Sent as they came: ${words(reason)}`,
-  context: (part) => `Holding ${part.replace(":", " of ")}`,
+  context: (part) => `In the prompt: ${partName(...part.split(/:(.*)/))}`,
+  advice: (subject) => (subject.startsWith("flood:") ? `With a long output of ${subject.slice("flood:".length)}` : "With a miss that the advice would avoid"),
   ...Object.fromEntries(["Model", "Provider", "Mode", "Combo", "Person", "Project"].map((noun) => [noun.toLowerCase(), (value) => `${noun}: ${value || "(none)"}`])),
 };
 
@@ -26,7 +28,7 @@ export default async function callsPage({ query }) {
     route: "context/calls",
     query,
     sort: "at",
-    columns: callColumns,
+    columns: (calls) => callColumns(calls, query.get("spend")),
     rowsOf: (answer) => answer.calls,
     nothing: empty("No calls", "None fits this period and these filters. Old calls are kept only as totals."),
   });

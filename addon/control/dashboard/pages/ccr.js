@@ -44,7 +44,7 @@ export default async function ccr({ query }) {
     !query.has("hash") && read,
     settingsCard("The ccr engine", "It replaces a long message with its start and a marker.", settings.engineUse("ccr", "ccr"), settings.section("ccr")),
     sampleCard("ccr"),
-    settingsCard("Limits", "They bind the copies in memory and the tool ccr_store, never a text that the proxy cut.", settings.section("ccrStore")),
+    settingsCard("Limits", "These limit the memory that cuts take, and what an agent may store with the MCP tool ccr_store. A text that Tersewire cut stays on disk for as long as its conversation.", settings.section("ccrStore")),
   ];
 }
 

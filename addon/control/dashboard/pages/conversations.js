@@ -10,6 +10,7 @@ export default async function conversationsPage({ query }) {
     route: "context/conversations",
     query,
     sort: "cost",
+    hint: "Model, project, person or id",
     columns: conversationColumns,
     rowsOf: (answer) => answer.conversations,
     nothing: empty("No conversations in this period"),

@@ -13,7 +13,7 @@ export default async function playground({ query }) {
   const [settings, { modes, engines }, { combos }, { rules }, { calls }] = await Promise.all(routes.map((route) => api(route)));
   const usual = rules.at(-1).mode;
   const choices = [
-    [CONFIGURED, `What the proxy would (${usual})`],
+    [CONFIGURED, `As set (${usual})`],
     ...modes.filter(({ id }) => id !== "off").map(({ id }) => [id, `Mode: ${id}`]),
     ...combos.map(({ id, name }) => [id, `Combo: ${name}`]),
     ...engines.map(({ id }) => [`engine:${id}`, `Engine: ${id}`]),
