@@ -165,7 +165,11 @@ def encode(value: Json) -> bytes:
 
 
 def decode(stored: bytes) -> Json:
-    return json.loads(stored) if stored else None
+    """Raises ValueError if it is damaged."""
+    value = json.loads(stored) if stored else None
+    if not isinstance(value, dict | str | None):
+        raise ValueError("a stored value is damaged")
+    return value
 
 
 def seal(value: Json, original: str) -> Json:

@@ -14,11 +14,13 @@ from tersewire.addon.store.database import Database, Statement, marks
 _SHARED_FROM_BYTES = 256  # below this, sharing a value would cost about as much as a copy
 _ITEMS_PER_STATEMENT = 200
 
-_PAGE = """SELECT c.version, c.used_at, l.key, coalesce(s.value, l.value), coalesce(l.version, l.id)
+# Values are cast, since a damaged SQLite row may hold a number.
+_PAGE = """SELECT c.version, c.used_at, l.key, CAST(coalesce(s.value, l.value) AS BLOB), coalesce(l.version, l.id)
     FROM conversations c
     LEFT JOIN ledger l ON l.conversation = c.id AND coalesce(l.version, l.id) > ?
     LEFT JOIN shared_values s ON s.digest = l.shared
     WHERE c.id = ?"""
+_POINTERS = "SELECT key, conversation, CAST(value AS BLOB) FROM pointers WHERE key IN"
 _TOUCH = """INSERT INTO conversations (id, used_at, version) VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE
     SET used_at = greatest(conversations.used_at, excluded.used_at), version = conversations.version + excluded.version
     RETURNING version"""
@@ -92,8 +94,7 @@ class SqlLedger:
 
     def read(self, since: Mapping[bytes, int], pointers: Sequence[bytes] = ()) -> Found:
         statements: list[Statement] = [
-            (f"SELECT key, conversation, value FROM pointers WHERE key IN ({marks(len(keys))})", keys)
-            for keys in batched(pointers, _ITEMS_PER_STATEMENT)
+            (f"{_POINTERS} ({marks(len(keys))})", keys) for keys in batched(pointers, _ITEMS_PER_STATEMENT)
         ]
         first_page = len(statements)  # pages come second, so that none is older than a pointer to it
         statements += [(_PAGE, (version, conversation)) for conversation, version in since.items()]

@@ -201,6 +201,30 @@ def test_what_a_lock_kept_from_the_store_is_stored_later(serve, provider):
     assert not list(proxy.data_dir.glob("unsaved-*"))
 
 
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "UPDATE shared_values SET value = 7",
+        "UPDATE shared_values SET value = CAST('[1]' AS BLOB)",
+        "UPDATE ledger SET value = 7, shared = NULL",
+        "UPDATE pointers SET value = 7",
+    ],
+)
+def test_a_conversation_goes_on_when_stored_values_have_another_type(serve, provider, damage):
+    proxy = serve()
+    talk = begun(proxy, provider, "rtk")
+    talk.run("./worker", long_log())
+    provider.script(Say("Look.", calls=[(RETRIEVE_TOOL, {"hash": content_hash(long_log())})], thinks=True))
+    talk.finish()
+    proxy.stop()
+    with database(proxy) as db:
+        db.execute(damage)
+    proxy.start()
+    talk.run("curl localhost", json_output("user"))
+    assert "[30 rows]" in talk.finish()[-1]
+    assert "rewriter_failed" not in kinds(proxy)
+
+
 def test_a_damaged_value_costs_no_other_row_and_no_secret_is_on_disk(serve, provider):
     proxy = serve()
     talk = begun(proxy, provider)
