@@ -22,9 +22,10 @@ MOST_CHARS_IN_PROCESS = 400_000
 CHILDREN = 2
 LONGEST_CITABLE = 600_000  # to index a longer text would hold up other calls
 _IDLE_SECONDS = 20
+_NICENESS = 5  # where cores are few, small calls come first
 _USUAL_ENGINES = ("lite", "rtk", "accessibility", "headroom", "session-dedup")
 
-_children = [ChildProcess() for _ in range(CHILDREN)]
+_children = [ChildProcess(_NICENESS) for _ in range(CHILDREN)]
 _free: LifoQueue[ChildProcess] = LifoQueue()
 for _child in _children:
     _free.put(_child)
