@@ -3,8 +3,9 @@
 import base64
 import hashlib
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 
+import httpx2
 import pytest
 
 from support.caching import MarkedCache, marks
@@ -203,7 +204,12 @@ def test_refreshes_end_with_the_persons_access(serve, chat_through, wait, clock,
             proxy.api("PUT", "/api/settings/compression", json={"budgets": {end: {"ada": 0}, "refuse": True}})
     ada = chats[0]
     shown = {"x-tersewire-key": "ada:pw" if end == "password" else keys["ada"][1], "x-tersewire-project": "ada"}
-    eventually(lambda: proxy.post("/v1/messages", b"{", connection="close", **shown).status_code in (401, 402))
+
+    def is_refused():
+        with suppress(httpx2.TransportError):  # a call under way is cut off when its key ends
+            return proxy.post("/v1/messages", b"{", connection="close", **shown).status_code in (401, 402)
+
+    eventually(is_refused)
     provider.seen.clear()
     wait(ada)
     assert [each.headers["x-api-key"] for each in eventually(lambda: refreshes(provider))] == ["sk-ant-api03-bob"]
