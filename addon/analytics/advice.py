@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
+from tersewire.addon.analytics.context import server_named
 from tersewire.addon.analytics.figures import Note, Tallies, Tally
 from tersewire.addon.analytics.wording import counted
 
@@ -86,7 +87,7 @@ def _items(tallies: Tallies) -> Iterator[dict[str, Any]]:
 
     for prefix, tally in tallies["server_idle"].items():
         if prefix not in tallies["server_used"] and tally.count >= _LEAST_CALLS_UNUSED:
-            server = prefix.removeprefix("mcp").strip("_")
+            server = server_named(prefix)
             title = f"The MCP server {server} was sent with {counted(tally.count, 'call')} and never used"
             step = f'Remove it from your agent, or add "{prefix}*" to the setting hiddenTools.'
             yield item(

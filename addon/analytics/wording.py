@@ -92,12 +92,13 @@ def lever(name: str, tokens: float, saved: float) -> str:
 def exit_line(
     figures: Figures, levers: Mapping[str, tuple[float, float]], failed: Mapping[str, int], faults: Mapping[str, int]
 ) -> str:
-    line = f"Tersewire: {saving(figures) if figures.calls else 'no calls to a provider were seen'}."
-    if accounts := [lever(name, *account) for name, account in levers.items() if any(account)]:
-        line += f" In that, {', '.join(accounts)}."
+    line = "Tersewire:"
+    if not failed or figures.calls > sum(failed.values()):
+        line += f" {saving(figures) if figures.calls else 'no calls to a provider were seen'}."
+        if accounts := [lever(name, *account) for name, account in levers.items() if any(account)]:
+            line += f" In that, {', '.join(accounts)}."
     if failed:
-        some_passed = figures.calls > sum(failed.values())
-        line = f"{line if some_passed else 'Tersewire:'} {failures(failed)}."
+        line += f" {failures(failed)}."
     if faults:
         line += f" Faults: {', '.join(fault(*item) for item in faults.items())}; see `tersewire doctor`."
     return line

@@ -9,18 +9,18 @@ from urllib.parse import urlsplit
 import click
 
 from tersewire.addon.cli.options import config_option, mode_option, store_options
+from tersewire.addon.control import DEFAULT_CONTROL_PORT
 from tersewire.addon.launch import CONTROL_URL_VARIABLES, KEY_VARIABLE, SERVER_VARIABLE
 from tersewire.addon.proxy.hosts import parse_host
 
 DEFAULT_PORT = 8080
-_DEFAULT_CONTROL_PORT = 20128
 
 
 def default_control_port() -> int:
     """That of a base URL in the environment, where MCP clients will look for it."""
     url = next(filter(None, map(os.environ.get, CONTROL_URL_VARIABLES)), "")
     port = re.fullmatch(r"http://(?:localhost|127\.0\.0\.1):(\d{1,5})/?", url.strip(), re.IGNORECASE)
-    return int(port[1]) if port else _DEFAULT_CONTROL_PORT
+    return int(port[1]) if port else DEFAULT_CONTROL_PORT
 
 
 def _hosts(_context: click.Context, _option: click.Parameter, typed: tuple[str, ...]) -> tuple[str, ...]:

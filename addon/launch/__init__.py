@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from tersewire.addon.control import DEFAULT_CONTROL_PORT
+
 CONTROL_URL_VARIABLES = ("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL")
 SERVER_VARIABLE, KEY_VARIABLE = "TERSEWIRE_SERVER", "TERSEWIRE_KEY"  # a team's proxy, and a person's key to it
 DRAIN_SECONDS = 600  # how long SIGTERM waits for the replies under way
@@ -21,5 +23,5 @@ def team_note(environ: Mapping[str, str]) -> str:
         return ""
     return (
         f"{SERVER_VARIABLE} is set, so `run` sends your calls to your team's server. Their figures are not here, but "
-        "on its dashboard: usually at /dashboard on its port 20128, where your key signs in."
+        f"on its dashboard: usually at /dashboard on its port {DEFAULT_CONTROL_PORT}, where your key signs in."
     )

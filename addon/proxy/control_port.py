@@ -5,10 +5,9 @@ from collections.abc import Callable
 from mitmproxy import ctx
 from mitmproxy.addonmanager import Loader
 
+from tersewire.addon.control import DEFAULT_CONTROL_PORT
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.port import ControlPort, Reach
-
-DEFAULT_PORT = 20128
 
 
 class Control:
@@ -21,7 +20,7 @@ class Control:
 
     def load(self, loader: Loader) -> None:
         description = "The port of the dashboard, API and MCP server; 0 is any free one, -1 none."
-        loader.add_option("tersewire_control_port", int, DEFAULT_PORT, description)
+        loader.add_option("tersewire_control_port", int, DEFAULT_CONTROL_PORT, description)
         loader.add_option("tersewire_control_host", str, "127.0.0.1", "Its address. Beyond loopback it needs TLS.")
 
     def configure(self, updated: set[str]) -> None:

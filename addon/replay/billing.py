@@ -95,11 +95,11 @@ class Billing:
 
     def _usage(self, measure: Measure, recorded: Usage, clients: Lifetimes, ours: Lifetimes) -> Usage:
         call, before = measure.call, self._cached.get(measure.call.previous_tip)
-        rules, ratio = rules_for(call.wire, call.provider, call.model), self._batch.estimator.ratio(call.model)
-        old, fresh = 1.0 * sum(measure.old.values()), 1.0 * sum(measure.fresh.values())
+        rules = rules_for(call.wire, call.provider, call.model)
+        counted = sum(measure.trail.removed.values()) + measure.trail.filling.chars / tokens.CHARS_PER_TOKEN
         # A provider that counts fewer tokens than we do must not be credited with more than it billed.
-        ratio = min(ratio, recorded.prompt / max(old + fresh + measure.trail.filling.chars / tokens.CHARS_PER_TOKEN, 1))
-        old, fresh = ratio * old, ratio * fresh
+        ratio = min(self._batch.estimator.ratio(call.model), recorded.prompt / max(counted, 1))
+        old, fresh = ratio * sum(measure.old.values()), ratio * sum(measure.fresh.values())
         prompt = max(round(recorded.prompt - old - fresh), 1)
         old_end = min(before.recorded_prompt, recorded.prompt) if before else 0
         old_read, fresh_read = shares_read(measure, recorded, old_end, ratio)

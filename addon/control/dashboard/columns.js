@@ -20,13 +20,18 @@ export function saved({ bill, tokensSaved }, digits) {
   return h(amount < 0 ? "span.bad" : amount > 0 ? "span.good" : "span.soft", dollars(amount, digits));
 }
 
+function spendColumn(calls, part) {
+  const digits = digitsFor(Math.max(...calls.map((call) => call.spend[part])));
+  return [SPEND[part], (call) => dollars(call.spend[part], digits), "number"];
+}
+
 /** `part` is a part of the spend that gets a column of its own. */
 export function callColumns(calls, part) {
   const digits = digitsOf(calls);
   return [
     ["Time", (call) => link(`/dashboard/calls/${call.id}`, moment(call.at)), "", "at"],
     ["Cost", (call) => cost(call, digits), "number", "cost"],
-    Object.hasOwn(SPEND, part) && [SPEND[part], (call) => dollars(call.spend[part], digitsFor(Math.max(...calls.map((each) => each.spend[part])))), "number"],
+    Object.hasOwn(SPEND, part) && spendColumn(calls, part),
     ["Saved", (call) => saved(call, digits), "number", "saved"],
     ["Prompt", (call) => compact(call.tokensAfter), "number", "tokens"],
     ["Cached", (call) => (call.measured ? share(call.cacheReadTokens, call.tokensAfter) : ""), "number"],

@@ -80,7 +80,9 @@ export async function loadSettings() {
     traffic = await api("compression/traffic");
     watchers.forEach((show) => show(traffic));
   };
-  return { values, schema, ...catalogue, keys, section, trafficCard, engineUse, refresh };
+  /** An engine's settings on a call that no special rule fits, if it runs there. */
+  const usualConfig = (engine) => traffic.rules.at(-1).steps.find((step) => step.engine === engine)?.config;
+  return { values, schema, ...catalogue, keys, section, trafficCard, engineUse, usualConfig, refresh };
 }
 
 const runsOf = ({ rules }, engine) => rules.flatMap((rule) => rule.steps.filter((step) => step.engine === engine).map((step) => ({ rule, step })));

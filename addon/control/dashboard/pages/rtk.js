@@ -8,8 +8,8 @@ import { sampleFor } from "../samples.js";
 import { loadSettings } from "../settings-form.js";
 
 export default async function rtk({ query }) {
-  const [settings, catalogue, traffic] = await Promise.all([loadSettings(), api("context/rtk/filters"), api("compression/traffic")]);
-  const inUse = traffic.rules.at(-1).steps.find((step) => step.engine === "rtk")?.config ?? settings.values.rtkConfig;
+  const [settings, catalogue] = await Promise.all([loadSettings(), api("context/rtk/filters")]);
+  const inUse = settings.usualConfig("rtk") ?? settings.values.rtkConfig;
   return [
     pageHead("RTK", "Filters for the output of commands. At the intensity lossless it keeps every fact; at the others it also cuts, and says so."),
     settings.engineUse("rtk", "rtk"),
