@@ -14,9 +14,9 @@ from typing import Any, Self
 
 import httpx2
 
-from tersewire.addon.conversation.calls import Calls
-from tersewire.addon.conversation.exchange import Exchange
-from tersewire.addon.conversation.http_reply import Head, HttpReply, Response, end_to_end, with_values
+from tersewire.addon.call.calls import Calls
+from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.http_reply import Head, HttpReply, Response, end_to_end, with_values
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.plan import Target

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 
-from tersewire.addon.analytics.records import Miss
+from tersewire.addon.bill.records import Miss
 from tersewire.addon.cache.heads import HeadHashes
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.prefixes import Prefix

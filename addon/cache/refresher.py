@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from tersewire.addon.analytics.records import CacheReport, CallRecord
+from tersewire.addon.bill.records import CacheReport, CallRecord
 from tersewire.addon.cache import policy
 from tersewire.addon.cache.counterfactual import cost
 from tersewire.addon.cache.habits import DAY, REFRESHES, Habits

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tersewire.addon.analytics.records import CacheReport, Miss
+from tersewire.addon.bill.records import CacheReport, Miss
 from tersewire.addon.cache import levers
 from tersewire.addon.cache.counterfactual import Counterfactual, cost, counterfactual
 from tersewire.addon.cache.habits import DAY, LIFETIME, MARKS, NEVER, Activity

@@ -10,7 +10,7 @@ from tersewire.addon.cli.options import config_option, mode_option, store_option
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
-    from tersewire.addon.analytics.records import CallRecord
+    from tersewire.addon.bill.records import CallRecord
     from tersewire.addon.replay.offline import Pair
 
 
@@ -29,7 +29,7 @@ def compress(
 
     The saving goes to standard error. Example: pytest 2>&1 | tersewire compress --command pytest --mode rtk
     """
-    from tersewire.addon.analytics.wording import printable
+    from tersewire.addon.bill.wording import printable
     from tersewire.addon.replay import offline
     from tersewire.addon.retrieval.ccr import Ccr
     from tersewire.addon.settings import LiveSettings, SettingsError
@@ -69,8 +69,8 @@ def _choice(record: "CallRecord") -> str:
 
 
 def _summary(pair: "Pair", choice: str, explain: bool) -> str:
-    from tersewire.addon.analytics import tokens
-    from tersewire.addon.analytics.figures import percent
+    from tersewire.addon.bill import tokens
+    from tersewire.addon.bill.figures import percent
 
     sent = pair.sent
     before, after = tokens.count(pair.original), tokens.count(sent.text) + sent.image_tokens

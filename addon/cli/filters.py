@@ -73,7 +73,7 @@ def test_output(
 
     Which rules fired goes to standard error. Example: make 2>&1 | tersewire filters test --command make
     """
-    from tersewire.addon.analytics import tokens
+    from tersewire.addon.bill import tokens
     from tersewire.engines.rtk.trial import trial
 
     content = file.read(MAX_CHARS + 1)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.analytics.wording import counted
+from tersewire.addon.bill.wording import counted
 from tersewire.addon.cli.options import store_options
 from tersewire.addon.control.discovery import running_port
 from tersewire.addon.store import Store, open_store

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.analytics import export, queries
+from tersewire.addon.bill import export, queries
 from tersewire.addon.cli.options import config_option, store_options
 from tersewire.addon.launch import team_note
 from tersewire.addon.store import Store, open_store
@@ -43,7 +43,7 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return
-    from tersewire.addon.analytics import terminal
+    from tersewire.addon.bill import terminal
 
     terminal.print_report(report)
 

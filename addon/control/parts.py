@@ -5,7 +5,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import Store, open_store

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
-from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.control.guard import caller_of, caller_with
 from tersewire.addon.control.limits import parse_json, read_body
 from tersewire.addon.control.parts import Parts

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from tersewire.addon.analytics.prices import cache_multiples
+from tersewire.addon.bill.prices import cache_multiples
 from tersewire.addon.cache.heads import HeadText, fingerprint
 from tersewire.addon.cache.misses import AGED, OUR_SETTINGS
 from tersewire.addon.cache.situation import Prompt, keys_for

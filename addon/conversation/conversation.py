@@ -13,9 +13,9 @@ from typing import Literal, cast
 
 from msgspec import Raw
 
-from tersewire.addon.analytics.records import Change, Piece
+from tersewire.addon.bill.records import Change, Piece
+from tersewire.addon.call.apart import LONGEST_CITABLE
 from tersewire.addon.conversation import rows
-from tersewire.addon.conversation.apart import LONGEST_CITABLE
 from tersewire.addon.conversation.chain import HASH_BYTES, Chain, detach, digest, identity
 from tersewire.addon.conversation.ledger import Book
 from tersewire.addon.conversation.rows import LedgerPlace, Previous, Rebase, Sent, Setup

@@ -7,8 +7,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from tersewire.addon.analytics.records import Decided
-from tersewire.addon.conversation import apart, caching, render, rows
+from tersewire.addon.bill.records import Decided
+from tersewire.addon.call import apart
+from tersewire.addon.conversation import caching, render, rows
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
-from tersewire.addon.analytics.records import Change
+from tersewire.addon.bill.records import Change
 from tersewire.addon.conversation import rows
 from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Self
 
-from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.visit import Visit
 from tersewire.addon.conversation.ledger import Recalled

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from msgspec import Raw
 
-from tersewire.addon.analytics.prices import cache_multiples
-from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.bill.prices import cache_multiples
+from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.conversation import caching, passes, rows
 from tersewire.addon.conversation.chain import digest

@@ -10,7 +10,7 @@ from mitmproxy import http
 from mitmproxy.proxy.mode_servers import WireGuardServerInstance
 from mitmproxy.utils.human import format_address
 
-from tersewire.addon.analytics.wording import counted
+from tersewire.addon.bill.wording import counted
 from tersewire.addon.launch import DRAIN_SECONDS
 from tersewire.addon.launch.logs import log_to_stderr
 from tersewire.addon.launch.proxy import Launch, Proxy, started

@@ -11,10 +11,10 @@ from urllib.parse import quote, urlsplit
 
 from mitmproxy import connection, http
 
+from tersewire.addon.access.credentials import KEY_HEADER, PROJECT_HEADER
 from tersewire.addon.launch import KEY_VARIABLE, LaunchError
 from tersewire.addon.launch.onward import ROUTED
 from tersewire.addon.proxy.budgets import BUDGET_HEADER
-from tersewire.addon.proxy.credentials import KEY_HEADER, PROJECT_HEADER
 from tersewire.addon.proxy.gate import PROJECT
 from tersewire.addon.proxy.hosts import is_loopback
 from tersewire.addon.proxy.interception import SERVER_INFO_PATH

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from tersewire.addon.analytics.wording import counted, printable
+from tersewire.addon.bill.wording import counted, printable
 from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, NoRoomError, environment
 from tersewire.addon.launch.child import run_child
 from tersewire.addon.launch.logs import log_to_file

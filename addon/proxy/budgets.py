@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from mitmproxy import ctx, exceptions, http
 
-from tersewire.addon.analytics.budgets import Overrun
+from tersewire.addon.access.budgets import Overrun
 from tersewire.addon.proxy.gate import PRINCIPAL, PROJECT, refuse
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.json_text import Json

@@ -20,8 +20,8 @@ from mitmproxy.proxy.layers.modes import Socks5AuthData
 from mitmproxy.proxy.mode_specs import ReverseMode
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
-from tersewire.addon.proxy import peers
-from tersewire.addon.proxy.credentials import (
+from tersewire.addon.access import peers
+from tersewire.addon.access.credentials import (
     KEY_HEADER,
     PROJECT_HEADER,
     Credential,

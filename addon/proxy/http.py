@@ -6,10 +6,10 @@ from functools import partial
 
 from mitmproxy import ctx, http
 
-from tersewire.addon.conversation import apart
-from tersewire.addon.conversation.calls import Calls
-from tersewire.addon.conversation.exchange import Exchange
-from tersewire.addon.conversation.http_reply import Head, HttpReply, Tap, with_values
+from tersewire.addon.call import apart
+from tersewire.addon.call.calls import Calls
+from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.http_reply import Head, HttpReply, Tap, with_values
 from tersewire.addon.conversation.request import COMPRESSION_HEADER, Request
 from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm

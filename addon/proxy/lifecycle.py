@@ -10,8 +10,8 @@ from mitmproxy import ctx, exceptions
 from mitmproxy.addonmanager import Loader
 
 from tersewire.addon import settings
+from tersewire.addon.call.calls import Calls
 from tersewire.addon.control.parts import Parts
-from tersewire.addon.conversation.calls import Calls
 from tersewire.addon.store import StoreError, open_store
 from tersewire.addon.store.folders import default_data_dir
 

@@ -13,7 +13,7 @@ from typing import Self
 from mitmproxy import connection, http
 from mitmproxy.net.http.status_codes import RESPONSES
 
-from tersewire.addon.conversation.http_reply import Head, HttpReply
+from tersewire.addon.call.http_reply import Head, HttpReply
 from tersewire.addon.faults import Faults
 
 _TOKEN_HEADER = "x-tersewire-relay"

@@ -11,7 +11,7 @@ from mitmproxy import ctx, http
 from mitmproxy.net.http.url import unparse
 from mitmproxy.proxy.mode_specs import ReverseMode
 
-from tersewire.addon.conversation.http_reply import Head, HeaderFields, Response, end_to_end, with_values
+from tersewire.addon.call.http_reply import Head, HeaderFields, Response, end_to_end, with_values
 
 if TYPE_CHECKING:
     import httpx2

@@ -8,8 +8,8 @@ from functools import partial
 from mitmproxy import ctx, http
 from mitmproxy.websocket import WebSocketMessage
 
-from tersewire.addon.conversation.calls import Calls
-from tersewire.addon.conversation.exchange import Exchange, TooManyRoundsError
+from tersewire.addon.call.calls import Calls
+from tersewire.addon.call.exchange import Exchange, TooManyRoundsError
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import CallSelection

@@ -10,12 +10,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import NamedTuple
 
-from tersewire.addon.analytics import prices, queries, tokens
-from tersewire.addon.analytics.batch import Batch
-from tersewire.addon.analytics.estimate import shaped, shares_read
-from tersewire.addon.analytics.figures import Figures
-from tersewire.addon.analytics.measures import Measure, Measurer
-from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.bill import prices, queries, tokens
+from tersewire.addon.bill.batch import Batch
+from tersewire.addon.bill.estimate import shaped, shares_read
+from tersewire.addon.bill.figures import Figures
+from tersewire.addon.bill.measures import Measure, Measurer
+from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.conversation.request import Rewrite
 from tersewire.addon.recent import Recent
 from tersewire.addon.replay.recordings import Json

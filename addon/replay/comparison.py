@@ -6,8 +6,8 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from tersewire.addon.analytics import prices
-from tersewire.addon.analytics.queries import describe
+from tersewire.addon.bill import prices
+from tersewire.addon.bill.queries import describe
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay import sources
 from tersewire.addon.replay.billing import Billing, Lifetimes

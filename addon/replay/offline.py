@@ -4,7 +4,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, replace
 from typing import Self
 
-from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.conversation.request import Request, Rewrite
 from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings

@@ -2,8 +2,8 @@
 
 import click
 
-from tersewire.addon.analytics.terminal import print_explanation, table
-from tersewire.addon.analytics.wording import counted, dollars, printable
+from tersewire.addon.bill.terminal import print_explanation, table
+from tersewire.addon.bill.wording import counted, dollars, printable
 from tersewire.addon.replay.recordings import Json
 
 _MOST_FILES_NAMED = 5

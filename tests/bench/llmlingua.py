@@ -71,7 +71,7 @@ def agreement(mine, labelled):
 
 
 def main():
-    from tersewire.addon.analytics.tokens import count
+    from tersewire.addon.bill.tokens import count
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("files", nargs="+", type=Path)

@@ -15,10 +15,10 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from tersewire.addon.analytics import accountant
-from tersewire.addon.analytics.batch import Batch
-from tersewire.addon.analytics.measures import Measurer
-from tersewire.addon.analytics.records import CallRecord, Change, Decided, Piece
+from tersewire.addon.bill import accountant
+from tersewire.addon.bill.batch import Batch
+from tersewire.addon.bill.measures import Measurer
+from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
 from tersewire.addon.control.parts import own_parts
 from tersewire.addon.control.port import ControlPort
 from tersewire.addon.wire.transcript import Tool

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import yaml
 
-from tersewire.addon.analytics.tokens import count
+from tersewire.addon.bill.tokens import count
 from tersewire.engines.blocks import Block
 from tersewire.engines.contract import Context
 from tersewire.engines.pipeline import Step, compress

@@ -22,7 +22,7 @@ from support.model import Say
 from support.provider import Provider
 from support.proxy import Proxy
 from support.talk import TOOLS, Talk, json_output, long_log, source_file
-from tersewire.addon.demo.conversation import STEPS
+from tersewire.addon.cli.demo.conversation import STEPS
 
 PICTURE = Path(__file__).parents[2] / "docs" / "dashboard.png"
 LOOKS = {"light": (1280, "light"), "dark": (1280, "dark"), "phone": (375, "light")}

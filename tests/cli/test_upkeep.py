@@ -11,10 +11,10 @@ from click.testing import CliRunner
 from support.model import Refuse
 from support.proxy import eventually
 from support.talk import Talk, json_output, source_file
-from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.bill.records import CallRecord
+from tersewire.addon.cli.doctor.history import FIXES
 from tersewire.addon.cli.main import main
 from tersewire.addon.control.parts import own_parts
-from tersewire.addon.doctor.history import FIXES
 
 
 @pytest.fixture

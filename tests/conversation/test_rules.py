@@ -14,7 +14,7 @@ from support.fuzz_targets import WIRES
 from support.model import Model, Say, Seen
 from support.samples import BODIES
 from support.talk import BOUND_MODEL, TOOLS, json_output, long_log, source_file
-from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings

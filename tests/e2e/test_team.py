@@ -18,8 +18,8 @@ from support.network import SERVER, needs_namespaces, two_machines
 from support.provider import Provider
 from support.proxy import MITMDUMP, Proxy, environment, eventually, tersewire
 from support.talk import CURL, URL
+from tersewire.addon.cli.doctor import checks
 from tersewire.addon.cli.main import main
-from tersewire.addon.doctor import checks
 
 pytestmark = needs_namespaces
 SCRIPT = Path(__file__).parents[2] / "addon" / "script.py"

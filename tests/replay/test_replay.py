@@ -7,7 +7,7 @@ from mitmproxy import http, io, websocket
 from mitmproxy.test import tflow
 
 from support.talk import json_output
-from tersewire.addon.analytics import tokens
+from tersewire.addon.bill import tokens
 from tersewire.addon.cli.main import main
 from tersewire.addon.replay import sources
 from tersewire.addon.replay.lines import zstd

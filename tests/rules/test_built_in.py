@@ -1,6 +1,6 @@
 import pytest
 
-from tersewire.addon.analytics.tokens import count
+from tersewire.addon.bill.tokens import count
 from tersewire.engines import protected
 from tersewire.engines.caveman.prose import Prose
 from tersewire.rules import INTENSITIES, LANGUAGES, built_in

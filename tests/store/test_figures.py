@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from tersewire.addon.analytics import export, listings, prometheus, queries
-from tersewire.addon.analytics.batch import Batch
-from tersewire.addon.analytics.estimate import Estimate
-from tersewire.addon.analytics.figures import DAY, Figures
-from tersewire.addon.analytics.listings import Listing
-from tersewire.addon.analytics.measures import Measurer
-from tersewire.addon.analytics.records import CallRecord
+from tersewire.addon.bill import export, listings, prometheus, queries
+from tersewire.addon.bill.batch import Batch
+from tersewire.addon.bill.estimate import Estimate
+from tersewire.addon.bill.figures import DAY, Figures
+from tersewire.addon.bill.listings import Listing
+from tersewire.addon.bill.measures import Measurer
+from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.store import open_store
 
 A_DOLLAR = Figures(calls=1, priced=1, tokens_before=9, tokens_after=7, bill_before=1.5, saved=0.5, spend_reads=1)

@@ -6,9 +6,9 @@ from contextlib import closing
 
 import pytest
 
-from tersewire.addon.analytics import accountant, export, listings, prometheus, queries
-from tersewire.addon.analytics.listings import Listing
-from tersewire.addon.analytics.records import CallRecord, Change, Decided
+from tersewire.addon.bill import accountant, export, listings, prometheus, queries
+from tersewire.addon.bill.listings import Listing
+from tersewire.addon.bill.records import CallRecord, Change, Decided
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import open_store
 from tersewire.addon.store.copying import copy_into

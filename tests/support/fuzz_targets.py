@@ -12,7 +12,7 @@ from support import dialects
 from support.pipelines import only, sent
 from support.samples import BODIES
 from support.talk import json_output, source_file
-from tersewire.addon.conversation.exchange import Exchange
+from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings

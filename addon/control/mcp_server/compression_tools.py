@@ -4,8 +4,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from tersewire.addon.analytics import queries
-from tersewire.addon.analytics.accountant import Accountant
+from tersewire.addon.bill import queries
+from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.control.mcp_server.tool import McpTool
 from tersewire.addon.control.replies import Json
 from tersewire.addon.control.routes.combos import list_combos

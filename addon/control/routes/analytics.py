@@ -10,8 +10,8 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.analytics import export, listings, prometheus, queries
-from tersewire.addon.analytics.listings import Listing
+from tersewire.addon.bill import export, listings, prometheus, queries
+from tersewire.addon.bill.listings import Listing
 from tersewire.addon.control.replies import CsvReply, TextReply
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheSettings, router, whose_calls
 from tersewire.addon.settings.errors import wrong

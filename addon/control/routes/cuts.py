@@ -7,7 +7,7 @@ from fastapi import Query
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
-from tersewire.addon.analytics import listings
+from tersewire.addon.bill import listings
 from tersewire.addon.control.routes.ccr import Paging
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheCuts, TheSettings, router
 from tersewire.addon.retrieval.selection import Retrieval, Selection, page, select

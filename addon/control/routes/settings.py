@@ -5,7 +5,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.analytics.budgets import limit_of
+from tersewire.addon.access.budgets import limit_of
 from tersewire.addon.control.routing import VERSIONED, WRITE, Caller, Json, TheEditor, TheSettings, needs, router
 from tersewire.addon.settings import LiveSettings, Settings
 from tersewire.addon.settings.editor import Editor

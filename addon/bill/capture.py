@@ -1,0 +1,107 @@
+"""The text that is kept of one call: each block that we changed or that is new, before and after, and why it missed.
+
+It is stored as compressed JSON, with credentials masked.
+"""
+
+import json
+import zlib
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from tersewire.addon.bill.records import Change, Decided, Piece
+from tersewire.addon.wire import json_text
+from tersewire.engines.rtk.secrets import redact
+
+if TYPE_CHECKING:
+    from tersewire.addon.bill.measures import Size
+
+type Json = dict[str, Any]
+
+MAX_BLOCKS = 200
+MAX_CHARS_CHANGED = 500_000
+MAX_CHARS_UNCHANGED = 2_000
+MAX_CHARS_PER_CALL = 2_000_000
+_MAX_LABEL_CHARS = 500
+_MAX_DIFFERENCE_CHARS = 2000
+_TEXTS = ("subject", "original", "sent")
+
+
+def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]) -> list[Json]:
+    """The newest blocks get the room."""
+    blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
+        _of_decided(*each) for each in decided[-MAX_BLOCKS:]
+    ]
+    room = MAX_CHARS_PER_CALL
+    for block in reversed(blocks := blocks[-MAX_BLOCKS:]):
+        limit = min(room // 2, MAX_CHARS_UNCHANGED if block["sent"] is None else MAX_CHARS_CHANGED)
+        block["clipped"] = max(block["originalChars"], block["sentChars"]) > limit
+        block["original"], block["sent"] = block["original"][:limit], block["sent"] and block["sent"][:limit]
+        room -= chars_in(block)
+    return blocks
+
+
+def chars_in(block: Json) -> int:
+    return len(block["original"]) + len(block["sent"] or "")
+
+
+def pack(blocks: list[Json], difference: str, notable: Sequence[Piece]) -> bytes | None:
+    subjects = {key_of(piece): redact(piece.subject[:_MAX_LABEL_CHARS]) for piece in notable if piece.subject}
+    if not (blocks or difference or subjects):
+        return None
+    masked = [block | {key: redact(block[key]) for key in _TEXTS if block[key]} for block in blocks]
+    kept = {"blocks": masked, "difference": redact(difference)[:_MAX_DIFFERENCE_CHARS], "subjects": subjects}
+    return zlib.compress(json_text.dumps(kept), 1)
+
+
+def unpack(packed: bytes) -> Json:
+    kept = json.loads(zlib.decompress(packed))
+    if isinstance(kept, list):  # format 4
+        return {"blocks": [{"cause": "engines"} | block for block in kept], "difference": "", "subjects": {}}
+    return dict(kept)
+
+
+def key_of(piece: Piece) -> str:
+    return piece.key[:8].hex()
+
+
+def _of_change(change: Change, size: "Size") -> Json:
+    cause = size.savings[0][0] if size.savings else ""
+    cause = cause if cause in ("aging", "added", "hidden_tools") else "repeated"
+    labels = {"cause": cause, "role": "", "kind": "", "images": 0, "steps": []}
+    labels |= {"tool": change.tool[:_MAX_LABEL_CHARS], "subject": change.subject[:_MAX_LABEL_CHARS]}
+    return labels | _texts(change.original, change.sent, size)
+
+
+def _of_decided(decided: Decided, size: "Size") -> Json:
+    block, result = decided.block, decided.result
+    arguments = block.call.arguments.values() if block.call else ()
+    subject = block.command or block.path or next((value for value in arguments if isinstance(value, str)), "")
+    return {
+        "cause": "engines",
+        "role": block.role,
+        "kind": result.kind.value,
+        "tool": block.call.name[:_MAX_LABEL_CHARS] if block.call else "",
+        "subject": subject[:_MAX_LABEL_CHARS],
+        "images": len(result.images),
+        "steps": [
+            {
+                "engine": step.engine,
+                "status": step.status,
+                "reason": step.reason,
+                "rules": dict(step.rules),
+                "details": dict(step.details),
+            }
+            for step in result.steps
+        ],
+        **_texts(block.text, result.text, size),
+    }
+
+
+def _texts(original: str, sent: str, size: "Size") -> Json:
+    return {
+        "original": original,
+        "sent": sent if size.savings else None,
+        "originalChars": len(original),
+        "sentChars": len(sent),
+        "tokens": {"before": size.before, "after": size.after, "byEngine": dict(size.savings)},
+    }

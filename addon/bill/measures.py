@@ -1,0 +1,163 @@
+"""Reduces a call's record to sizes, in time that grows only with what is new in it.
+
+Every call resends its history, so a queue of records would hold that history many times over. A measure holds none.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from tersewire.addon.bill import capture, context, tokens
+from tersewire.addon.bill.context import Filling, Notable
+from tersewire.addon.bill.records import CallRecord, Change, Decided
+from tersewire.addon.recent import Recent
+from tersewire.addon.wire.usage import Usage
+from tersewire.engines.blocks import Kind
+
+# Who gets the credit, or the blame, for a change that no engine made on a call that we saw.
+ADDED, AGING, EARLIER = "added", "aging", "earlier"
+
+_SIZES_KEPT, _TRAILS_KEPT = 6000, 1000
+
+
+class Size(NamedTuple):
+    """A block's o200k tokens as the client wrote it and as it was sent, and each engine's part in the difference."""
+
+    before: int
+    after: int
+    savings: tuple[tuple[str, int], ...] = ()
+
+
+@dataclass(slots=True)
+class Trail:
+    """What the next call of a conversation needs to know of this one."""
+
+    at: float
+    previous_tip: bytes
+    chars: int
+    changes: int
+    removed: Mapping[str, int]  # o200k tokens, by engine
+    retrieved: int  # o200k tokens that are in the history only because they were fetched back
+    filling: Filling
+    unsent: frozenset[bytes] = frozenset()  # the keys of a rebase whose call failed, which its retry sends
+    # The rest is set when the call is priced.
+    usage: Usage | None = None
+    prompt_before: int = 0
+    unseen: int = 0  # tokens of the prompt that the request does not account for
+    client_cache_seconds: float = 0  # how long the client's own marks would have kept it
+    cache_seconds: float = 0
+
+
+@dataclass(slots=True)
+class Measure:
+    call: CallRecord  # without its texts
+    trail: Trail
+    previous: Trail | None
+    old: Mapping[str, int]  # o200k tokens removed from what the call before held too, by engine
+    fresh: Mapping[str, int]
+    notable: Notable
+    new: Size  # of the blocks that this call brought, as far as they were counted
+    new_chars: int  # of the same blocks, as the client wrote them
+    retrieved: list[int]  # the tokens of each block that the agent fetched back with its own retrieve tool
+    only_retrieved: bool  # the call brings no other news, so without us it would not have been made
+    steps: list[tuple[str, str]]  # the kind and name of a tally for each
+    blocks: list[dict[str, Any]] = field(default_factory=list)  # for the capture
+    recorded: Usage | None = None  # of a replayed call, as it was made without us
+
+
+class Measurer:
+    """Give it each conversation's calls in order. Not thread-safe."""
+
+    def __init__(self, count: Callable[[str], int] = tokens.estimate) -> None:
+        self._count = count
+        self._sizes: Recent[bytes, Size] = Recent(_SIZES_KEPT)
+        self._trails: Recent[bytes, Trail] = Recent(_TRAILS_KEPT)
+
+    def measure(self, call: CallRecord, captures: bool = False) -> Measure:
+        previous, failed = self._trails.get(call.previous_tip), self._trails.get(call.tip)
+        if unsent := failed.unsent if failed else frozenset():
+            call = replace(call, rebased=True)
+        decided = [(each, self._size_of_decided(each)) for each in call.decided]
+        just_decided = {(each.block.text, each.result.text): size for each, size in decided if size.savings}
+        shown: list[tuple[Change, Size]] = []  # what went out changed for the first time, though no engine ran
+
+        def size_of(change: Change) -> Size:
+            known = self._sizes.get(change.key)
+            size = just_decided.get((change.original, change.sent)) if change.fresh or not known else None
+            if size is None:
+                size = known or self._size_of_change(change, call.rebased)
+                is_news = call.rebased if change.cause in ("", AGING) else True
+                if change.fresh or (is_news and not known) or change.key in unsent:
+                    shown.append((change, size))
+            if not known:
+                self._sizes.put(change.key, size, 1)
+            return size
+
+        fresh_changes = [change for change in call.changes if change.fresh]
+        old_count = len(call.changes) - len(fresh_changes)
+        if previous and (call.is_delta or (old_count == previous.changes and not call.rebased)):
+            old, old_count = previous.removed, previous.changes
+        else:
+            old = _by_engine(size_of(change) for change in call.changes if not change.fresh)
+        fresh_sizes = [size_of(change) for change in fresh_changes]
+        fresh = _by_engine(fresh_sizes)
+
+        retrieved = [size.after for each, size in decided if each.result.kind is Kind.RETRIEVED]
+        filling, notable = context.fill(call, previous.filling if previous else None)
+        removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
+        carried = sum(retrieved) + (previous.retrieved if previous else 0)
+        trail = Trail(call.at, call.previous_tip, call.chars, old_count + len(fresh_sizes), removed, carried, filling)
+        if call.rebased and call.failed:
+            trail.unsent = frozenset(change.key for change, _ in shown)
+        if call.tip and not call.own:
+            self._trails.put(call.tip, trail, 1)
+            if previous and previous.previous_tip not in (call.tip, call.previous_tip):
+                self._trails.take(previous.previous_tip)  # the call before stays, for a retry
+        counted = [size for _, size in decided] or fresh_sizes
+        return Measure(
+            replace(call, system=(), tools=(), pieces=(), changes=(), decided=(), usages=list(call.usages)),
+            trail,
+            previous,
+            old,
+            fresh,
+            notable,
+            Size(sum(size.before for size in counted), sum(size.after for size in counted)),
+            sum(len(each.block.text) for each in call.decided),
+            retrieved,
+            0 < len(retrieved) == sum(each.block.role != "assistant" for each in call.decided),
+            [
+                (f"step_{step.status}", f"{step.engine}:{step.reason or _outcome(step.chars_saved)}")
+                for each in call.decided
+                for step in each.result.steps
+            ],
+            capture.blocks_of(decided, shown) if captures else [],
+        )
+
+    def _size_of_decided(self, decided: Decided) -> Size:
+        original, result = decided.block.text, decided.result
+        before = self._count(original)
+        if result.text == original:
+            return Size(before, before)
+        steps = [step for step in result.steps if step.before != step.after]
+        after = self._count(result.text) + result.image_tokens
+        stages = pairwise([before, *(self._count(step.after) for step in steps[:-1]), after])
+        engines = [step.engine for step in steps] or [EARLIER]
+        return Size(before, after, tuple((engine, a - b) for engine, (a, b) in zip(engines, stages, strict=True)))
+
+    def _size_of_change(self, change: Change, rebased: bool) -> Size:
+        before, after = self._count(change.original), self._count(change.sent) + change.image_tokens
+        cause = change.cause or (ADDED if len(change.sent) > len(change.original) else AGING if rebased else EARLIER)
+        return Size(before, after, ((cause, before - after),))
+
+
+def _by_engine(sizes: Iterable[Size]) -> dict[str, int]:
+    removed: dict[str, int] = {}
+    for size in sizes:
+        for engine, count in size.savings:
+            removed[engine] = removed.get(engine, 0) + count
+    return removed
+
+
+def _outcome(chars_saved: int) -> str:
+    return "saved" if chars_saved else "nothing_to_save"

@@ -1,0 +1,175 @@
+"""What a model's tokens cost: the user's own price if one is set, else its list price.
+
+A list price is looked up by a child process that then ends, and is remembered in the data folder.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from tersewire.addon.bill.price_table import PERIOD_SECONDS, Query, Rates, Schedule, look_up
+from tersewire.addon.settings.patterns import matches_model, specificity
+from tersewire.addon.wire.cache_rules import claude_read_price
+from tersewire.addon.wire.usage import Terms, Usage
+
+if TYPE_CHECKING:
+    from tersewire.addon.bill.records import CallRecord
+    from tersewire.addon.settings import LiveSettings
+
+FILE_NAME = "list-prices.json"
+_TABLE = "genai-prices"
+_MAX_REMEMBERED = 256
+_KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+# The price table lacks these two, as multiples of the usual prices.
+_TWELVE_HOUR_WRITE = 2.5
+_US_ONLY, _US_ONLY_SURCHARGE = ("inference_geo", "us"), 1.1
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    """US dollars for a million tokens."""
+
+    input: float
+    output: float
+    cache_read: float
+    cache_write: float
+    cache_write_1h: float
+    extras: Mapping[str, float] = field(default_factory=dict)  # for a million of each, on top of the above
+
+    def of_writes(self, usage: Usage) -> float:
+        return (usage.cache_write * self.cache_write + usage.cache_write_1h * self.cache_write_1h) / 1e6
+
+    def of_prompt(self, usage: Usage) -> float:
+        return (usage.input * self.input + usage.cache_read * self.cache_read) / 1e6 + self.of_writes(usage)
+
+    def of_output(self, usage: Usage) -> float:
+        return usage.output * self.output / 1e6
+
+    def of_extras(self, usage: Usage, prefix: str) -> float:
+        return sum(n * self.extras.get(unit, 0) for unit, n in usage.extras if unit.startswith(prefix)) / 1e6
+
+
+# Prices by the size of prompt above which they hold, rising from 0. Empty for a model that we can't price.
+type Tariff = tuple[tuple[int, Price], ...]
+
+FREE: Tariff = ((0, Price(0, 0, 0, 0, 0)),)
+
+_listed: dict[Query, list[tuple[int, Tariff]]] = {}
+_schedules: dict[Query, Schedule] = {}  # the same, as they are saved
+_latest: dict[tuple[str, str], Tariff] = {}  # by provider and model
+_learning = threading.Lock()
+
+
+def price_at(tariff: Tariff, prompt_tokens: float) -> Price:
+    for above, price in reversed(tariff):
+        if prompt_tokens > above:
+            return price
+    return tariff[0][1]
+
+
+def prompt_bill(tariff: Tariff, usage: Usage) -> float:
+    return price_at(tariff, usage.prompt).of_prompt(usage)
+
+
+def tariff_of(settings: "LiveSettings", provider: str, model: str, at: float, terms: Terms = ()) -> Tariff:
+    """Loads nothing, so it knows a list price only after `learn`."""
+    if own := _own_tariff(settings, provider, model):
+        return own
+    if schedule := _listed.get((provider, model, terms, _period_of(at))):
+        return next(tariff for start, tariff in reversed(schedule) if start <= at)
+    return _latest.get((provider, model), ())
+
+
+def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tuple[float, float]:
+    """What a read from the cache and a write to it cost, as multiples of the input price. It never blocks."""
+    tariff = _own_tariff(settings, provider, model) or _latest.get((provider, model))
+    price = tariff[0][1] if tariff and tariff[0][1].input else _usual_multiples(model)
+    return price.cache_read / price.input, price.cache_write / price.input
+
+
+def queries_for(call: "CallRecord") -> set[Query]:
+    steps = (step for usage in call.usages or [Usage()] for step in (usage, *usage.besides))
+    return {(call.provider, step.model or call.model, step.terms, _period_of(call.at)) for step in steps}
+
+
+def learn(queries: Iterable[Query], ask: Callable[[Any, Sequence[Query]], Iterable[Schedule]]) -> bool:
+    """Says whether any was new. `ask` is `map`, or a child process's, whose errors pass."""
+    new = [query for query in queries if query not in _listed]
+    for query, schedule in zip(new, ask(look_up, new), strict=True):
+        _remember(query, schedule)
+    return bool(new)
+
+
+def save(data_dir: Path) -> None:
+    with _learning:
+        saved = msgspec.json.encode((version(_TABLE), list(_schedules.items())))
+    with suppress(OSError):
+        (data_dir / FILE_NAME).write_bytes(saved)
+
+
+def load(data_dir: Path) -> None:
+    """After an upgrade of the table, or if the file can't be read, everything is looked up again."""
+    with suppress(OSError, ValueError):
+        packed = (data_dir / FILE_NAME).read_bytes()
+        table, saved = msgspec.json.decode(packed, type=tuple[str, list[tuple[Query, Schedule]]])
+        for query, schedule in saved if table == version(_TABLE) else ():
+            _remember(query, schedule)
+
+
+def _period_of(moment: float) -> int:
+    return int(moment // PERIOD_SECONDS * PERIOD_SECONDS)
+
+
+def _remember(query: Query, schedule: Schedule) -> None:
+    provider, model, terms, _ = query
+    scale = _US_ONLY_SURCHARGE if _US_ONLY in terms else 1
+    tariffs = [
+        (start, tuple((above, _list_price(rates, model, scale)) for above, rates in tiers)) for start, tiers in schedule
+    ]
+    with _learning:
+        _listed[query] = tariffs
+        if "".join((provider, model, *(value for _, value in terms))).isprintable():
+            _schedules[query] = schedule
+        if not terms or (provider, model) not in _latest:
+            _latest[provider, model] = tariffs[0][1] if tariffs else ()
+        memories: tuple[dict[Any, Any], ...] = _listed, _schedules, _latest
+        for memory in memories:
+            if len(memory) > _MAX_REMEMBERED:
+                del memory[next(iter(memory))]
+
+
+def _list_price(rates: Rates, model: str, scale: float) -> Price:
+    plain, output = rates["input"], rates.get("output", 0.0)
+    write = rates.get("cache_write", plain)
+    long_write = _usual_multiples(model).cache_write_1h * plain if write > plain else write
+    included = {"input_audio": plain, "output_audio": output, "output_image": output, "web_searches": 0}
+    return Price(
+        plain * scale,
+        output * scale,
+        rates.get("cache_read", plain) * scale,
+        write * scale,
+        rates.get("cache_write_1h", long_write) * scale,
+        {unit: rates[unit] - base for unit, base in included.items() if unit in rates},
+    )
+
+
+def _usual_multiples(model: str) -> Price:
+    if "claude" in model.lower():
+        return Price(1, 5, claude_read_price(model), 1.25, 2)
+    return Price(1, 5, 0.1, 1, _TWELVE_HOUR_WRITE)
+
+
+def _own_tariff(settings: "LiveSettings", provider: str, model: str) -> Tariff:
+    """A user may leave out the cache's prices."""
+    own_prices = settings.current().prices
+    if not (patterns := [pattern for pattern in own_prices if matches_model(pattern, provider, model)]):
+        return ()
+    own, usual = own_prices[max(patterns, key=specificity)], _usual_multiples(model)
+    given = ((getattr(own, kind), getattr(usual, kind)) for kind in _KINDS)
+    return ((0, Price(*(multiple * own.input if rate is None else rate for rate, multiple in given))),)

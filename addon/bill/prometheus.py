@@ -1,0 +1,78 @@
+"""The totals as Prometheus's metrics. They come from the store, so they cover every proxy that shares it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from prometheus_client import generate_latest
+from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from tersewire.addon.bill import queries
+from tersewire.addon.bill.batch import LATENCY_BOUNDS_MS
+from tersewire.addon.bill.figures import SPEND, Figures, Tallies, Tally
+from tersewire.addon.store import Store
+from tersewire.addon.store.figures import EVERYONE
+
+# The name, the dimension, the field of `Figures`, and the help. A saving can fall, so its name has no `_total`.
+_OF_FIGURES = (
+    ("calls_total", "model", "calls", "Calls to a provider."),
+    ("input_tokens_total", "model", "input", "Input tokens at the plain price."),
+    ("cache_read_tokens_total", "model", "cache_read", "Input tokens read from the provider's cache."),
+    ("cache_write_tokens_total", "model", "cache_write", "Input tokens written to the provider's cache."),
+    ("output_tokens_total", "model", "output", "Output tokens."),
+    ("retrievals_total", "model", "retrievals", "Times that a model fetched back what was cut."),
+    ("bill_without_dollars_total", "model", "bill_before", "The estimated bill without Tersewire."),
+    ("saved_dollars", "model", "saved", "The estimated saving, net of cache effects and retrievals."),
+    ("saved_tokens", "model", "tokens_saved", "Input tokens saved."),
+    ("engine_saved_tokens", "engine", "tokens_saved", "Input tokens saved."),
+    ("person_spend_dollars_total", "principal", "bill_after", "The bill of each person."),
+    ("project_spend_dollars_total", "project", "bill_after", "The bill of each project."),
+)
+# The name, the kind of tally, its label, the field of `Tally`, and the help.
+_OF_TALLIES = (
+    ("skipped_calls_total", "call_skipped", "reason", "count", "Calls sent as they came."),
+    ("faults_total", "fault", "kind", "count", "Tersewire's own faults."),
+    ("cache_misses_total", "miss", "cause", "count", "Calls that paid again for text that had been cached."),
+    ("cache_miss_dollars_total", "miss", "cause", "cost", "What that text cost."),
+    ("lever_saved_dollars", "lever", "lever", "cost", "What each of the cache's levers saved."),
+)
+
+
+def exposition(store: Store, principal: str = EVERYONE) -> str:
+    """Raises StoreError."""
+    return generate_latest(_Totals(store.figures.totals(principal, 0), store.figures.tallies(principal, 0))).decode()
+
+
+@dataclass(eq=False)
+class _Totals(Collector):
+    by: dict[str, dict[str, Figures]]
+    seen: Tallies
+
+    def collect(self) -> Iterator[Metric]:
+        for name, dimension, figure, text in _OF_FIGURES:
+            samples = (([part], getattr(figures, figure)) for part, figures in self.by[dimension].items())
+            yield _metric(name, text, ["person" if dimension == "principal" else dimension], samples)
+        for name, kind, label, figure, text in _OF_TALLIES:
+            yield _metric(name, text, [label], (([part], getattr(t, figure)) for part, t in self.seen[kind].items()))
+        whole, latency = self.by["all"][""], self.seen["latency"]
+        spend = (([kind], getattr(whole, f"spend_{kind}")) for kind in SPEND)
+        yield _metric("spend_dollars_total", "The bill, by what it was for.", ["kind"], spend)
+        labels = ["engine", "status", "reason"]
+        steps = (([step[label] for label in labels], step["count"]) for step in queries.steps(self.seen))
+        yield _metric("steps_total", "What engines did with blocks.", labels, steps)
+
+        bounds = {**{str(bound): str(bound / 1000) for bound in LATENCY_BOUNDS_MS}, "inf": "+Inf"}
+        within = accumulate(latency.get(bound, Tally()).count for bound in bounds)
+        buckets = list(zip(bounds.values(), within, strict=True))
+        yield HistogramMetricFamily(
+            "tersewire_added_seconds", "The time added to a call.", buckets, whole.added_ms / 1e3
+        )
+
+
+def _metric(name: str, text: str, labels: list[str], samples: Iterable[tuple[Sequence[str], float]]) -> Metric:
+    family = CounterMetricFamily if name.endswith("_total") else GaugeMetricFamily
+    metric = family(f"tersewire_{name}", text, labels=labels)
+    for values, value in samples:
+        metric.add_metric(values, value)
+    return metric

@@ -1,0 +1,132 @@
+"""The analytics as `tersewire stats` prints them."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import click
+from tabulate import tabulate
+
+from tersewire.addon.bill.figures import percent
+from tersewire.addon.bill.queries import Json
+from tersewire.addon.bill.wording import CAUSES, SPEND, counted, dollars, failures, lever, printable
+
+_ROWS, _MOST_SPENDERS = 12, 50
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    """A name, then figures, after an empty line."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    sides = ["left", *["right"] * (len(headings) - 1)]
+    return "\n" + tabulate(cells, headings, colalign=sides, disable_numparse=True)
+
+
+def print_report(report: Json) -> None:
+    period = f" since {_local(datetime.fromisoformat(report['from']).timestamp())}" if report["from"] else ""
+    if report["totalRequests"] > sum(report["failedCalls"].values()):
+        click.secho(_headline(report["total"], period), bold=True)
+        click.echo("\n".join(_details(report)))
+    elif not report["totalRequests"]:
+        click.echo(f"No calls recorded{period}. Start an agent with: tersewire run -- claude")
+    if report["failedCalls"]:
+        click.echo(f"{failures(report['failedCalls'])}, which a provider does not bill.")
+    print_explanation(report)
+    for title, key in ("Person", "byPerson"), ("Project", "byProject"):
+        if report[key].keys() - {"", "local"}:
+            spenders, whole = list(report[key].items())[:_MOST_SPENDERS], report["total"]["cost"] or 0
+            rows = (_spender(name or "(none)", part, whole) for name, part in spenders)
+            click.echo(table((title, "Calls", "Input tokens", "Cost", "Saved"), rows))
+    if report["budgets"]:
+        rows = ((f"{b['kind']} {b['name']}", dollars(b["spent"]), dollars(b["limit"])) for b in report["budgets"])
+        click.echo(table(("Budget", "Spent this month", "Limit"), rows))
+    for title, key in (
+        ("Engine", "byEngine"),
+        ("Mode", "byMode"),
+        ("Combo", "byCompressionCombo"),
+        ("Model", "byModel"),
+    ):
+        if report[key]:
+            parts = list(report[key].items())[:_ROWS]
+            sums = (_row(name, part, report["total"], key == "byEngine") for name, part in parts)
+            click.echo(table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
+    if report["bySkipReason"]:
+        skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
+        click.echo(f"\nSent as they came: {', '.join(skips)}")
+    if report["faults"]:
+        click.secho("\nFaults (`tersewire doctor` names the fixes):", fg="yellow")
+    for fault in report["faults"]:
+        times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
+        click.echo(printable(f"  {fault['kind']}, {times}: {fault['detail']}"))
+
+
+def print_explanation(report: Json) -> None:
+    """Why the bill is what it is: the part that `stats` and `replay` share."""
+    bill = sum(report["spend"].values())
+
+    def money(amount: float) -> tuple[str, str]:
+        return (dollars(amount, bill), f"{percent(amount, bill)}%") if bill else ("-", "-")
+
+    if bill:
+        rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
+        click.echo(table(("Where the money went", "Cost", "Of the bill"), rows))
+    if misses := [
+        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *money(miss["cost"]))
+        for cause, miss in report["cacheMisses"].items()
+    ]:
+        click.echo(table(("Why the cache missed", "Calls", "Tokens", "Cost", "Of the bill"), misses))
+    if parts := [(part["label"], f"{part['tokens']:,}", *money(part["cost"])) for part in report["context"][:_ROWS]]:
+        click.echo(table(("What filled the prompts", "Tokens", "Cost", "Of the bill"), parts))
+    if report["advice"]:
+        click.secho("\nAdvice", bold=True)
+    for number, item in enumerate(report["advice"], 1):
+        amount = dollars(item["cost"]) if item["cost"] else f"{item['tokens']:,} tokens"
+        click.echo(printable(f"{number}. {item['title']}: {amount}."))
+        click.echo(printable(f"   {item['step']}"))
+
+
+def _headline(total: Json, period: str) -> str:
+    calls, bill = counted(total["count"], "call") + period, total["bill"]
+    if not bill:
+        verb = "Saved" if total["tokensSaved"] >= 0 else "Added"
+        return f"{verb} about {abs(total['tokensSaved']):,} input tokens ({abs(total['avgSavingsPct'])}%) on {calls}"
+    amount = dollars(abs(bill["saved"]))
+    verb = f"Saved about {amount}" if bill["saved"] >= 0 else f"Cost about {amount} more"
+    return f"{verb} on {calls}: {abs(bill['savedPct'])}% of the bill, {abs(bill['inputSavedPct'])}% of its input part"
+
+
+def _details(report: Json) -> Iterable[str]:
+    total, usage, latency = report["total"], report["realUsage"], report["latencyMs"]
+    if bill := total["bill"]:
+        yield "This is an estimate, net of cache effects and retrievals.\n"
+        yield f"Bill          {dollars(bill['before'])} without Tersewire, {dollars(bill['after'])} with it"
+    else:
+        yield "This is an estimate. Subscriptions and unknown models have no price; the setting `prices` adds one.\n"
+    yield f"Input tokens  {total['tokensBefore']:,} without, {total['tokensAfter']:,} with"
+    if bill and total["unpricedTokensSaved"]:
+        yield f"No price      {total['unpricedTokensSaved']:,} of the tokens saved (subscriptions, unknown models)"
+    yield f"Cache         {usage['cacheReadTokens']:,} tokens read, {usage['cacheWriteTokens']:,} written"
+    if flat := total["atApiPrices"]:
+        yield f"Subscription  at API prices, {dollars(flat['before'])} without and {dollars(flat['after'])} with"
+    if accounts := [lever(name, each["tokens"], each["saved"]) for name, each in report["levers"].items()]:
+        yield f"Cache levers  {', '.join(accounts)}"
+    for label, count, cost in (("Retrievals", "retrievals", "retrievalCost"), ("Rebases", "rebases", "rebaseCost")):
+        if total[count]:
+            yield f"{label:14}{total[count]:,}" + (f", which cost {dollars(bill[cost])}" if bill else "")
+    bounds = (f"{name} under {bound:g} ms" for name, bound in latency.items() if bound)
+    yield f"Time added    {', '.join([f'mean {total["avgDurationMs"]} ms', *bounds])}"
+
+
+def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[str, ...]:
+    money = "-", "-"
+    if bill := part["bill"]:
+        share = percent(bill["saved"], (total["bill"] if is_share_of_total else bill)["inputBefore"])
+        money = dollars(bill["saved"], total["bill"]["before"]), f"{share}%"
+    return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
+
+
+def _spender(name: str, part: Json, whole: float) -> tuple[str, ...]:
+    money = (dollars(part["cost"], whole), dollars(part["bill"]["saved"], whole)) if part["bill"] else ("-", "-")
+    return name, f"{part['count']:,}", f"{part['tokensAfter']:,}", *money
+
+
+def _local(moment: float) -> str:
+    return datetime.fromtimestamp(moment).strftime("%Y-%m-%d %H:%M")

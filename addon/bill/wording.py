@@ -1,0 +1,109 @@
+"""Figures and faults in plain words."""
+
+from collections.abc import Mapping
+
+from tersewire.addon.bill.figures import Figures, percent
+
+SPEND = {
+    "reads": "Reading from the cache",
+    "writes": "Writing new text to the cache",
+    "misses": "Paying again for cached text",
+    "uncached": "Uncached input",
+    "output": "Output",
+    "own": "Tersewire's own calls",
+}
+CAUSES = {
+    "expired": "The cache lapsed in a pause",
+    "model_changed": "The model changed",
+    "tools_changed": "The tools changed",
+    "system_changed": "The system prompt changed",
+    "messages_changed": "An earlier message changed",
+    "settings_changed": "A request setting changed",
+    "aged": "Tersewire aged the history",
+    "unknown": "No cause was found",
+}
+LEVERS = {"marks": "added cache marks", "lifetime": "a longer cache", "refreshes": "refreshes"}
+_CONTEXT = {
+    "system": "The system prompt",
+    "tools:": "Built-in tools' schemas",
+    "results:": "Other results",
+    "user": "The user's messages",
+    "assistant": "The agent's text",
+    "calls": "The agent's tool calls",
+    "thinking": "The agent's thinking",
+    "images": "Images",
+    "other": "Not visible in the request",
+}
+
+
+def context_label(name: str) -> str:
+    kind, _, label = name.partition(":")
+    return _CONTEXT.get(name) or (f"Schemas of the MCP server {label}" if kind == "tools" else f"Results of {label}")
+
+
+def dollars(amount: float, whole: float = 0) -> str:
+    """The parts of one `whole` all get its number of digits."""
+    scale = abs(whole or amount)
+    digits = 2 if scale >= (1 if whole else 0.1) or scale < 0.00005 else 4
+    return f"{'-' if round(amount, digits) < 0 else ''}${abs(amount):,.{digits}f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def saving(figures: Figures) -> str:
+    """Money where the price is known, and tokens elsewhere."""
+    calls = counted(figures.calls, "call")
+    if not (figures.compressed or figures.tokens_saved or figures.rebases or abs(figures.saved) > 1e-9):
+        return f"{calls}, sent unchanged"
+    if not figures.priced:
+        tokens = f"{abs(figures.tokens_saved):,} input tokens ({abs(figures.tokens_saved_percent)}%)"
+        line = f"{calls}, {'saved' if figures.tokens_saved >= 0 else 'added'} about {tokens}"
+        if figures.flat_before:
+            line += f", worth {percent(figures.flat_saved, figures.flat_before)}% of their cost at API prices"
+        return f"{line} (an estimate)"
+    verb = "saved about {}" if figures.saved >= 0 else "cost about {} more"
+    shares = f"{abs(figures.input_bill_saved_percent)}% of the input bill, {abs(figures.bill_saved_percent)}% of all"
+    line = f"{calls}, {verb.format(dollars(abs(figures.saved)))}: {shares} (an estimate, priced with the cache)"
+    if figures.unpriced_tokens_saved > 0:
+        line += f", and {figures.unpriced_tokens_saved:,} tokens on calls with no price"
+    return line
+
+
+def fault(kind: str, count: int) -> str:
+    if kind == "provider_refused_rewrite":
+        return f"the provider refused {counted(count, 'request')} that Tersewire had changed"
+    return "a monthly budget is spent" if kind == "over_budget" else f"{kind.replace('_', ' ')} ({count:,})"
+
+
+def failures(by_status: Mapping[str, int]) -> str:
+    named = {"no reply" if status == "0" else f"HTTP {status}": count for status, count in by_status.items()}
+    kinds = (name if len(named) == 1 else f"{count:,} with {name}" for name, count in named.items())
+    return f"{counted(sum(named.values()), 'call')} failed ({', '.join(kinds)})"
+
+
+def lever(name: str, tokens: float, saved: float) -> str:
+    """`tokens` is what it gained, in uncached input tokens; it stands in where there is no price."""
+    amount = dollars(abs(saved)) if saved else f"the price of {abs(round(tokens)):,} input tokens"
+    return f"{LEVERS.get(name, name)} {'saved' if (saved or tokens) >= 0 else 'cost'} {amount}"
+
+
+def exit_line(
+    figures: Figures, levers: Mapping[str, tuple[float, float]], failed: Mapping[str, int], faults: Mapping[str, int]
+) -> str:
+    line = "Tersewire:"
+    if not failed or figures.calls > sum(failed.values()):
+        line += f" {saving(figures) if figures.calls else 'no calls to a provider were seen'}."
+        if accounts := [lever(name, *account) for name, account in levers.items() if any(account)]:
+            line += f" In that, {', '.join(accounts)}."
+    if failed:
+        line += f" {failures(failed)}."
+    if faults:
+        line += f" Faults: {', '.join(fault(*item) for item in faults.items())}; see `tersewire doctor`."
+    return line
+
+
+def printable(text: str) -> str:
+    """A name from a client or a file must not steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)

@@ -1,0 +1,135 @@
+"""What every call goes through, by any transport: rewriting under a deadline, and the record of its end."""
+
+import asyncio
+import logging
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+
+from tersewire.addon.bill.accountant import Accountant
+from tersewire.addon.cache.refresher import Refresher
+from tersewire.addon.call import apart
+from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.workers import Workers
+from tersewire.addon.conversation.request import Deadline, Request, Rewrite
+from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.settings.plan import Target
+from tersewire.addon.store import Store, StoreError
+
+# A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
+MOST_UNSEEN_BYTES = 150_000
+_THREADS, _THREADS_FOR_LARGE_WORK = 32, apart.CHILDREN
+_LONGEST_QUEUE_SECONDS = 120  # after that, only what was sent before is changed
+_GRACE_SECONDS = 1.0  # for the step in hand to end once the engines' time is up
+_LEDGER_ONLY_SECONDS = 20
+_UPKEEP_SECONDS, _TIDY_SECONDS = 1, 600
+_TIDY_WAIT_SECONDS = 2  # at the exit, so that old text expires under short runs too
+
+logger = logging.getLogger(__name__)
+
+
+class Calls:
+    """Its methods belong on the event loop, and none of them raises."""
+
+    def __init__(self, store: Store, settings: LiveSettings) -> None:
+        self.store, self.settings, self.accountant = store, settings, Accountant(store, settings)
+        self.rewriter = Rewriter(store, settings, backlog_folder=store.data_dir)
+        self.refresher = Refresher(self.rewriter.caches, settings, self.accountant.record)
+        self.workers, self._large_work = Workers(_THREADS), Workers(_THREADS_FOR_LARGE_WORK)
+        self.count = 0  # of calls to a provider
+        self._has_stopped = threading.Event()
+        self._upkeep = [
+            threading.Thread(target=job, name="upkeep", daemon=True) for job in (self._tidy, self._catch_up)
+        ]
+        self._stalled: Counter[str] = Counter()  # engines that have not come back, which no request waits for again
+
+    def start(self) -> None:
+        for thread in self._upkeep:
+            thread.start()
+
+    def stop(self) -> None:
+        """Stores what is left, and closes the store."""
+        self._has_stopped.set()
+        self.refresher.close()
+        self.rewriter.ledger.close()
+        self.accountant.close()
+        self._upkeep[0].join(_TIDY_WAIT_SECONDS)
+        self.store.close()
+
+    async def open(self, request: Request) -> Exchange:
+        began = time.perf_counter()
+        rewrite: Rewrite | str = request.skip_reason
+        if rewrite not in ("signed", "too_large"):
+            rewrite = await self._rewrite(request)
+        if isinstance(rewrite, str):
+            rewrite = self.rewriter.untouched(request, rewrite)
+        rewrite.record.added_ms = 1000 * (time.perf_counter() - began)
+        return Exchange(self.rewriter, rewrite)
+
+    def close(self, exchange: Exchange, status: int) -> None:
+        if not exchange.rewrite.request.endpoint.only_counts:
+            exchange.finish(status)
+            self.count += 1
+            self.accountant.record(exchange.rewrite.record)
+
+    def _tidy(self) -> None:
+        while True:
+            with suppress(StoreError):  # the store has counted it
+                current = self.settings.current()
+                self.store.upkeep.tidy(current.retention_days, current.max_store_megabytes)
+            if self._has_stopped.wait(_TIDY_SECONDS):
+                return
+
+    def _catch_up(self) -> None:
+        self.settings.prewarm()
+        if not self._has_stopped.wait(_UPKEEP_SECONDS):  # while the agent starts
+            self.settings.plan(Target())  # which loads the engines
+        while not self._has_stopped.wait(_UPKEEP_SECONDS):
+            self.rewriter.ledger.flush()
+            apart.end_idle_children()
+
+    async def _rewrite(self, request: Request) -> Rewrite | str:
+        """Or the reason that there is none."""
+        workers, seconds = self.workers, self.settings.current().engine_timeout_seconds
+        try:
+            rewrite = await self._attempt(workers, replace(request, most_unseen_bytes=MOST_UNSEEN_BYTES), seconds)
+        except TooMuchUnseenError:
+            rewrite = await self._attempt(workers := self._large_work, request, seconds)
+        if isinstance(rewrite, str):  # what was sent before must still be sent
+            return await self._attempt(workers, replace(request, skip_reason=rewrite), _LEDGER_ONLY_SECONDS)
+        return rewrite
+
+    async def _attempt(self, workers: Workers, request: Request, seconds: float) -> Rewrite | str:
+        deadline, queued_at = Deadline(stalled=self._stalled), time.monotonic()
+
+        def rewrite() -> Rewrite:
+            deadline.ends_at = time.monotonic() + seconds
+            waited_too_long = time.monotonic() > queued_at + _LONGEST_QUEUE_SECONDS
+            skip_reason = request.skip_reason or ("overloaded" if waited_too_long else "")
+            return self.rewriter.rewrite(replace(request, deadline=deadline, skip_reason=skip_reason, apart=True))
+
+        running = workers.run(rewrite)
+        while not running.done() and (left := deadline.ends_at + _GRACE_SECONDS - time.monotonic()) > 0:
+            await asyncio.wait([running], timeout=min(left, seconds + _GRACE_SECONDS))
+        if not running.done():
+            self._abandon(workers, running, deadline)
+            return "timed_out"
+        try:
+            return running.result()
+        except TooMuchUnseenError:
+            raise
+        except Exception as error:
+            logger.exception("A request could not be rewritten")
+            self.store.faults.report("rewriter_failed", type(error).__name__)
+            return "failed"
+
+    def _abandon(self, workers: Workers, running: asyncio.Future[Rewrite], deadline: Deadline) -> None:
+        engine_id, deadline.abandoned = deadline.engine_id, True
+        deadline.interrupt()
+        self._stalled[engine_id] += 1
+        running.add_done_callback(lambda _done: self._stalled.subtract([engine_id]))
+        workers.make_up_for(running)
+        self.store.faults.report("timed_out", f"{engine_id or 'a rewrite'} did not finish in time")

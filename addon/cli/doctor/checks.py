@@ -1,0 +1,156 @@
+"""Checks of the set-up as it stands. They create nothing where nothing is yet."""
+
+import os
+import shutil
+import socket
+from collections.abc import Iterator
+from pathlib import Path
+
+from tersewire.addon.cli.doctor.finding import Finding
+from tersewire.addon.control.discovery import running_port
+from tersewire.addon.launch import LaunchError, team_note
+from tersewire.addon.launch.environment import unlisted_base_urls
+from tersewire.addon.launch.outer_proxy import OuterProxy
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
+from tersewire.addon.settings import LiveSettings
+from tersewire.addon.settings.modes import MODES
+from tersewire.addon.settings.plan import Target
+from tersewire.addon.settings.planner import Planner
+from tersewire.addon.store import Store, StoreError
+from tersewire.certs.keyring import Keyring
+from tersewire.engines import registry
+from tersewire.recipes import catalogue
+
+_LOW_SPACE_BYTES = 100 * 2**20
+_SIGNED = (
+    "Calls signed with AWS SigV4 pass untouched, since any change would break the signature. "
+    "With a Bedrock API key (AWS_BEARER_TOKEN_BEDROCK) they are compressed."
+)
+
+
+def connection(data_dir: Path) -> Iterator[Finding]:
+    yield _authority(data_dir)
+    if note := team_note(os.environ):
+        yield Finding("note", note)
+    try:
+        if outer := OuterProxy.from_environment(os.environ):
+            yield Finding("ok", "Connections go on through your proxy at {}:{}.".format(*outer.address))
+    except LaunchError as error:
+        yield Finding("error", str(error))
+    yield from (Finding("error", advice) for advice in unlisted_base_urls(os.environ))
+    for recipe in catalogue().values():
+        if recipe.agent_headers and (command := next(filter(shutil.which, recipe.commands), None)):
+            yield Finding("ok", f"{recipe.title} is installed: tersewire run -- {command} (recipe {recipe.status}).")
+    yield Finding("note", _SIGNED)
+
+
+def _authority(data_dir: Path) -> Finding:
+    if not (data_dir / "ca").is_dir():
+        return Finding("ok", "The CA will be made on first use.")
+    try:
+        return Finding("ok", f"The CA's certificate is {Keyring(data_dir, PROVIDER_HOSTS).certificate_file()}.")
+    except OSError as error:
+        return Finding("error", str(error))
+
+
+def ports(data_dir: Path, port: int, control_port: int) -> Iterator[Finding]:
+    if running := running_port(data_dir):
+        yield Finding("ok", f"Tersewire is running on this data folder, with control port {running.number}.")
+        return
+    for number, option in ((port, "--port"), (control_port, "--control-port")):
+        try:
+            socket.create_server(("127.0.0.1", number)).close()
+            yield Finding("ok", f"Port {number} is free.")
+        except OSError as error:
+            fix = f"Give `tersewire serve` another {option}. `tersewire run` finds free ports by itself."
+            yield Finding("warning", f"Port {number} can't be opened: {os.strerror(error.errno or 0)}.", fix)
+
+
+def storage(store: Store) -> Iterator[Finding]:
+    folder = next(path for path in (store.data_dir, *store.data_dir.parents) if path.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK | os.X_OK):
+        yield Finding("error", f"{folder} is no folder that you can write to.", "Give another --data-dir.")
+        return
+    if (free := shutil.disk_usage(folder).free) < _LOW_SPACE_BYTES:
+        yield Finding("warning", f"The disk has {free / 1e6:.0f} MB free.", "Free some: a full store stops the saving.")
+    name, file = store.database.name, store.file
+    if not store.database.exists():
+        yield Finding("ok", f"{name} will be made on first use.")
+        return
+    try:
+        if file and (damage := file.check()):
+            yield Finding("error", f"{name} is damaged: {damage}", STORE_FIXES["store_damaged"])
+        else:
+            with store.database.write("doctor"):
+                size = f", and holds {file.path.stat().st_size / 1e6:,.1f} MB" if file else ""
+            yield Finding("ok", f"{name} is sound{size}.")
+    except StoreError as error:
+        yield Finding("error", str(error), STORE_FIXES.get(error.kind, STORE_FIXES["store_error"]))
+    for aside in file.set_aside_files() if file else ():
+        if aside.name[-1].isdigit():
+            fix = "Delete it if you don't need it."
+            yield Finding("warning", f"A damaged store was set aside as {aside.name}.", fix)
+
+
+STORE_FIXES = {
+    "store_locked": "End the program that holds the file open for writing.",
+    "store_full": "Free disk space, or run `tersewire purge`.",
+    "store_read_only": "Make the data folder and its files writable, or give another --data-dir.",
+    "store_damaged": "Tersewire keeps what is intact. Check the disk, and keep the data folder off network drives.",
+    "store_at_limit": "Raise maxStoreMegabytes if you resume conversations that it deleted.",
+    "store_unreachable": "Check that PostgreSQL runs, and the host, name, user and password in its URL.",
+    "store_gap": "Nothing, if PostgreSQL was restarted on purpose. Otherwise see its log.",
+    "store_too_new": "Upgrade Tersewire, or give another --data-dir.",
+    "store_error": "Check the data folder's permissions and its disk.",
+}
+
+
+def settings(live: LiveSettings) -> Iterator[Finding]:
+    plan = live.plan(Target())
+    engines = ", ".join(step.engine.id for step in plan.steps) or "nothing"
+    yield Finding("ok", f"The settings are valid. By default {plan.combo_id or plan.mode} runs {engines}.")
+    yield from (Finding("warning", warning) for warning in live.state().warnings)
+    if unavailable := live.store.faults.snapshot().get("engine_unavailable"):
+        yield Finding("error", f"An engine can't be loaded: {unavailable[1]}", "Install Tersewire again.")
+    for failure in registry.load_failures():
+        yield Finding("error", failure, "Mend or uninstall the package that adds it.")
+
+
+def filters(planner: Planner, data_dir: Path, project_dir: Path) -> Iterator[Finding]:
+    from tersewire.engines.rtk import RtkConfig
+    from tersewire.engines.rtk.library import diagnostics
+
+    found = diagnostics(data_dir, project_dir, RtkConfig.model_validate(planner.settings.rtk_config))
+    for problem in found:
+        yield Finding("warning", problem, "Correct it, or trust the file: see `tersewire filters`.")
+    if not found:
+        yield Finding("ok", "All filters load.")
+
+
+def rule_packs(data_dir: Path) -> Iterator[Finding]:
+    from tersewire.engines.caveman import language_packs
+
+    packs = language_packs(data_dir)
+    yield Finding("ok", f"Caveman has rules for {', '.join(packs['languages'])}.")
+    for each in packs["diagnostics"]:
+        yield Finding("error", f"{each['path']}: {each['message']}", "Correct or remove the file.")
+
+
+def model(planner: Planner, data_dir: Path) -> Iterator[Finding]:
+    from tersewire.engines.llmlingua import LlmlinguaConfig, model_status
+
+    status = model_status(LlmlinguaConfig.model_validate(planner.settings.llmlingua), data_dir)
+    text = f"The LLMLingua-2 model {status.name} is {status.state}"
+    if status.state == "ready":
+        yield Finding("ok", f"{text}.")
+    elif _needs_model(planner):
+        yield Finding("error", f"{text}, so prose passes unpruned.", status.advice)
+    else:
+        yield Finding("ok", f"{text}, and these settings don't need it.")
+
+
+def _needs_model(planner: Planner) -> bool:
+    running = {step.engine.id for step in planner.plan(Target()).steps}
+    running |= {step.engine for combo in planner.combos for step in combo.pipeline}
+    running |= {step.engine for mode in planner.settings.combo_overrides.values() for step in MODES[mode].pipeline}
+    return "llmlingua" in running or ("ultra" in running and planner.settings.ultra_engine == "slm")
