@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 from tersewire.addon.access.budgets import Overrun, overruns
 from tersewire.addon.bill import capture, prices, tokens, wording
 from tersewire.addon.bill.batch import Batch
-from tersewire.addon.bill.figures import DAY, HOUR, Figures
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.outgrown import Outgrown
 from tersewire.addon.bill.price_table import Query
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.child_process import ChildProcess
 from tersewire.addon.store import Store, StoreError
+from tersewire.addon.store.amounts import DAY, HOUR, Figures
 
 if TYPE_CHECKING:
     from tersewire.addon.settings import LiveSettings

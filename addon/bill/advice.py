@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.bill.context import server_named
-from tersewire.addon.bill.figures import Note, Tallies, Tally
 from tersewire.addon.bill.wording import counted
+from tersewire.addon.store.amounts import Note, Tallies, Tally
 
 if TYPE_CHECKING:
     from tersewire.addon.bill.estimate import Estimate

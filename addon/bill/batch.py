@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.bill import advice, capture, context, prices
 from tersewire.addon.bill.estimate import Estimate, Estimator
-from tersewire.addon.bill.figures import DAY, HOUR, Figures, Note, Tally
 from tersewire.addon.bill.measures import Measure
+from tersewire.addon.store.amounts import DAY, HOUR, Figures, Note, Tally
 from tersewire.addon.store.figures import EVERYONE, LABELS, Additions, Bucket, HourOfCalls
 from tersewire.addon.wire import json_text
 

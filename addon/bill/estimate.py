@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import median
 
-from tersewire.addon.bill.figures import SPEND, Figures
 from tersewire.addon.bill.measures import Measure, Trail
 from tersewire.addon.bill.prices import FREE, Price, Tariff, price_at, prompt_bill
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.bill.spend import Shares, shares_of, spend_of, total_of, unseen_tokens
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
+from tersewire.addon.store.amounts import SPEND, Figures
 from tersewire.addon.wire.usage import Usage
 
 _FRAMING_TOKENS = 8  # around a turn's blocks

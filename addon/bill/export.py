@@ -4,10 +4,10 @@ import csv
 from datetime import UTC, datetime
 from io import StringIO
 
-from tersewire.addon.bill.figures import SPEND
 from tersewire.addon.bill.queries import describe, start_of
 from tersewire.addon.bill.wording import printable
 from tersewire.addon.store import Store
+from tersewire.addon.store.amounts import SPEND
 from tersewire.addon.store.figures import EVERYONE
 
 _COUNTS = {"calls": "count", "input_tokens": "tokensAfter", "output_tokens": "outputTokens"}

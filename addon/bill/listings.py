@@ -11,9 +11,9 @@ from pydantic import Field
 from pydantic.alias_generators import to_camel
 
 from tersewire.addon.bill import capture, context
-from tersewire.addon.bill.figures import Figures
 from tersewire.addon.bill.queries import Json, describe, describe_conversation, start_of
 from tersewire.addon.store import Store
+from tersewire.addon.store.amounts import Figures
 from tersewire.addon.store.figures import EVERYONE, LABELS, Columns, Criteria
 from tersewire.engines.contract import Config
 

@@ -10,8 +10,8 @@ from prometheus_client.registry import Collector
 
 from tersewire.addon.bill import queries
 from tersewire.addon.bill.batch import LATENCY_BOUNDS_MS
-from tersewire.addon.bill.figures import SPEND, Figures, Tallies, Tally
 from tersewire.addon.store import Store
+from tersewire.addon.store.amounts import SPEND, Figures, Tallies, Tally
 from tersewire.addon.store.figures import EVERYONE
 
 # The name, the dimension, the field of `Figures`, and the help. A saving can fall, so its name has no `_total`.

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.access.budgets import standings
 from tersewire.addon.bill import advice
-from tersewire.addon.bill.figures import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
 from tersewire.addon.bill.wording import context_label
 from tersewire.addon.store import Store
+from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
 from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Criteria, HourOfCalls
 
 if TYPE_CHECKING:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tersewire.addon.bill.context import Filling, server_named
-from tersewire.addon.bill.figures import Figures
 from tersewire.addon.bill.prices import Price, Tariff, price_at
+from tersewire.addon.store.amounts import Figures
 from tersewire.addon.wire.usage import Usage
 
 _USUAL_TOKENS_PER_CHAR, _MOST_TOKENS_PER_CHAR = 1 / 3.3, 1 / 2.2

@@ -6,9 +6,9 @@ from datetime import datetime
 import click
 from tabulate import tabulate
 
-from tersewire.addon.bill.figures import percent
 from tersewire.addon.bill.queries import Json
 from tersewire.addon.bill.wording import CAUSES, SPEND, counted, dollars, failures, lever, printable
+from tersewire.addon.store.amounts import percent
 
 _ROWS, _MOST_SPENDERS = 12, 50
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tersewire.addon.bill.figures import Figures, percent
+from tersewire.addon.store.amounts import Figures, percent
 
 SPEND = {
     "reads": "Reading from the cache",

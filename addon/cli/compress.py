@@ -70,7 +70,7 @@ def _choice(record: "CallRecord") -> str:
 
 def _summary(pair: "Pair", choice: str, explain: bool) -> str:
     from tersewire.addon.bill import tokens
-    from tersewire.addon.bill.figures import percent
+    from tersewire.addon.store.amounts import percent
 
     sent = pair.sent
     before, after = tokens.count(pair.original), tokens.count(sent.text) + sent.image_tokens

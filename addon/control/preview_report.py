@@ -4,10 +4,10 @@ from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from tersewire.addon.bill.figures import percent
 from tersewire.addon.control.comparison import by_lines
 from tersewire.addon.control.replies import Json
 from tersewire.addon.replay.offline import Pair
+from tersewire.addon.store.amounts import percent
 from tersewire.engines.blocks import Kind
 from tersewire.engines.pipeline import StepReport
 

@@ -13,7 +13,6 @@ from typing import NamedTuple
 from tersewire.addon.bill import prices, queries, tokens
 from tersewire.addon.bill.batch import Batch
 from tersewire.addon.bill.estimate import shaped, shares_read
-from tersewire.addon.bill.figures import Figures
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.conversation.request import Rewrite
@@ -21,6 +20,7 @@ from tersewire.addon.recent import Recent
 from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
+from tersewire.addon.store.amounts import Figures
 from tersewire.addon.store.figures import EVERYONE
 from tersewire.addon.wire.cache_marks import IN_HEAD
 from tersewire.addon.wire.cache_rules import CacheRules, rules_for

@@ -1,7 +1,7 @@
 """The seam under the store's parts. They write their SQL once, and `sqlite.py` or `postgres.py` runs it.
 
 Portable SQL is what both databases understand, with these helps:
-- Parameters are `?` or `:name`. Types are INTEGER, REAL, TEXT and BLOB. An `id INTEGER PRIMARY KEY` numbers itself.
+- Parameters are `?` or `:name`. A value can be cast to INTEGER, REAL or BLOB.
 - `greatest(a, b)` and `least(a, b)` work on both; give them no NULL. So does `contains(blob, blob)`.
 - TEXT is for labels: a NUL or a lone surrogate in one is stored as its escape. Users' own text goes in a BLOB.
 """

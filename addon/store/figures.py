@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from tersewire.addon.bill.figures import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
+from tersewire.addon.store.amounts import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
 from tersewire.addon.store.database import Database, Rows, Session, marks
 from tersewire.addon.wire import json_text
 

@@ -23,6 +23,7 @@ from tersewire.addon.store.database import (
     Statement,
     StoreError,
 )
+from tersewire.addon.store.migrations import migrate_postgres
 from tersewire.addon.store.postgres_session import ConnectionLostError, PostgresSession
 
 # Another replica may have decided text that this one has not read, so a call waits through a short restart.
@@ -141,7 +142,7 @@ class Postgres:
                 db.run(_beginning("format", 60), 60)  # replicas that start together take turns
                 db.execute("CREATE TABLE IF NOT EXISTS tersewire_format (number INTEGER)")
                 if (found := self._format(db)) < schema.FORMAT:
-                    schema.migrate(db, found, sqlite=False)
+                    migrate_postgres(db, found)
                     db.execute("INSERT INTO tersewire_format VALUES (?)", (schema.FORMAT,))
                 db.execute("COMMIT")
         except BaseException:

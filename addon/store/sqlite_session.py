@@ -5,11 +5,16 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tersewire.addon.store import schema
 from tersewire.addon.store.database import OTHER_WAIT_SECONDS, Parameters, Rows, StoreError, storable
+from tersewire.addon.store.migrations import migrate_sqlite
+
+if TYPE_CHECKING:
+    import sqlite_utils
 
 POLL_SECONDS = 0.002  # SQLite's own wait for a lock backs off to a tenth of a second, and misses short gaps
 _LOG_PAGES = 4000  # past this, a commit itself moves the write-ahead log into the file
@@ -32,6 +37,12 @@ class SqliteSession:
         self.connection = sqlite3.connect(address, timeout=0, isolation_level=None, check_same_thread=False)
         self.deadline = time.monotonic() + wait  # for locks
         self.inode = 0  # of the file that it has open, if the connection may be used again
+
+    @cached_property
+    def tables(self) -> "sqlite_utils.Database":
+        import sqlite_utils  # it loads numpy, which most runs never need
+
+        return sqlite_utils.Database(self.connection, execute_plugins=False)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
         while True:
@@ -68,10 +79,12 @@ class SqliteSession:
         self.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
         self.execute(f"PRAGMA journal_size_limit = {_LOG_PAGES * 4096}")
         if found < schema.FORMAT:
+            tables = self.tables  # slow to load, so not while others wait for the lock
             self.deadline = time.monotonic() + OTHER_WAIT_SECONDS  # even a call waits: it can't read before this
             with self.transaction():
-                schema.migrate(self, self.pragma("user_version"), sqlite=True)
-                self.execute(f"PRAGMA user_version = {schema.FORMAT}")
+                if (found := self.pragma("user_version")) < schema.FORMAT:
+                    migrate_sqlite(tables, found)
+                    self.execute(f"PRAGMA user_version = {schema.FORMAT}")
 
     def close(self) -> None:
         self.connection.close()

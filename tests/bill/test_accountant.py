@@ -11,10 +11,10 @@ from click.testing import CliRunner
 
 from support.talk import json_output, long_log
 from tersewire.addon.bill import accountant, listings, prices, prometheus, queries, tokens
-from tersewire.addon.bill.figures import DAY
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.bill.records import CallRecord, Change, Decided
 from tersewire.addon.cli.main import main
+from tersewire.addon.store.amounts import DAY
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.pipeline import Compressed, StepReport

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tersewire.addon.bill.estimate import Estimator
-from tersewire.addon.bill.figures import SPEND, Figures
 from tersewire.addon.bill.measures import Measurer
 from tersewire.addon.bill.prices import Price
 from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Decided, Miss
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
+from tersewire.addon.store.amounts import SPEND, Figures
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.pipeline import Compressed, StepReport

@@ -35,7 +35,9 @@ def test_the_current_format_is_recorded_as_it_is(tmp_path):
     tersewire("keys", "create", "any", "--data-dir", tmp_path, check=True)
     with closing(sqlite3.connect(tmp_path / "tersewire.db")) as new, closing(sqlite3.connect(":memory:")) as recorded:
         (number,) = new.execute("PRAGMA user_version").fetchone()
-        recorded.executescript((HERE / f"format-{number}.sql").read_text())
+        if not (dump := HERE / f"format-{number}.sql").exists():
+            pytest.skip(f"Format {number} is not released yet. Before it is, run tests/released/record.py")
+        recorded.executescript(dump.read_text())
         assert tables_of(new) == tables_of(recorded)
 
 

@@ -9,11 +9,11 @@ import pytest
 from tersewire.addon.bill import export, listings, prometheus, queries
 from tersewire.addon.bill.batch import Batch
 from tersewire.addon.bill.estimate import Estimate
-from tersewire.addon.bill.figures import DAY, Figures
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.bill.measures import Measurer
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.store import open_store
+from tersewire.addon.store.amounts import DAY, Figures
 
 A_DOLLAR = Figures(calls=1, priced=1, tokens_before=9, tokens_after=7, bill_before=1.5, saved=0.5, spend_reads=1)
 
