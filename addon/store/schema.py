@@ -79,6 +79,8 @@ TABLES = {
         indexes=("conversation", "at", "principal at"),
     ),
     "call_ids": Table({"id": int, "last": int}, key="id", required="last"),
+    # The last batch of figures that each process added.
+    "writers": Table({"id": bytes, "batch": bytes, "at": float}, key="id"),
     # `bytes` comes before the text, so that adding it up does not read the text.
     "call_texts": Table({"call_id": int, "at": float, "bytes": int, "blocks": bytes}, key="call_id"),
     "totals": Table(_BUCKET | _FIGURES, key=" ".join(_BUCKET)),
