@@ -8,6 +8,7 @@ from pathlib import Path
 
 import certifi
 
+from tersewire import system
 from tersewire.certs.files import write_once
 from tersewire.certs.keyring import Keyring
 
@@ -37,7 +38,7 @@ _CERTIFICATE = re.compile(rb"-----BEGIN (?:TRUSTED )?CERTIFICATE-----[^-]+-----E
 def usual_roots(environ: Mapping[str, str]) -> bytes:
     """All the roots that a client here might have trusted without us, a company's own among them."""
     named = [environ.get(variable, "") for variable in (*REPLACING_VARIABLES, *EXTENDING_VARIABLES)]
-    return _certificates_in(_read(certifi.where(), *_SYSTEM_BUNDLES, *named))
+    return _certificates_in(_system_roots() + _read(*named))
 
 
 def provider_roots(keyring: Keyring, environ: Mapping[str, str], more: bytes = b"") -> Path:
@@ -46,13 +47,17 @@ def provider_roots(keyring: Keyring, environ: Mapping[str, str], more: bytes = b
 
 def trust_variables(folder: Path, ours: bytes, environ: Mapping[str, str]) -> dict[str, str]:
     """For each variable, a file in the folder of what it trusted before, and our certificates."""
-    usual = _read(environ.get("SSL_CERT_FILE", "")) or _read(certifi.where(), *_SYSTEM_BUNDLES)
+    usual = _read(environ.get("SSL_CERT_FILE", "")) or _system_roots()
     before = {variable: _read(environ.get(variable, "")) or usual for variable in REPLACING_VARIABLES}
     before |= {variable: _read(environ.get(variable, "")) for variable in EXTENDING_VARIABLES}
     # Codex reads SSL_CERT_FILE only while its own variable is unset.
     before["CODEX_CA_CERTIFICATE"] = before["CODEX_CA_CERTIFICATE"] or _read(environ.get("SSL_CERT_FILE", ""))
     files = {pem: _bundle(folder, pem + ours) for pem in set(before.values())}
     return {variable: str(files[pem]) for variable, pem in before.items()}
+
+
+def _system_roots() -> bytes:
+    return _read(certifi.where(), *_SYSTEM_BUNDLES) + system.stored_roots()
 
 
 def _read(*names: str) -> bytes:

@@ -1,9 +1,8 @@
 """The commands that put our certificates into the system's trust store, and take them out. Nothing here runs them."""
 
-import os
-import sys
 from pathlib import Path
 
+from tersewire import system
 from tersewire.certs.authority import Authority
 from tersewire.certs.files import write_once
 from tersewire.certs.keyring import Keyring
@@ -25,16 +24,20 @@ class NoTrustStoreError(OSError):
 
 def install_commands(keyring: Keyring) -> list[Command]:
     files = [_public_file(keyring, authority) for authority in keyring.authorities]
-    if sys.platform == "darwin":
+    if system.IS_MACOS:
         return [["security", "add-trusted-cert", "-p", "ssl", "-k", _keychain(), str(file)] for file in files]
+    if system.IS_WINDOWS:
+        return [["certutil", "-user", "-addstore", "Root", str(file)] for file in files]
     folder, rebuild = _linux_store(keyring)
     return _as_root(*(["install", "-m", "644", str(file), str(folder)] for file in files), [rebuild])
 
 
 def uninstall_commands(keyring: Keyring) -> list[Command]:
     """On Linux, for every CA that this user installed, also one whose data folder is gone."""
-    if sys.platform == "darwin":
+    if system.IS_MACOS:
         return [["security", "delete-certificate", "-t", "-Z", each.fingerprint] for each in keyring.authorities]
+    if system.IS_WINDOWS:
+        return [["certutil", "-user", "-delstore", "Root", each.fingerprint] for each in keyring.authorities]
     folder, rebuild = _linux_store(keyring)
     installed = sorted(map(str, folder.glob(_file_name("*"))))
     # Without --fresh, Debian's leaves dangling links behind.
@@ -49,7 +52,7 @@ def _public_file(keyring: Keyring, authority: Authority) -> Path:
 
 
 def _file_name(fingerprint: str) -> str:
-    return f"tersewire-{os.getuid()}-{fingerprint}.crt"
+    return f"tersewire-{system.this_user()}-{fingerprint}.crt"
 
 
 def _keychain() -> str:
@@ -64,4 +67,4 @@ def _linux_store(keyring: Keyring) -> tuple[Path, str]:
 
 
 def _as_root(*commands: Command) -> list[Command]:
-    return [command if os.geteuid() == 0 else ["sudo", *command] for command in commands]
+    return [command if system.this_user() == "0" else ["sudo", *command] for command in commands]

@@ -1,6 +1,7 @@
 """readable: a fetched HTML page becomes its text and links, as Markdown."""
 
 import re
+from importlib.util import find_spec
 
 from pydantic import Field
 
@@ -22,6 +23,8 @@ class ReadableConfig(Config):
 def _compress(block: Block, config: ReadableConfig, _context: Context) -> Outcome | Skipped:
     if block.kind is not Kind.PAGE:
         return Skipped("not_a_page")
+    if not find_spec("turbohtml"):  # it has no build for Intel Macs
+        return Skipped("no_html_parser")
     if not config.min_chars <= len(block.text) <= MAX_CHARS:
         return Skipped("too_large" if len(block.text) > MAX_CHARS else "too_short")
     if sum(-1 if closes else 1 for closes in _FORMATTING.findall(block.text)) > _MAX_UNCLOSED:

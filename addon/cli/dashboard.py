@@ -1,6 +1,6 @@
 import os
 import signal
-import threading
+import time
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
@@ -49,7 +49,8 @@ def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Pat
         port = stack.enter_context(closing(ControlPort(lambda: parts, control_port)))
         click.echo("No proxy is running, so this command serves the dashboard. Ctrl-C ends it.", err=True)
         _show(port.sign_in_url(), open_browser)
-        threading.Event().wait()
+        while True:  # on Windows, Ctrl-C ends a sleep but no other wait
+            time.sleep(3600)
 
 
 def _show(link: str, open_browser: bool) -> None:

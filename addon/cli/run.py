@@ -31,9 +31,8 @@ def run(
     import os
     from dataclasses import replace
 
-    from tersewire import recipes
+    from tersewire import recipes, system
     from tersewire.addon.launch import LaunchError, wrapper
-    from tersewire.addon.launch.child import exit_like
     from tersewire.addon.launch.project import repository_name
     from tersewire.addon.launch.proxy import Launch
     from tersewire.addon.launch.team import Team
@@ -51,7 +50,7 @@ def run(
         status = asyncio.run(wrapper.run(launch, command, recipe, team, _say))
     except (LaunchError, recipes.UnknownRecipeError) as error:
         raise click.ClickException(str(error)) from error
-    exit_like(status)
+    system.exit_like(status)
 
 
 def _say(line: str) -> None:

@@ -2,7 +2,6 @@
 
 import asyncio
 import re
-import signal
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
@@ -10,6 +9,7 @@ from mitmproxy import http
 from mitmproxy.proxy.mode_servers import WireGuardServerInstance
 from mitmproxy.utils.human import format_address
 
+from tersewire import system
 from tersewire.addon.bill.wording import counted
 from tersewire.addon.launch import DRAIN_SECONDS
 from tersewire.addon.launch.logs import log_to_stderr
@@ -55,6 +55,7 @@ class OpenCalls:
 
 async def serve(launch: Launch, say: Callable[[str], None]) -> None:
     log_to_stderr()
+    system.allow_many_files()
     calls, loop = OpenCalls(), asyncio.get_running_loop()
     async with started(launch, [*addons(), calls]) as proxy:
         asked_to_stop = loop.create_future()
@@ -65,8 +66,7 @@ async def serve(launch: Launch, say: Callable[[str], None]) -> None:
             else:
                 asked_to_stop.set_result(None)
 
-        loop.add_signal_handler(signal.SIGINT, stop, True)
-        loop.add_signal_handler(signal.SIGTERM, stop, False)
+        system.on_stop(at_once=lambda: stop(True), gently=lambda: stop(False))
         for line in _greeting(proxy, launch):
             say(line)
         await asyncio.wait([asked_to_stop, proxy.stopped], return_when=asyncio.FIRST_COMPLETED)

@@ -5,6 +5,8 @@ import subprocess
 from contextlib import suppress
 from pathlib import Path
 
+from tersewire import system
+
 _PATIENCE_SECONDS = 2
 
 
@@ -19,9 +21,11 @@ def repository_name() -> str:
 
 
 def _git(*arguments: str) -> str:
+    if not (git := system.find_program("git")):
+        return ""
     with suppress(OSError, subprocess.TimeoutExpired):
         done = subprocess.run(
-            ["git", *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
+            [git, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
         )
         return done.stdout.decode(errors="replace").strip()
     return ""

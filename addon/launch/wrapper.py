@@ -7,8 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tersewire.addon.bill.wording import counted, printable
-from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, NoRoomError, environment
-from tersewire.addon.launch.child import run_child
+from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, LaunchError, NoRoomError, environment
 from tersewire.addon.launch.logs import log_to_file
 from tersewire.addon.launch.proxy import Launch, Proxy, started
 from tersewire.addon.launch.team import Team, TeamLink
@@ -20,11 +19,13 @@ from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.store.folders import DATABASE_VARIABLE
 from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
+from tersewire.system import run_child, sockets
 
 type Say = Callable[[str], None]
 
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
+_USERS_UNKNOWN = "This system does not say which user holds a connection."
 
 
 class _NotStartedError(Exception):
@@ -40,6 +41,10 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
         launch = replace(launch, mitmproxy_options=[f"web_port={_free_port()}", *launch.mitmproxy_options])
     log_to_file(launch.data_dir)
     try:
+        if not sockets.working_lookup():  # the gate would refuse each of the agent's calls
+            if team or launch.upstream:
+                raise LaunchError(_USERS_UNKNOWN)
+            return await _run_bare(command, _USERS_UNKNOWN, say)
         if team:
             return await _through_team(launch, command, recipe, team, say)
         return await _through_own_proxy(launch, command, recipe, say)
@@ -60,8 +65,7 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
     except NoRoomError as error:
         if launch.upstream:  # without us, its calls would go to another provider
             raise
-        say(f"Tersewire: {error} {command[0]} runs without the proxy, so nothing is saved.")
-        return await _run(command, _without(DATABASE_VARIABLE), say)
+        return await _run_bare(command, str(error), say)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.
     say(f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
     return status
@@ -98,6 +102,11 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
     inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
+
+
+async def _run_bare(command: Sequence[str], cause: str, say: Say) -> int:
+    say(f"Tersewire: {cause} {command[0]} runs without the proxy, so nothing is saved.")
+    return await _run(command, _without(DATABASE_VARIABLE), say)
 
 
 def _without(*names: str) -> dict[str, str]:

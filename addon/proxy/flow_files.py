@@ -1,14 +1,14 @@
 """Keeps API keys out of the files that `save_stream_file` and `hardump` write, and other users out of those files."""
 
-import os
 import re
-import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from mitmproxy import certs, ctx, flow, http, io
+
+from tersewire import system
 
 _SECRET_HEADER = re.compile(r"authorization|cookie|secret|password|[-_]key$|apikey|[-_]token$|websocket-protocol", re.I)
 _SECRET_IN_QUERY = re.compile(r"([?&][\w-]*(?:key|token|signature|credential|secret)=)[^&]*", re.I)
@@ -34,14 +34,14 @@ class FlowFiles:
             self._open_privately()
         if "hardump" in updated and ctx.options.hardump not in ("", "-"):
             with suppress(OSError), certs.CertStore.umask_secret(), Path(ctx.options.hardump).open("ab") as file:
-                _close_to_others(file.fileno())
+                _close_to_others(file.name)
 
     def _open_privately(self) -> None:
         save = self._save
         with certs.CertStore.umask_secret():
             type(save).maybe_rotate_to_new_file(save)
         if not isinstance(save.stream, _MaskingWriter):
-            _close_to_others(save.stream.fo.fileno())
+            _close_to_others(save.stream.fo.name)
             save.stream = _MaskingWriter(save.stream.fo, save.stream.flt)
 
 
@@ -49,9 +49,9 @@ def _har(addon: Any, flows: Sequence[flow.Flow]) -> Any:
     return type(addon).make_har(addon, [_without_secrets(each) for each in flows])
 
 
-def _close_to_others(descriptor: int) -> None:
-    if stat.S_ISREG(os.fstat(descriptor).st_mode):  # not /dev/null or a pipe
-        os.fchmod(descriptor, 0o600)
+def _close_to_others(name: str) -> None:
+    if Path(name).is_file():  # not /dev/null or a pipe
+        system.close_to_others(Path(name))
 
 
 def _without_secrets(original: flow.Flow) -> flow.Flow:

@@ -6,7 +6,6 @@ or a password, and from another machine does so over TLS.
 
 import asyncio
 import logging
-import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,7 +19,6 @@ from mitmproxy.proxy.layers.modes import Socks5AuthData
 from mitmproxy.proxy.mode_specs import ReverseMode
 from mitmproxy.proxy.server_hooks import ServerConnectionHookData
 
-from tersewire.addon.access import peers
 from tersewire.addon.access.credentials import (
     KEY_HEADER,
     PROJECT_HEADER,
@@ -34,6 +32,7 @@ from tersewire.addon.proxy.hosts import is_built_in
 from tersewire.addon.proxy.interception import SERVER_INFO_PATH
 from tersewire.addon.store.keys import OWNER, REVOCATION_SECONDS, Key
 from tersewire.addon.wire import json_text
+from tersewire.system import sockets, this_user
 
 PRINCIPAL, PROJECT = "tersewire_principal", "tersewire_project"  # in a flow's metadata
 _LONGEST_PROJECT = 100
@@ -48,7 +47,7 @@ class _Visit:
 
     client: connection.Client
     is_loopback: bool
-    uid: int | None = None
+    uid: str | None = None
     unasked: str | None = None  # who it is without a credential, if anyone
     credential: Credential | None = None  # the latest that was accepted
     admitted: bool = False
@@ -87,8 +86,8 @@ class Gate:
             self._passwords = None
 
     def running(self) -> None:
-        if peers.working_lookup() is None:
-            logger.warning("This system does not say which user holds a connection, so its users are not told apart.")
+        if sockets.working_lookup() is None:
+            logger.warning("This system does not say which user holds a connection, so everyone needs a key.")
         if self._has_tls or self._behind_tls:
             asyncio.get_running_loop().call_soon(self._keys.start)  # so that we know them if the database goes down
 
@@ -155,17 +154,15 @@ class Gate:
 
     async def _visit(self, client: connection.Client) -> _Visit:
         mode, host = client.proxy_mode.type_name, client.peername[0]
-        visit = _Visit(client, peers.address_of(host).is_loopback)
+        visit = _Visit(client, sockets.address_of(host).is_loopback)
         is_redirected = mode in _REDIRECTING_MODES
-        is_here = visit.is_loopback or mode == "local" or (is_redirected and peers.is_this_machine(host))
+        is_here = visit.is_loopback or mode == "local" or (is_redirected and sockets.is_this_machine(host))
         if is_here and client.transport_protocol == "tcp":
-            can_tell = peers.working_lookup() is not None
-            visit.uid = await peers.user_of(client.peername[:2], client.sockname[:2]) if can_tell else os.geteuid()
+            visit.uid = await sockets.user_of(client.peername[:2], client.sockname[:2])
         if mode == "wireguard":  # its peers have proved themselves by key
             visit.unasked = OWNER.principal
         elif is_here and is_redirected:  # by the administrator's rule. Another user's text is kept apart
-            is_owner = visit.uid == os.geteuid() or (visit.uid is None and mode == "local")
-            visit.unasked = OWNER.principal if is_owner else f"uid:{'unknown' if visit.uid is None else visit.uid}"
+            visit.unasked = OWNER.principal if visit.uid == this_user() else f"uid:{visit.uid or 'unknown'}"
         elif is_here and client.transport_protocol == "udp" and not self._can_authenticate(client):
             visit.unasked = OWNER.principal  # DNS and the like, which reach nothing that we store
         elif self._is_owners(visit) and not (self._can_authenticate(client) and (self._passwords or self._has_tls)):
@@ -241,7 +238,7 @@ class Gate:
         visit.target = host
 
     def _is_owners(self, visit: _Visit) -> bool:
-        return visit.is_loopback and visit.uid == os.geteuid() and not self._behind_tls
+        return visit.is_loopback and visit.uid == this_user() and not self._behind_tls
 
     def _can_authenticate(self, client: connection.Client) -> bool:
         mode = client.proxy_mode
@@ -301,7 +298,7 @@ def _hang_up(client: connection.Client) -> None:
 
 
 def _is_private_to_us(host: str) -> bool:
-    address = peers.address_of(host)
+    address = sockets.address_of(host)
     return address.is_loopback or address.is_unspecified or address.is_link_local
 
 

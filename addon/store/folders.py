@@ -5,6 +5,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from tersewire import system
+
 DATABASE_VARIABLE = "TERSEWIRE_DATABASE_URL"
 BACKLOG_FILES = "unsaved-*.msgpack"  # what a proxy could not write to the store yet
 
@@ -16,6 +18,5 @@ def default_data_dir() -> Path:
 def make_private(folder: Path) -> Path:
     """Makes the folder if need be. It holds conversations and the CA's key, so only its owner may enter."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    if folder.stat().st_mode & 0o077:
-        folder.chmod(0o700)
+    system.close_to_others(folder)
     return folder

@@ -15,6 +15,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
+from tersewire import system
 from tersewire.engines.llmlingua.shelf import ModelFiles
 
 IDLE_SECONDS = 600.0
@@ -42,7 +43,7 @@ class _Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            start_new_session=True,  # a Ctrl-C that is meant for the agent must not reach it
+            **system.APART,
         )
         threading.Thread(target=self._listen, name="llmlingua", daemon=True).start()
 

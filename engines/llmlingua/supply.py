@@ -8,6 +8,7 @@ import threading
 import time
 from pathlib import Path
 
+from tersewire import system
 from tersewire.engines.llmlingua.config import LlmlinguaConfig
 from tersewire.engines.llmlingua.scorer import Unavailable
 from tersewire.engines.llmlingua.shelf import ModelFiles, Slot
@@ -51,14 +52,14 @@ class Supply:
             if slot.status().state == "downloading":
                 return True
             module = "tersewire.engines.llmlingua.pull"
-            # In its own session it outlives a short agent run, which would otherwise never get the model.
+            # It outlives a short agent run, which would otherwise never get the model.
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", module, config.model_dump_json(), data_dir],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env={**os.environ, "HF_HUB_DISABLE_TELEMETRY": "1"},
-                start_new_session=True,
+                **system.DETACHED,
             )
             threading.Thread(target=process.wait, name="llmlingua-pull", daemon=True).start()
             self._pulls[slot] = process, time.monotonic()

@@ -7,9 +7,11 @@ from contextlib import ExitStack, contextmanager
 
 import pytest
 
+from tersewire.system import this_user
+
 SERVER, LAPTOP = "192.0.2.1", "192.0.2.2"  # reserved for examples
 NOBODY = 65534
-needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs to act as another user")
+needs_root = pytest.mark.skipif(this_user() != "0", reason="needs to act as another user")
 needs_namespaces = pytest.mark.skipif(
     not shutil.which("ip") or subprocess.call("unshare -n true 2>/dev/null", shell=True) != 0,
     reason="needs root and iproute2",

@@ -1,17 +1,24 @@
-"""Runs a command as if we weren't there: the terminal, signals and exit status are its own."""
+"""Linux and macOS."""
 
-import asyncio
 import os
 import resource
+import shutil
 import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
+if TYPE_CHECKING:
+    import psutil
+
+APART: dict[str, Any] = {"process_group": 0}  # in a session of its own, Linux would ignore `nice`
+DETACHED: dict[str, Any] = {"start_new_session": True}
+
+_OPEN_FILES = (65_536, 10_240)  # macOS may refuse the first
 _FROM_KEYBOARD = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 _PASSED_ON = (*_FROM_KEYBOARD, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2, signal.SIGCONT)
 _WATCHER = """
@@ -25,8 +32,55 @@ kill -KILL "$1"
 """
 
 
+def this_user() -> str:
+    return str(os.geteuid())
+
+
+def user_of_process(process: "psutil.Process") -> str:
+    return str(process.uids().effective)
+
+
+def close_to_others(path: Path) -> None:
+    """Only its owner may then open the file, or enter the folder."""
+    if path.stat().st_mode & 0o077:
+        path.chmod(0o700 if path.is_dir() else 0o600)
+
+
+def find_program(name: str, path: str | None = None) -> str | None:
+    return shutil.which(name, path=path)
+
+
+def lower_priority(niceness: int) -> None:
+    os.nice(niceness)
+
+
+def allow_many_files() -> None:
+    """A tunnel takes two, and macOS starts a program with 256."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in _OPEN_FILES:
+        with suppress(ValueError, OSError):
+            if soft != resource.RLIM_INFINITY:
+                allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+                resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, allowed), hard))
+            return
+
+
+def on_stop(at_once: Callable[[], object], gently: Callable[[], object]) -> None:
+    """Has the running loop call the first on Ctrl-C, and the second on SIGTERM."""
+    import asyncio
+
+    loop = asyncio.get_running_loop()
+    loop.add_signal_handler(signal.SIGINT, at_once)
+    loop.add_signal_handler(signal.SIGTERM, gently)
+
+
 async def run_child(command: Sequence[str], environ: Mapping[str, str]) -> int:
-    """Its exit code, or minus the signal that killed it. Raises OSError if it can't start."""
+    """Runs it as if we weren't there: the terminal and the signals are its own.
+
+    Gives its exit code, or minus the signal that killed it. Raises OSError if it can't start.
+    """
+    import asyncio
+
     loop = asyncio.get_running_loop()
     ended: asyncio.Future[int] = loop.create_future()
 
@@ -44,6 +98,7 @@ async def run_child(command: Sequence[str], environ: Mapping[str, str]) -> int:
         if signal.getsignal(number) != signal.SIG_IGN:  # What nohup ignores, the child must inherit as ignored.
             loop.add_signal_handler(number, pass_on, number)
     child = subprocess.Popen(command, env=environ, close_fds=False)
+    allow_many_files()  # only now, so that the child has the limit that it would have had
     threading.Thread(target=wait, name="child", daemon=True).start()
     with _ended_if_we_die(child.pid):
         return await ended

@@ -5,21 +5,26 @@ import ipaddress
 import os
 import socket
 import struct
-import subprocess
 import sys
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Any
+
+from tersewire.system import IS_WINDOWS, this_user, user_of_process
 
 type Address = tuple[str, int]
-type Lookup = Callable[[Address, Address], int | None]
+type Lookup = Callable[[Address, Address], str | None]
 
 _NETLINK_SOCK_DIAG, _SOCK_DIAG_BY_FAMILY, _REQUEST = 4, 20, 1
 _LISTENING = 10
 _NO_COOKIE = b"\xff" * 8
 _DIAG_REQUEST = struct.Struct("=IHHII BBBxI 4s16s16sI8s")  # nlmsghdr, inet_diag_req_v2, inet_diag_sockid
 _DIAG_REPLY = struct.Struct("=4xH10x xB2x48x12xII")  # the message's type; the socket's state, uid and inode
+
+_recent_clients: deque[int] = deque(maxlen=8)  # process ids
 
 
 @lru_cache(1024)
@@ -44,15 +49,15 @@ def working_lookup() -> Lookup | None:
     with suppress(OSError), socket.create_server(("127.0.0.1", 0)) as server:
         target = server.getsockname()
         with socket.create_connection(target) as client:
-            for lookup in (by_netlink, by_proc, by_lsof) if sys.platform == "linux" else (by_lsof,):
+            for lookup in (by_netlink, by_proc, by_process) if sys.platform == "linux" else (by_process,):
                 with suppress(OSError):
-                    if lookup(client.getsockname(), target) == os.geteuid():
+                    if lookup(client.getsockname(), target) == this_user():
                         return lookup
     return None
 
 
-async def user_of(source: Address, target: Address) -> int | None:
-    """The uid that holds this machine's TCP connection from `source` to `target`, if one can be found."""
+async def user_of(source: Address, target: Address) -> str | None:
+    """The user that holds this machine's TCP connection from `source` to `target`, if one can be found."""
     lookup = working_lookup()
     with suppress(OSError):
         if lookup is by_netlink:
@@ -62,7 +67,7 @@ async def user_of(source: Address, target: Address) -> int | None:
     return None
 
 
-def by_netlink(source: Address, target: Address) -> int | None:
+def by_netlink(source: Address, target: Address) -> str | None:
     """Takes microseconds, however many sockets are open."""
     ports = struct.pack("!HH", source[1], target[1])
     hosts = address_of(source[0]).packed, address_of(target[0]).packed
@@ -73,26 +78,45 @@ def by_netlink(source: Address, target: Address) -> int | None:
         reply = kernel.recv(1024, socket.MSG_DONTWAIT)
     kind, state, uid, inode = _DIAG_REPLY.unpack_from(reply.ljust(_DIAG_REPLY.size, b"\0"))
     # A socket that its program has closed has no inode, and reads as root's.
-    return uid if kind == _SOCK_DIAG_BY_FAMILY and state != _LISTENING and inode else None
+    return str(uid) if kind == _SOCK_DIAG_BY_FAMILY and state != _LISTENING and inode else None
 
 
-def by_proc(source: Address, target: Address) -> int | None:
+def by_proc(source: Address, target: Address) -> str | None:
     for table in Path("/proc/net").glob("tcp*"):
         for fields in map(str.split, table.read_text().splitlines()[1:]):
             if _is_at(fields[1], source) and _is_at(fields[2], target) and fields[9] != "0":
-                return int(fields[7])
+                return fields[7]
     return None
 
 
-def by_lsof(source: Address, target: Address) -> int | None:
-    listed = subprocess.run(["lsof", "-nP", "-Fun", f"-iTCP:{source[1]}"], capture_output=True, text=True).stdout
-    wanted, uid = f"n{_spelled(source)}->{_spelled(target)}", None
-    for line in listed.splitlines():
-        if line.startswith("u"):
-            uid = int(line[1:])
-        elif line == wanted:
-            return uid
+def by_process(source: Address, target: Address) -> str | None:
+    """Finds only our own user's processes for sure: the system need not show us the others."""
+    import psutil
+
+    if IS_WINDOWS:  # one table names each connection's process
+        table = psutil.net_connections("tcp")
+        with suppress(psutil.Error):
+            return next(
+                (user_of_process(psutil.Process(row.pid)) for row in _from(table, source, target) if row.pid), None
+            )
+        return None
+    # macOS shows that table to root alone. So each process is asked: recent clients first, then those started after us.
+    pids = sorted(psutil.pids(), key=lambda pid: (pid < os.getpid(), pid))
+    for pid in dict.fromkeys((*tuple(_recent_clients), *pids)):
+        with suppress(psutil.Error, OSError):
+            process = psutil.Process(pid)
+            if any(_from(process.net_connections("tcp"), source, target)):
+                if pid not in tuple(_recent_clients):
+                    _recent_clients.appendleft(pid)
+                return user_of_process(process)
     return None
+
+
+def _from(rows: Iterable[Any], source: Address, target: Address) -> Iterator[Any]:
+    def is_at(end: Address, address: Address) -> bool:
+        return bool(end) and end[1] == address[1] and address_of(end[0]) == address_of(address[0])
+
+    return (row for row in rows if is_at(row.laddr, source) and is_at(row.raddr, target))
 
 
 def _family(host: str) -> socket.AddressFamily:
@@ -106,8 +130,3 @@ def _is_at(field: str, address: Address) -> bool:
         return False
     packed = b"".join(int(host[at : at + 8], 16).to_bytes(4, sys.byteorder) for at in range(0, len(host), 8))
     return address_of(str(ipaddress.ip_address(packed))) == address_of(address[0])
-
-
-def _spelled(address: Address) -> str:
-    host = address_of(address[0])
-    return f"{host}:{address[1]}" if host.version == 4 else f"[{host}]:{address[1]}"
