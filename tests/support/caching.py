@@ -3,6 +3,8 @@
 import json
 from dataclasses import dataclass
 
+from support.deferring import expansion
+
 SECONDS, WRITE_PRICES = {"5m": 300, "1h": 3600}, {"5m": 1.25, "1h": 2}
 
 
@@ -28,6 +30,7 @@ class MarkedCache:
         prefix = hash(json.dumps([body["model"], body.get("thinking"), body.get("tool_choice")]))
         for block in blocks(body):
             text = json.dumps({key: value for key, value in block.items() if key != "cache_control"}, sort_keys=True)
+            text += "".join(json.dumps(tool, sort_keys=True) for tool in expansion(body, block))
             prefixes.append(prefix := hash((prefix, text)))
             sizes.append(sizes[-1] + len(text) // 4)
         places = marks(body)

@@ -4,10 +4,12 @@ import json
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from support.deferring import expansion
+
 
 class Item(NamedTuple):
-    kind: str  # system, user, assistant, thinking, call or result
-    text: str  # a call's arguments, or a thinking block's signature
+    kind: str  # system, user, assistant, thinking, call, result or loaded
+    text: str  # a call's arguments, a thinking block's signature, or a loaded tool's definition
     id: str = ""
     name: str = ""
 
@@ -25,6 +27,7 @@ class Turn:
     cached_tokens: int
     extra: dict = field(default_factory=dict)
     written: dict | None = None  # tokens by lifetime, where the cache follows marks
+    loaded: tuple = ()  # the names of the tools that the history has loaded
 
     def items(self):
         thinking = [Item("thinking", self.signature)] if self.signature else []
@@ -38,6 +41,10 @@ def canonical(value):
 
 def _text(content):
     return content if isinstance(content, str) else "".join(part.get("text", "") for part in content or [])
+
+
+def _loaded(tool):
+    return Item("loaded", canonical(tool), name=tool["name"])
 
 
 def _halves(text):
@@ -73,6 +80,7 @@ class Anthropic:
                     found = block.get("content")
                     has_more = isinstance(found, list) and any(part["type"] != "text" for part in found)
                     yield Item("result", _text(found) or ("(no text)" if has_more else ""), block["tool_use_id"])
+                    yield from map(_loaded, expansion(body, block))
 
     def whole(self, turn):
         content = [{"type": "thinking", "thinking": "Hm.", "signature": turn.signature}] if turn.signature else []
@@ -182,7 +190,7 @@ class Responses(Chat):
         return body.get("previous_response_id")
 
     def tools(self, body):
-        held = [item for item in self._items(body) if item.get("type") == "additional_tools"]
+        held = [item for item in self._items(body)[:1] if item.get("type") == "additional_tools"]
         listed = [*body.get("tools", []), *(tool for item in held for tool in item["tools"])]
         return [tool for entry in listed for tool in entry.get("tools", [entry])]
 
@@ -193,7 +201,7 @@ class Responses(Chat):
         return [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
 
     def read(self, body):
-        for item in self._items(body):
+        for index, item in enumerate(self._items(body)):
             kind = item.get("type", "message")
             if kind == "message":
                 yield Item(item["role"].replace("developer", "system"), _text(item["content"]))
@@ -204,6 +212,8 @@ class Responses(Chat):
                 yield Item("call", canonical(arguments), item["call_id"], item["name"])
             elif kind in ("function_call_output", "custom_tool_call_output"):
                 yield Item("result", _text(item["output"]), item["call_id"])
+            elif kind == "additional_tools" and index:
+                yield from map(_loaded, item["tools"])
 
     def whole(self, turn):
         output = []
@@ -215,6 +225,7 @@ class Responses(Chat):
             output.append({**message, "content": content})
         for id, name, args in turn.calls:
             call = {"id": f"fc_{id}", "call_id": id, "name": name, "status": "completed"}
+            call |= {"namespace": name} if name in turn.loaded else {}
             custom = {"type": "custom_tool_call", "input": args}
             output += [
                 call | (custom if isinstance(args, str) else {"type": "function_call", "arguments": json.dumps(args)})

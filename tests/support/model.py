@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from support.caching import mark_violation
+from support.deferring import anthropic_violation, responses_violation
 from support.dialects import Item, Turn, canonical, dialect_for
 
 
@@ -46,6 +47,11 @@ class Seen:
     @property
     def tool_names(self):
         return [tool.get("name") for tool in self.tools]
+
+    @property
+    def loaded(self):
+        """The names of the tools that the history has loaded."""
+        return [item.name for item in self.history if item.kind == "loaded"]
 
 
 class Model:
@@ -98,7 +104,9 @@ class Model:
             self.seen.append(seen)
             problem = self._read(dialect, seen) or _first_violation(seen, binds=dialect.name == "anthropic")
             if dialect.name == "anthropic":
-                problem = problem or mark_violation(seen.body)
+                problem = problem or mark_violation(seen.body) or anthropic_violation(seen.body)
+            elif dialect.name == "responses":
+                problem = problem or responses_violation(seen.body, set(seen.loaded) - set(seen.tool_names))
             if problem and self._is_strict:
                 self.violations.append(problem)
                 return Refuse(400, problem)
@@ -133,7 +141,7 @@ class Model:
         turn = Turn(
             f"reply_{number}", seen.body.get("model", "model"), say.text, calls, signature, sizes[-1] // 4, cached // 4
         )
-        turn.extra = say.extra
+        turn.extra, turn.loaded = say.extra, seen.loaded
         if self.cache:
             seen.bill = self.cache.charge(seen.body)
             turn.prompt_tokens, turn.cached_tokens, turn.written = seen.bill.prompt, seen.bill.read, seen.bill.written
