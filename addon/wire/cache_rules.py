@@ -45,9 +45,9 @@ def rules_for(wire: str, provider: str, model: str) -> CacheRules:
         return replace(_claude(_CLAUDE_MARKINGS[wire], model), takes_ours=False)
     if wire == "gemini":
         return CacheRules(minimum=4096, short=300)
-    if not (found := _GPT.search(model)):
+    if not any(version := gpt_version(model)):
         return CacheRules()
-    if (int(found[1]), int(found[2] or 0)) < (5, 6):
+    if version < (5, 6):
         return CacheRules(short=1800)
     priced = CacheRules(short=1800, write=1.25)
     if wire != "responses":
@@ -56,7 +56,7 @@ def rules_for(wire: str, provider: str, model: str) -> CacheRules:
 
 
 def claude_read_price(model: str) -> float:
-    family, version = _claude_version(model.lower())
+    family, version = claude_version(model.lower())
     if family in ("fable", "mythos") and version >= (5, 1):
         return 0.025
     return 0.05 if family in ("opus", "sonnet") and version >= (5, 5) else 0.1
@@ -86,7 +86,7 @@ def refresh_of(sent: bytes) -> bytes:
 
 
 def _claude(marking: Marking, model: str) -> CacheRules:
-    family, version = _claude_version(model)
+    family, version = claude_version(model)
     return CacheRules(
         marking,
         needs_marks=True,
@@ -100,9 +100,14 @@ def _claude(marking: Marking, model: str) -> CacheRules:
     )
 
 
-def _claude_version(model: str) -> tuple[str, tuple[int, int]]:
+def claude_version(model: str) -> tuple[str, tuple[int, int]]:
     found = _CLAUDE.search(model)
     return (found[1] or "", (int(found[2]), int(found[3] or 0))) if found else ("", (4, 5))
+
+
+def gpt_version(model: str) -> tuple[int, int]:
+    found = _GPT.search(model)
+    return (int(found[1]), int(found[2] or 0)) if found else (0, 0)
 
 
 def _claude_minimum(family: str, version: tuple[int, int]) -> int:

@@ -66,6 +66,12 @@ def opened(items: list[Json], index: int) -> Json:
     return items[index]
 
 
+def items_holding(items: list[Json], *texts: str) -> list[Json]:
+    """Parses in place those that may hold one of the texts, and gives them with any that were parsed before."""
+    holds = re.compile("|".join(map(re.escape, texts)).encode()).search
+    return [opened(items, at) for at, item in enumerate(items) if texts and (not isinstance(item, Raw) or holds(item))]
+
+
 def closed(item: Json) -> Raw:
     return item if isinstance(item, Raw) else Raw(dumps(item))
 
