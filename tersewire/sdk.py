@@ -16,13 +16,13 @@ import httpx2
 
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
-from tersewire.addon.call.http_reply import Head, HttpReply, Response, end_to_end, with_values
+from tersewire.addon.call.headers import Head, end_to_end, request_from, with_values
+from tersewire.addon.call.http_reply import HttpReply, Response
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.store import open_store
 from tersewire.addon.store.folders import default_data_dir
-from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.transcript import parsed_arguments
 from tersewire.engines import pipeline
 from tersewire.engines.blocks import Block, Call
@@ -103,7 +103,7 @@ class Tersewire:
 
     def _claim(self, outgoing: httpx2.Request) -> Request | None:
         """If it is a call to a model, gives it without its content."""
-        request = Request.of(outgoing.url.host, outgoing.url.raw_path.decode(), outgoing.headers)
+        request = request_from(outgoing.url.host, outgoing.url.raw_path.decode(), outgoing.headers)
         return replace(request, project=self._project) if request and outgoing.method == "POST" else None
 
 

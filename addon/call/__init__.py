@@ -1,1 +1,1 @@
-"""One call's life: its deadline, the workers, the reply's stream and the safety net."""
+"""One call's life: `calls` gives it a deadline, `rewriter` makes our request, and `exchange` follows the reply."""

@@ -10,18 +10,18 @@ from dataclasses import replace
 
 from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.cache.refresher import Refresher
-from tersewire.addon.call import apart
+from tersewire.addon.call.apart import CHILDREN, Children
 from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.rewriter import Rewriter, TooMuchUnseenError
 from tersewire.addon.call.workers import Workers
 from tersewire.addon.conversation.request import Deadline, Request, Rewrite
-from tersewire.addon.conversation.rewriter import Rewriter, TooMuchUnseenError
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.store import Store, StoreError
 
 # A request with more new bytes than this waits for one of a few threads, so that small ones never queue behind it.
 MOST_UNSEEN_BYTES = 150_000
-_THREADS, _THREADS_FOR_LARGE_WORK = 32, apart.CHILDREN
+_THREADS, _THREADS_FOR_LARGE_WORK = 32, CHILDREN
 _LONGEST_QUEUE_SECONDS = 120  # after that, only what was sent before is changed
 _GRACE_SECONDS = 1.0  # for the step in hand to end once the engines' time is up
 _LEDGER_ONLY_SECONDS = 20
@@ -39,6 +39,7 @@ class Calls:
         self.rewriter = Rewriter(store, settings, backlog_folder=store.data_dir)
         self.refresher = Refresher(self.rewriter.caches, settings, self.accountant.record)
         self.workers, self._large_work = Workers(_THREADS), Workers(_THREADS_FOR_LARGE_WORK)
+        self.children = Children(store.faults)
         self.count = 0  # of calls to a provider
         self._has_stopped = threading.Event()
         self._upkeep = [
@@ -54,6 +55,7 @@ class Calls:
         """Stores what is left, and closes the store."""
         self._has_stopped.set()
         self.refresher.close()
+        self.children.stop()
         self.rewriter.ledger.close()
         self.accountant.close()
         self._upkeep[0].join(_TIDY_WAIT_SECONDS)
@@ -89,7 +91,6 @@ class Calls:
             self.settings.plan(Target())  # which loads the engines
         while not self._has_stopped.wait(_UPKEEP_SECONDS):
             self.rewriter.ledger.flush()
-            apart.end_idle_children()
 
     async def _rewrite(self, request: Request) -> Rewrite | str:
         """Or the reason that there is none."""
@@ -103,13 +104,13 @@ class Calls:
         return rewrite
 
     async def _attempt(self, workers: Workers, request: Request, seconds: float) -> Rewrite | str:
-        deadline, queued_at = Deadline(stalled=self._stalled), time.monotonic()
+        deadline, queued_at, apart = Deadline(stalled=self._stalled), time.monotonic(), self.children.compress
 
         def rewrite() -> Rewrite:
             deadline.ends_at = time.monotonic() + seconds
             waited_too_long = time.monotonic() > queued_at + _LONGEST_QUEUE_SECONDS
             skip_reason = request.skip_reason or ("overloaded" if waited_too_long else "")
-            return self.rewriter.rewrite(replace(request, deadline=deadline, skip_reason=skip_reason, apart=True))
+            return self.rewriter.rewrite(replace(request, deadline=deadline, skip_reason=skip_reason, apart=apart))
 
         running = workers.run(rewrite)
         while not running.done() and (left := deadline.ends_at + _GRACE_SECONDS - time.monotonic()) > 0:
@@ -128,7 +129,6 @@ class Calls:
 
     def _abandon(self, workers: Workers, running: asyncio.Future[Rewrite], deadline: Deadline) -> None:
         engine_id, deadline.abandoned = deadline.engine_id, True
-        deadline.interrupt()
         self._stalled[engine_id] += 1
         running.add_done_callback(lambda _done: self._stalled.subtract([engine_id]))
         workers.make_up_for(running)

@@ -5,39 +5,28 @@ It does no networking, so every transport shares it. Methods that say so block, 
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
+from tersewire.addon.call import safety_net
+from tersewire.addon.call.headers import Head
+from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation import caching, rows
 from tersewire.addon.conversation.chain import reply_keys
 from tersewire.addon.conversation.request import Deadline, Remedy, Rewrite
-from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.conversation.rows import LedgerPlace, Previous
 from tersewire.addon.retrieval import rounds
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire import encoding, json_text
 from tersewire.addon.wire.format import MALFORMED, Assembler, ToolFormat
 from tersewire.addon.wire.json_text import Json
-from tersewire.addon.wire.refusals import Complaint, complaint_in
+from tersewire.addon.wire.limits import MAX_REPLY_BYTES
+from tersewire.addon.wire.reader import ReplyReader
 from tersewire.addon.wire.transcript import NOTE, THINKING, Part, Reply
 
 _LAST_ONE = "\n[That was the last retrieval for this reply. Go on with what you have.]"
-_FOR_THINKING = (
-    *(Remedy.AS_WRITTEN, Remedy.OUR_TEXT),
-    *(Remedy.DROP_FINISHED_THINKING, Remedy.DROP_ALL_THINKING, Remedy.LET_PROVIDER_DROP),
-)
-# The fault that each remedy counts as, and what the user is told of it.
-_TOLD = {
-    Remedy.CLIENT_MARKS: ("marks_refused", "our cache marks; it took the client's own"),
-    Remedy.LAST_SENT: ("batch_refused", "an aged history; it took the one from before, which will not be aged again"),
-    Remedy.AGED: ("aged_to_fit", "a history as too long; it took that once it was aged"),
-    Remedy.LEFT_ALONE: ("provider_refused_rewrite", "a rewritten call; it took the client's own text"),
-    Remedy.AS_WRITTEN: ("thinking_recovered", "a history's thinking; it took that with the client's own text"),
-    Remedy.OUR_TEXT: ("thinking_recovered", "a history's thinking; it took that with the text that we would have sent"),
-    Remedy.DROP_FINISHED_THINKING: ("thinking_dropped", "a history's thinking; that of finished turns was dropped"),
-    Remedy.DROP_ALL_THINKING: ("thinking_dropped", "a history's thinking; all of it was dropped"),
-    Remedy.LET_PROVIDER_DROP: ("thinking_dropped", "a history's thinking; it was allowed to drop what did not fit"),
-}
 
 logger = logging.getLogger(__name__)
 
@@ -52,45 +41,67 @@ class Exchange:
         self.replies: list[Reply] = []  # one a round
         self.answered: set[str] = set()  # the ids of the calls of our tool
         self._rewriter, self._first = rewriter, rewrite
-        self._remedies: Iterator[Remedy] | None = None
+        self._head: Head | None = None  # of the body that `feed` reads
+        self._reader: ReplyReader | None = None
+        self._remedies: list[Remedy] = []  # left to try
         self._refused: list[tuple[bytes, dict[str, str]]] = []
         self._hidden: list[Json] = []
         self._beside: tuple[list[Part], list[Json]] = [], []  # the last round's parts, and our results
         self._signatures: set[str] = set()
         self._signed_events = 0
-        self.is_remembered = False
+        self._is_remembered = False
 
-    @property
-    def awaits_reply(self) -> bool:
-        """Whether the reply is one to read."""
-        return self.rewrite.place is not None and not self.rewrite.request.endpoint.only_counts
+    # The reply as it passes
+
+    def heard(self, head: Head) -> None:
+        """Every head that the provider sends comes here, before its body."""
+        self._head, self._reader = head, None
+        if head.status == 200:
+            self._rewriter.acquittals.forget(self.rewrite)
+
+    def feed(self, data: bytes) -> Entry | None:
+        """Reads a body on its way to the client, and gives what must be saved. Empty `data` ends it, whole or not."""
+        rewrite, head = self.rewrite, self._head
+        if head is None or head.status != 200 or rewrite.place is None or rewrite.request.endpoint.only_counts:
+            return None
+        try:
+            reader = self._reader or ReplyReader(rewrite.wire, head.get(b"content-type"), head.get(b"content-encoding"))
+            self._reader = reader
+            reader.feed(data)
+            if not data:
+                self._head, self.replies = None, [reader.reply()]
+                return self.remember()
+            # A client may send its next request as soon as it has seen the last event.
+            if reader.assembler.done and not self._is_remembered:
+                return self.remember([reader.reply()])
+        except MALFORMED as error:
+            self._head = None
+            self.unreadable(error)
+        return self.signatures_in(self._reader.assembler) if self._reader else None
 
     # The safety net
 
-    @property
-    def may_remedy(self) -> bool:
-        """Whether a 400 could be of our making. It can be even for the client's own bytes, if we once changed them."""
-        first = self._first
-        return first.place is not None and not self.replies and (first.changed or not first.is_vouched_for)
+    def may_remedy(self, head: Head) -> bool:
+        """Whether this is a refusal to hold back from the client. A remedy may meet a 400 of its own."""
+        is_refused_again = bool(self._refused) and head.status == 400
+        return not self.replies and (is_refused_again or safety_net.may_be_ours(self._first, head))
 
-    def remedy(self, error: bytes) -> bytes | None:
-        """What to send after a 400, or None if nothing is left to try. It blocks."""
-        self._remedies = self._remedies or iter(self._remedies_for(complaint_in(error)))
+    def remedy(self, head: Head, content: bytes) -> bytes | None:
+        """What to send after this refusal, or None if nothing is left to try. It blocks."""
+        first, acquittals, error = self._first, self._rewriter.acquittals, b""
+        with suppress(ValueError):
+            error = encoding.BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
+        if not self._refused and not acquittals.cover(first, error):
+            self._remedies = safety_net.remedies_for(first, head.status, error)
         self._refused.append((self.rewrite.body, self.rewrite.headers))
-        seconds = self._rewriter.settings.current().engine_timeout_seconds
-        for remedy in self._remedies:
-            deadline = Deadline(time.monotonic() + seconds, self._first.request.deadline.stalled)
-            request = replace(self._first.request, remedy=remedy, deadline=deadline, most_unseen_bytes=float("inf"))
-            try:
-                rewrite = self._rewriter.rewrite(request)
-            except Exception as error:
-                logger.exception("A refused request could not be rewritten")
-                self._first.faults.report("rewriter_failed", type(error).__name__)
-                continue
-            if (rewrite.body, rewrite.headers) not in self._refused:
-                self.rewrite, rewrite.record.added_ms = rewrite, self._first.record.added_ms
+        while self._remedies:
+            rewrite = self._rewritten_with(self._remedies.pop(0))
+            if rewrite and (rewrite.body, rewrite.headers) not in self._refused:
+                self.rewrite, rewrite.record.added_ms = rewrite, first.record.added_ms
                 return rewrite.body
-        self.rewrite = self._first
+        if len(self._refused) > 1:
+            acquittals.note(first, error)
+        self.rewrite = first
         return None
 
     def accepted(self) -> None:
@@ -101,15 +112,15 @@ class Exchange:
             self._rewriter.ledger.hold(entry)
             self.save(entry)
 
-    def _remedies_for(self, complaint: Complaint) -> list[Remedy]:
-        first = self._first
-        if complaint is Complaint.TOO_LONG:
-            return [Remedy.AGED] if first.plan.aging and not first.has_batch else []
-        if complaint is Complaint.HOPELESS or not (first.changed or complaint is Complaint.THINKING):
-            return []
-        remedies = [Remedy.CLIENT_MARKS] if first.marks_changed and complaint is not Complaint.THINKING else []
-        remedies += [Remedy.LAST_SENT] if first.has_batch else []
-        return [*remedies, *_FOR_THINKING] if complaint is Complaint.THINKING else [*remedies, Remedy.LEFT_ALONE]
+    def _rewritten_with(self, remedy: Remedy) -> Rewrite | None:
+        request, seconds = self._first.request, self._rewriter.settings.current().engine_timeout_seconds
+        deadline = Deadline(time.monotonic() + seconds, request.deadline.stalled)
+        try:
+            return self._rewriter.rewrite(replace(request, remedy=remedy, deadline=deadline, most_unseen_bytes=inf))
+        except Exception as error:
+            logger.exception("A refused request could not be rewritten")
+            self._first.faults.report("rewriter_failed", type(error).__name__)
+            return None
 
     # Retrieval rounds
 
@@ -172,14 +183,14 @@ class Exchange:
         if not replies or rewrite.place is None or rewrite.request.endpoint.only_counts:
             return None
         entry = Entry(rewrite.request.principal)
-        if not self.is_remembered:
+        if not self._is_remembered:
             self._remember_turn(entry, rewrite.place, replies)
         if has_ended or replies[0].usage:  # which some formats send after the turn's end
             entry.pointers |= caching.note_usage(rewrite, self._first, replies[0].usage)
         return self._held(entry)
 
     def _remember_turn(self, entry: Entry, place: LedgerPlace, replies: Sequence[Reply]) -> None:
-        self.is_remembered, rewrite, tip = True, self.rewrite, self.rewrite.record.tip
+        self._is_remembered, rewrite, tip = True, self.rewrite, self.rewrite.record.tip
         try:
             parts = rewrite.wire.parts([message for reply in replies for message in reply.messages])
         except MALFORMED as error:
@@ -214,11 +225,7 @@ class Exchange:
         rewrite, record = self.rewrite, self.rewrite.record
         record.status, record.usages = status, [reply.usage for reply in self.replies if reply.usage]
         if status == 200 and (remedy := rewrite.request.remedy):
-            kind, what = _TOLD[remedy]
-            detail = f"{record.provider} ({record.model}) refused {what}"
-            if record.usages and (uncached := record.usages[0].prompt - record.usages[0].cache_read):
-                detail += f". That call paid in full for {uncached:,.0f} tokens"
-            rewrite.faults.report(kind, detail)
+            safety_net.tell_user(rewrite, remedy)
         elif rewrite.changed and any(reply.dropped_thinking for reply in self.replies):
             rewrite.faults.report("thinking_dropped", f"{record.provider} dropped thinking from a rewritten call")
 

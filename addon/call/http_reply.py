@@ -2,12 +2,11 @@
 
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from tersewire.addon.call.exchange import Exchange, TooManyRoundsError
-from tersewire.addon.conversation.request import COMPRESSION_HEADER
+from tersewire.addon.call.headers import COMPRESSION_HEADER, Head, end_to_end, label
 from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.store.ledger import Entry
 from tersewire.addon.wire import json_text
@@ -16,60 +15,11 @@ from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.frames import ServerSentEvents, sse
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.limits import MAX_REPLY_BYTES
-from tersewire.addon.wire.reader import ReplyReader
-
-type HeaderFields = list[tuple[bytes, bytes]]
-
-_OF_ONE_HOP = (b"connection", b"keep-alive", b"te", b"transfer-encoding", b"content-length", b"expect")
-
-
-@dataclass(frozen=True, slots=True)
-class Head:
-    status: int
-    fields: HeaderFields
-
-    def get(self, name: bytes) -> str:
-        return next((value.decode("latin-1") for each, value in self.fields if each.lower() == name), "")
-
-    def decoded(self) -> "Head":
-        return Head(self.status, [field for field in self.fields if field[0].lower() != b"content-encoding"])
-
 
 type Response = tuple[Head, AsyncIterator[bytes]]
 # Sends a body, with values to add to some headers. It raises ConnectionError, also while the reply is read.
 type Post = Callable[[bytes, dict[str, str]], AbstractAsyncContextManager[Response]]
 type Run = Callable[[Callable[[], Any]], Awaitable[Any]]  # where a job may block
-
-
-class Tap:
-    """Reads a reply on its way to the client, holding none of it back."""
-
-    def __init__(self, exchange: Exchange, head: Head) -> None:
-        self._exchange = exchange
-        self._reader: ReplyReader | None = None
-        try:
-            wire = exchange.rewrite.wire
-            self._reader = ReplyReader(wire, head.get(b"content-type"), head.get(b"content-encoding"))
-        except MALFORMED as error:
-            exchange.unreadable(error)
-
-    def feed(self, data: bytes) -> Entry | None:
-        """Gives what must be saved. Empty `data` ends the reply, however it ended."""
-        reader, exchange = self._reader, self._exchange
-        if reader is None:
-            return None
-        try:
-            reader.feed(data)
-            if not data:
-                self._reader, exchange.replies = None, [reader.reply()]
-                return exchange.remember()
-            # A client may send its next request as soon as it has seen the last event.
-            if reader.assembler.done and not exchange.is_remembered:
-                return exchange.remember([reader.reply()])
-        except MALFORMED as error:
-            self._reader = None
-            exchange.unreadable(error)
-        return exchange.signatures_in(reader.assembler)
 
 
 class HttpReply:
@@ -93,7 +43,8 @@ class HttpReply:
             while (body := self._next) is not None:
                 self._next = None
                 async with self._post(body, exchange.rewrite.headers) as (head, chunks):
-                    if head.status == 400 and exchange.may_remedy:
+                    exchange.heard(head)
+                    if exchange.may_remedy(head):
                         content = b"".join([chunk async for chunk in chunks])
                         refusal = refusal or (head, content)  # the client is told of the first
                         self._next = await self._remedy(*refusal)
@@ -113,11 +64,7 @@ class HttpReply:
             yield refusal[1]
 
     async def _remedy(self, head: Head, content: bytes) -> bytes | None:
-        try:
-            error = BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
-        except ValueError:
-            error = b""
-        following: bytes | None = await self._run(partial(self._exchange.remedy, error))
+        following: bytes | None = await self._run(partial(self._exchange.remedy, head, content))
         return following
 
     async def _round(self, head: Head, chunks: AsyncIterator[bytes]) -> AsyncIterator[Head | bytes]:
@@ -139,13 +86,12 @@ class HttpReply:
             yield piece
 
     async def _passed_on(self, head: Head, chunks: AsyncIterator[bytes]) -> AsyncIterator[Head | bytes]:
-        tap = Tap(self._exchange, head) if head.status == 200 and self._exchange.awaits_reply else None
         yield head
         async for chunk in chunks:
             if chunk:
-                await self._save(tap.feed(chunk) if tap else None)
+                await self._save(self._exchange.feed(chunk))
                 yield chunk
-        await self._save(tap.feed(b"") if tap else None)
+        await self._save(self._exchange.feed(b""))
 
     async def _streamed_round(self, head: Head, chunks: AsyncIterator[bytes]) -> AsyncIterator[Head | bytes]:
         exchange, frames, ending = self._exchange, ServerSentEvents(), list[bytes]()
@@ -197,8 +143,8 @@ class HttpReply:
             await self._run(partial(self._exchange.save, entry))
 
     def _labelled(self, head: Head) -> Head:
-        label = COMPRESSION_HEADER.encode(), self._exchange.rewrite.header().encode()
-        return Head(head.status, [*end_to_end(head.fields), label])
+        ours = COMPRESSION_HEADER.encode(), label(self._exchange.rewrite).encode()
+        return Head(head.status, [*end_to_end(head.fields), ours])
 
     def failure(self, status: int, error: Json) -> list[Head | bytes]:
         """`error` is the provider's own, or a message."""
@@ -206,18 +152,6 @@ class HttpReply:
             return [sse(self._stream.splicer.error_event(status, error))]
         body = SplicedStream(self._exchange.rewrite.wire, self._exchange.unreadable).splicer.error_body(status, error)
         return [Head(status, [(b"content-type", b"application/json")]), json_text.dumps(body)]
-
-
-def end_to_end(fields: HeaderFields) -> HeaderFields:
-    return [field for field in fields if field[0].lower() not in _OF_ONE_HOP and field[0][:6].lower() != b"proxy-"]
-
-
-def with_values(fields: HeaderFields, added: dict[str, str]) -> HeaderFields:
-    """Each value joins the list that its header holds."""
-    for name, value in ((name.encode(), value.encode()) for name, value in added.items()):
-        values = [*(old for each, old in fields if each.lower() == name), value]
-        fields = [*(field for field in fields if field[0].lower() != name), (name, b",".join(values))]
-    return fields
 
 
 def _error_in(content: bytes) -> Json:

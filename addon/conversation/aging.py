@@ -9,7 +9,7 @@ import msgspec
 from tersewire.addon.cache.outlook import Outlook
 from tersewire.addon.conversation import rows
 from tersewire.addon.conversation.conversation import Conversation
-from tersewire.addon.conversation.passes import image_room, may_change
+from tersewire.addon.conversation.freedom import image_room, may_change
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.conversation.rows import Rebase, sent_for
 from tersewire.addon.retrieval.accounts import aged_kind

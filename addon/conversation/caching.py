@@ -18,7 +18,6 @@ from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.transcript import CALL, TEXT, Part
 from tersewire.addon.wire.usage import Usage
 
-_WITH_CLIENTS_MARKS = (Remedy.CLIENT_MARKS, Remedy.LAST_SENT, Remedy.LEFT_ALONE, Remedy.AS_WRITTEN)
 _QUOTED_CHARS, _ENDING_CHARS = 80, 1000
 
 
@@ -33,13 +32,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
     request, record, chain, document = rewrite.request, rewrite.record, conversation.chain, rewrite.document
     if request.endpoint.only_counts:
         return
-    chosen = rewrite.settings.current().cache
-    if (
-        rewrite.plan.skip_reason
-        or record.skip_reason in ("refused", "malformed")
-        or request.remedy in _WITH_CLIENTS_MARKS
-    ):
-        chosen = NO_LEVERS
+    chosen = NO_LEVERS if rewrite.keeps_clients_marks else rewrite.settings.current().cache
     rules = rules_for(rewrite.wire.name, record.provider, record.model)
     read, _ = cache_multiples(rewrite.settings, record.provider, record.model)
     stored = {key: pointer.value for key, pointer in rewrite.recalled.pointers.items()}

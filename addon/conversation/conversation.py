@@ -14,11 +14,11 @@ from typing import Literal, cast
 from msgspec import Raw
 
 from tersewire.addon.bill.records import Change, Piece
-from tersewire.addon.call.apart import LONGEST_CITABLE
 from tersewire.addon.conversation import rows
+from tersewire.addon.conversation.book import Book
 from tersewire.addon.conversation.chain import HASH_BYTES, Chain, detach, digest, identity
-from tersewire.addon.conversation.ledger import Book
 from tersewire.addon.conversation.rows import LedgerPlace, Previous, Rebase, Sent, Setup
+from tersewire.addon.conversation.workload import LONGEST_CITABLE
 from tersewire.addon.retrieval.rounds import Rounds
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire.format import MALFORMED, Format, thought_in

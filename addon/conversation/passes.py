@@ -5,17 +5,17 @@ The passes that decide change the Conversation; one commit makes that final. Tho
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from tersewire.addon.bill.records import Decided
-from tersewire.addon.call import apart
 from tersewire.addon.conversation import caching, render, rows
 from tersewire.addon.conversation.conversation import Conversation
+from tersewire.addon.conversation.freedom import first_free, image_room, may_change
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
+from tersewire.addon.conversation.workload import MOST_CHARS_IN_PROCESS, Workload
 from tersewire.addon.retrieval import accounts, tool
 from tersewire.addon.wire.format import ToolFormat
-from tersewire.addon.wire.transcript import MEDIA, TEXT
+from tersewire.addon.wire.transcript import TEXT
 from tersewire.engines.blocks import Block
 from tersewire.engines.classify import classify
 from tersewire.engines.markers import content_hash, is_retrieve_tool
@@ -24,10 +24,8 @@ from tersewire.engines.session_dedup import MARKER_START
 
 type Pass = Callable[[Conversation, Rewrite], None]
 
-_REFUSALS_BEFORE_GIVING_UP = 3
+_REFUSALS_BEFORE_GIVING_UP = 2  # one may be chance, or about one block
 _RECENT_MESSAGES = 3
-# Anthropic takes 100 images, but past 20 it wants each under 2,000 px, which the client's own may not be.
-_MOST_IMAGES, _MOST_IMAGES_BESIDE_THEIRS = 100, 20
 
 
 def deciding() -> tuple[Pass, ...]:
@@ -72,11 +70,15 @@ def apply_remedy(conversation: Conversation, rewrite: Rewrite) -> None:
     if remedy is Remedy.LAST_SENT:
         conversation.rebase(Rebase(undoesBatch=True))
         conversation.set_up((conversation.setup or Setup()) | Setup(neverAges=True))
-    elif remedy is Remedy.LEFT_ALONE:
-        _leave_what_is_free(conversation, rewrite)
+    elif remedy in (Remedy.LEFT_ALONE, Remedy.CLIENT_BYTES):
+        if remedy is Remedy.LEFT_ALONE or rewrite.previous:
+            _leave_what_is_free(conversation, rewrite)
+        else:
+            conversation.leave_as_written(len(chain.parts))
         setup = conversation.setup or Setup()
         count = setup.get("refusals", 0) + 1
-        conversation.set_up(setup | Setup(refusals=count, untouched=count >= _REFUSALS_BEFORE_GIVING_UP))
+        gives_up = count >= _REFUSALS_BEFORE_GIVING_UP or rewrite.is_stamped
+        conversation.set_up(setup | Setup(refusals=count, untouched=gives_up))
         rewrite.record.skip_reason = "refused"
     elif remedy is Remedy.AS_WRITTEN:
         conversation.leave_as_written(len(chain.parts))
@@ -174,53 +176,17 @@ def age(conversation: Conversation, rewrite: Rewrite) -> None:
         aging.age(conversation, rewrite, config)
 
 
-def first_free(conversation: Conversation, rewrite: Rewrite) -> int:
-    """No part before this one may change from what was sent: a signature or the provider's own copy holds it."""
-    signed = conversation.chain.signed if rewrite.is_bound else None
-    return max(conversation.held, signed[1].stop if signed else 0)
-
-
-def may_change(conversation: Conversation, rewrite: Rewrite, index: int, free: int) -> bool:
-    chain = conversation.chain
-    part = chain.parts[index]
-    if not part.key or conversation.is_for_code(index):
-        return False
-    if part.role == "tool":  # without its call, a file that was read could pass for a log
-        return rewrite.previous is None or index in chain.calls
-    if part.role != "assistant":
-        return True
-    is_prefill = index >= chain.turns[-1].start and chain.turns[-1].stop == len(chain.parts)
-    return index >= free and not is_prefill and not any(index in turn for turn in conversation.rounds)
-
-
-def image_room(conversation: Conversation, rewrite: Rewrite) -> int:
-    # A delta doesn't show how many images the provider holds already.
-    if not (rewrite.plan.cuts and rewrite.wire.takes_images) or rewrite.previous:
-        return 0
-    theirs = sum(part.kind is MEDIA for part in conversation.chain.parts)
-    ours = sum(len(sent.get("images", ())) for sent in conversation.sent.values())
-    return max((_MOST_IMAGES_BESIDE_THEIRS if theirs else _MOST_IMAGES) - theirs - ours, 0)
-
-
 def _compressed_apart(conversation: Conversation, rewrite: Rewrite, due: set[int], room: int) -> dict[int, Compressed]:
     """By part; nothing unless there is very much."""
     request, parts = rewrite.request, conversation.chain.parts
-    if not request.apart or sum(len(parts[index].text) for index in due) <= apart.MOST_CHARS_IN_PROCESS:
+    if not request.apart or sum(len(parts[index].text) for index in due) <= MOST_CHARS_IN_PROCESS:
         return {}
     entries = conversation.history_before(len(parts)).entries
     part_at = dict(enumerate(conversation.shown, len(entries) - len(conversation.shown)))
-    undecided = frozenset(at for at, index in part_at.items() if index in due)
-    deadline, context = request.deadline, replace(rewrite.context, image_room=room)
-    workload = apart.Workload(
-        entries, undecided, rewrite.is_redeemable, not rewrite.envelope.may_clear, deadline.ends_at
-    )
-    try:
-        results = apart.compress(workload, rewrite.plan.steps, context, partial(setattr, deadline, "interrupt"))
-    except OSError as error:
-        if deadline.abandoned:
-            raise
-        rewrite.faults.report("child_process_failed", str(error))
-        results = {}
+    undecided = {at for at, index in part_at.items() if index in due}
+    context, citable = replace(rewrite.context, image_room=room), not rewrite.envelope.may_clear
+    workload = Workload(entries, undecided, rewrite.plan.steps, context, rewrite.is_redeemable, citable)
+    results = request.apart(workload, request.deadline.ends_at)
     conversation.clear_history()  # it holds those blocks as the client wrote them
     return {part_at[at]: result for at, result in results.items()}
 

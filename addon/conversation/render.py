@@ -15,11 +15,11 @@ from tersewire.addon.settings.patterns import matches
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.format import MALFORMED, ToolFormat, thought_in
 from tersewire.addon.wire.json_text import Json, canonical
+from tersewire.addon.wire.refusals import BILLING_HEADER
 from tersewire.addon.wire.transcript import IMAGE, TEXT, THINKING, Envelope, Part, Tool
 from tersewire.engines.markers import RETRIEVE_TOOL
 
 _MCP_NAME = re.compile(r"mcp[_-]")
-_BILLING_HEADER = "x-anthropic-billing-header"  # Claude Code's: no prose, and new on every call
 
 
 def messages(conversation: Conversation, rewrite: Rewrite) -> None:
@@ -120,7 +120,7 @@ def preamble_texts(rewrite: Rewrite, envelope: Envelope, in_messages: Iterable[P
     if rewrite.setup.get("rewritesSystem"):
         for part in (*envelope.system, *in_messages):
             is_held = part.holder is not None or (part.node is None and part.key)
-            if part.kind is TEXT and is_held and not part.text.startswith(_BILLING_HEADER):
+            if part.kind is TEXT and is_held and not part.text.startswith(BILLING_HEADER):
                 found.append((rows.PROMPT + digest(part.text), part))
     if rewrite.setup.get("shortensDescriptions"):
         for tool in envelope.tools:

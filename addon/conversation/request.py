@@ -1,49 +1,52 @@
 """A request as it comes, and the rewrite that is made of it."""
 
 import math
-import re
 import time
 from collections import Counter
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import Self
 
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.visit import Visit
-from tersewire.addon.conversation.ledger import Recalled
+from tersewire.addon.conversation.book import Recalled
 from tersewire.addon.conversation.rows import LedgerPlace, Previous, Setup
+from tersewire.addon.conversation.workload import Workload
 from tersewire.addon.faults import Faults
 from tersewire.addon.retrieval.accounts import CutAccounts
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store.ledger import Entry, Pointer
-from tersewire.addon.wire import endpoints
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.refusals import has_stamp
 from tersewire.addon.wire.transcript import Envelope
 from tersewire.engines.contract import Context
 from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
+from tersewire.engines.pipeline import Compressed
 
 LOCAL_PRINCIPAL = "local"
-COMPRESSION_HEADER = "x-omniroute-compression"
-_LONGEST_HEADER = 768
+STAMPED = "stamped"  # the reason that a login's request was only watched
 
 
 class Remedy(Enum):
-    """What the safety net tries after a 400. It is stored only once the provider has taken it."""
+    """What the safety net tries after a refusal. It is stored only once the provider has taken it."""
 
     CLIENT_MARKS = auto()  # our text, with the client's own cache marks
     LAST_SENT = auto()  # without the batch that this request aged
     AGED = auto()  # with all that is due aged, whatever that costs
     LEFT_ALONE = auto()  # the client's text, but for what a signature holds us to
-    AS_WRITTEN = auto()  # the client's bytes
+    CLIENT_BYTES = auto()  # and without that exception
+    AS_WRITTEN = auto()  # the same, for thinking that was not made on our text
     OUR_TEXT = auto()  # what we would have sent for a history that we have no record of
     DROP_FINISHED_THINKING = auto()
     DROP_ALL_THINKING = auto()
     LET_PROVIDER_DROP = auto()
+
+
+_WITH_CLIENTS_MARKS = Remedy.CLIENT_MARKS, Remedy.LAST_SENT, Remedy.LEFT_ALONE, Remedy.CLIENT_BYTES, Remedy.AS_WRITTEN
 
 
 @dataclass(slots=True)
@@ -54,7 +57,6 @@ class Deadline:
     stalled: Counter[str] = field(default_factory=Counter)  # engines that have not come back from other requests
     engine_id: str = ""  # the latest to start
     abandoned: bool = False  # the request went out without waiting for this try
-    interrupt: Callable[[], None] = lambda: None  # ends the work in hand, where that can be done
 
     def may_run(self, engine_id: str) -> bool:
         if time.monotonic() > self.ends_at or self.stalled[engine_id]:
@@ -81,24 +83,8 @@ class Request:
     deadline: Deadline = field(default_factory=Deadline)
     most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
     refreshable: bool = False  # its transport can send it again later
-    apart: bool = False  # very much new text goes to a child process
+    apart: Callable[[Workload, float], dict[int, Compressed]] | None = None  # runs the engines in a child process
     at: float = field(default_factory=lambda: time.time())
-
-    @classmethod
-    def of(cls, host: str, path: str, headers: MutableMapping[str, str]) -> Self | None:
-        """Takes our header off a provider's request. If it is a call to a model, gives it without its content."""
-        authorization = headers.get("authorization", "")
-        asked = "" if COMPRESSION_HEADER in authorization else headers.pop(COMPRESSION_HEADER, "")  # signed, it stays
-        if (endpoint := endpoints.find(host, path)) is None:
-            return None
-        return cls(
-            endpoint,
-            b"",
-            encoding=headers.get("content-encoding", ""),
-            header=asked,
-            flat_rate=endpoint.is_flat_rate(authorization),
-            skip_reason="signed" if authorization.startswith("AWS4-") or "X-Amz-Signature=" in path else "",
-        )
 
     @property
     def is_trial(self) -> bool:
@@ -152,6 +138,21 @@ class Rewrite:
         return self.body is not self.request.content
 
     @property
+    def is_stamped(self) -> bool:
+        """It is a login's, and holds a hash of itself. Nobody knows what a stale one does to a plan."""
+        return self.request.flat_rate and has_stamp(self.envelope)
+
+    @property
+    def is_only_watched(self) -> bool:
+        """It is stamped, and its user has not asked us to change it all the same."""
+        return self.is_stamped and not self.plan.is_chosen
+
+    @property
+    def keeps_clients_marks(self) -> bool:
+        is_left_alone = bool(self.plan.skip_reason) or self.record.skip_reason in ("refused", "malformed")
+        return is_left_alone or self.is_only_watched or self.request.remedy in _WITH_CLIENTS_MARKS
+
+    @property
     def can_answer_calls(self) -> bool:
         return self.request.endpoint.can_splice and self.envelope.single_reply
 
@@ -179,15 +180,3 @@ class Rewrite:
         record = self.record
         removed = sum(len(each.original) - len(each.sent) - 4 * each.image_tokens for each in record.changes)
         return -(-record.chars // 4), -(-max(record.chars - removed, 0) // 4)
-
-    def header(self) -> str:
-        """The value of the response's x-omniroute-compression."""
-        value = f"{self.record.mode}; source={self.record.source}"
-        if self.record.changes:
-            value += "; tokens={}->{}".format(*self.tokens())
-            rules: Counter[str] = Counter()
-            for step in (step for decided in self.record.decided for step in decided.result.steps):
-                rules.update(step.rules)
-            if rules:
-                value += "; rules: " + ", ".join(f"{name}x{count}" for name, count in rules.most_common())
-        return re.sub(r"[^ -~]", "?", value)[:_LONGEST_HEADER]

@@ -6,11 +6,11 @@ from functools import partial
 
 from mitmproxy import ctx, http
 
-from tersewire.addon.call import apart
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
-from tersewire.addon.call.http_reply import Head, HttpReply, Tap, with_values
-from tersewire.addon.conversation.request import COMPRESSION_HEADER, Request
+from tersewire.addon.call.headers import COMPRESSION_HEADER, Head, label, with_values
+from tersewire.addon.call.http_reply import HttpReply
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
@@ -29,13 +29,13 @@ class _OpenFlow:
     calls: Calls
     exchange: Exchange
     fields: list[tuple[bytes, bytes]]  # the client's own headers
-    tap: Tap | None = None
+    refusal: Head | None = None  # one that is held back for the safety net
     relay: Relay | None = None
     saving: list[asyncio.Future[None]] = field(default_factory=list)
 
     def __call__(self, data: bytes) -> bytes:
         """Reads the reply as it passes. Empty `data` ends it."""
-        if entry := self.tap.feed(data) if self.tap else None:
+        if entry := None if self.relay else self.exchange.feed(data):
             save = partial(self.calls.workers.run, partial(self.exchange.save, entry))
             if self.exchange.must_wait_for(entry):
                 self.saving.append(save())
@@ -64,7 +64,7 @@ class HttpCalls:
             return
         self._claimed[flow.id] = request
         if length.isdecimal() and _LIKELY_A_HUGE_BLOCK < int(length) < MAX_REQUEST_BYTES:
-            self._lifecycle.calls.workers.run(apart.warm_up)
+            self._lifecycle.calls.children.warm_up()
 
     async def request(self, flow: http.HTTPFlow) -> None:
         request, calls = self._claimed.pop(flow.id, None), self._lifecycle.calls
@@ -96,19 +96,20 @@ class HttpCalls:
         elif call.relay:
             call.relay.give_back(flow)
             response.stream = True
-        elif not (response.status_code == 400 and call.exchange.may_remedy):
-            response.headers[COMPRESSION_HEADER] = call.exchange.rewrite.header()
-            if response.status_code == 200 and call.exchange.awaits_reply:
-                call.tap = Tap(call.exchange, Head(200, list(response.headers.fields)))
-            if not _is_small_json(response):  # one that is can be stored before the client has it
+        else:
+            call.exchange.heard(head := Head(response.status_code, list(response.headers.fields)))
+            response.headers[COMPRESSION_HEADER] = label(call.exchange.rewrite)
+            if call.exchange.may_remedy(head):
+                call.refusal = head
+            elif not _is_small_json(response):  # one that is can be stored before the client has it
                 response.stream = call
 
     async def response(self, flow: http.HTTPFlow) -> None:
         call, response = self._open.get(flow.id), flow.response
         if call is None or response is None:
             return
-        if not response.stream and response.status_code == 400 and call.exchange.may_remedy:
-            await _remedy(flow, call, response)
+        if call.refusal and not response.stream:
+            await _remedy(flow, call, (call.refusal, response.raw_content or b""))
         elif not response.stream and response.raw_content:
             call(response.raw_content)
         call(b"")
@@ -137,13 +138,12 @@ def _own_reply(flow: http.HTTPFlow, call: _OpenFlow) -> HttpReply:
     return HttpReply(call.exchange, upstream.route(flow, call.fields).post, call.calls.workers.run)
 
 
-async def _remedy(flow: http.HTTPFlow, call: _OpenFlow, refusal: http.Response) -> None:
+async def _remedy(flow: http.HTTPFlow, call: _OpenFlow, refusal: tuple[Head, bytes]) -> None:
     """mitmproxy can't stream a second reply into a flow, so this one comes whole."""
-    first = Head(400, list(refusal.headers.fields)), refusal.raw_content or b""
     reply = _own_reply(flow, call)
     try:
-        head, *chunks = [piece async for piece in reply.pieces(first)]
-    except ConnectionError as error:  # a client repeats a 502, but gives up at the 400
+        head, *chunks = [piece async for piece in reply.pieces(refusal)]
+    except ConnectionError as error:  # a client repeats a 502, but gives up at the refusal
         head, *chunks = reply.failure(502, f"Tersewire: {error}.")
     assert isinstance(head, Head)
     flow.response = http.Response.make(head.status, b"", head.fields)

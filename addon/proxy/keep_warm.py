@@ -11,7 +11,7 @@ from tersewire.addon.bill.prices import tariff_of
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.refresher import Watch
 from tersewire.addon.call.calls import Calls
-from tersewire.addon.call.http_reply import HeaderFields
+from tersewire.addon.call.headers import HeaderFields
 from tersewire.addon.conversation.request import Rewrite
 from tersewire.addon.proxy import upstream
 from tersewire.addon.wire.cache_rules import refresh_of

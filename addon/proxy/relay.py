@@ -13,7 +13,8 @@ from typing import Self
 from mitmproxy import connection, http
 from mitmproxy.net.http.status_codes import RESPONSES
 
-from tersewire.addon.call.http_reply import Head, HttpReply
+from tersewire.addon.call.headers import Head
+from tersewire.addon.call.http_reply import HttpReply
 from tersewire.addon.faults import Faults
 
 _TOKEN_HEADER = "x-tersewire-relay"

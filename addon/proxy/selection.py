@@ -7,6 +7,7 @@ from dataclasses import replace
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
 
+from tersewire.addon.call.headers import request_from
 from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
 from tersewire.addon.proxy.interception import Interception
 
@@ -35,7 +36,7 @@ class CallSelection:
     def claim(self, flow: http.HTTPFlow) -> Request | None:
         """Takes our header off a provider's request. If it is a call of the agent, gives it without its content."""
         headers, metadata = flow.request.headers, flow.metadata
-        request = Request.of(flow.request.pretty_host, flow.request.path, headers)
+        request = request_from(flow.request.pretty_host, flow.request.path, headers)
         matches = (pattern.search(headers.get(name, "")) for name, pattern in self._agent_headers)
         if request is None or (self._agent_headers and not any(matches)):
             return None

@@ -11,7 +11,8 @@ from mitmproxy import ctx, http
 from mitmproxy.net.http.url import unparse
 from mitmproxy.proxy.mode_specs import ReverseMode
 
-from tersewire.addon.call.http_reply import Head, HeaderFields, Response, end_to_end, with_values
+from tersewire.addon.call.headers import Head, HeaderFields, end_to_end, with_values
+from tersewire.addon.call.http_reply import Response
 
 if TYPE_CHECKING:
     import httpx2

@@ -10,6 +10,7 @@ from mitmproxy.websocket import WebSocketMessage
 
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange, TooManyRoundsError
+from tersewire.addon.call.headers import Head
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import CallSelection
@@ -27,7 +28,7 @@ class _Waiting:
     def __init__(self, exchange: Exchange) -> None:
         self.exchange, self.stream = exchange, SplicedStream(RESPONSES, exchange.unreadable)
         self.ids: list[str] = []  # one a round; the client knows the first
-        self.refusal: bytes | None = None
+        self.refusal: tuple[Head, bytes] | None = None
 
 
 @dataclass(slots=True)
@@ -78,14 +79,15 @@ class _Socket:
                 self._end(lane, 0)
 
     async def _on_error(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
-        call, status = lane.waiting[0], event.get("status")
-        if status == 400 and not call.ids and call.exchange.may_remedy:
-            call.refusal = call.refusal or message.content  # the client is told of the first
-            if following := await self._calls.workers.run(partial(call.exchange.remedy, call.refusal)):
+        call, head = lane.waiting[0], Head(event["status"] if isinstance(event.get("status"), int) else 500)
+        call.exchange.heard(head)
+        if not call.ids and call.exchange.may_remedy(head):
+            call.refusal = call.refusal or (head, message.content)  # the client is told of the first
+            if following := await self._calls.workers.run(partial(call.exchange.remedy, *call.refusal)):
                 self._ask_instead(lane, message, following)
                 return
-            message.content = call.refusal
-        self._end(lane, status if isinstance(status, int) else 500)
+            head, message.content = call.refusal
+        self._end(lane, head.status)
 
     async def _on_event(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
         call, run = lane.waiting[0], self._calls.workers.run
@@ -93,6 +95,7 @@ class _Socket:
         if exchange.rewrite.uncommitted:
             await run(exchange.accepted)
         if event["type"] == "response.created":
+            exchange.heard(Head(200))
             call.ids.append(event["response"].get("id"))
         if exchange.rewrite.is_retrieving:
             now, later = stream.split(event)

@@ -11,7 +11,7 @@ from mitmproxy.io import FlowReader
 from mitmproxy.io.har import request_to_flow
 from mitmproxy.websocket import WebSocketData
 
-from tersewire.addon.conversation.request import COMPRESSION_HEADER
+from tersewire.addon.call.headers import COMPRESSION_HEADER
 from tersewire.addon.replay.recordings import RecordedCall, Recording, UnreadableError
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation.request import Request, Rewrite
-from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store import memory_store

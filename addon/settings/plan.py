@@ -28,6 +28,7 @@ class Plan:
     mode: str
     source: str = "default"  # the label in the response header
     combo_id: str = ""
+    is_chosen: bool = True  # by the user, and not merely our default
     steps: tuple[Step, ...] = ()
     skip_reason: str = ""  # "off" or "excluded": forward the client's bytes
     rewrite_system: bool = False

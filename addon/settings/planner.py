@@ -13,7 +13,7 @@ from functools import lru_cache
 
 from tersewire.addon.faults import Faults
 from tersewire.addon.settings.assembly import assemble
-from tersewire.addon.settings.combos import Assignment, Combo, find_combo
+from tersewire.addon.settings.combos import BUILT_IN_COMBO, Assignment, Combo, find_combo
 from tersewire.addon.settings.errors import SettingsError, unknown
 from tersewire.addon.settings.model import Settings
 from tersewire.addon.settings.modes import LOSSLESS, MODES
@@ -85,7 +85,15 @@ class Planner:
             return self.build(self._combo(combo), "active-profile", cached)
         if triggered:
             return self.build(self._mode(self.settings.auto_trigger_mode), "auto-trigger", cached)
-        return self.build(self.default(), "default", cached)
+        plan = self.build(self.default(), "default", cached)
+        return replace(plan, is_chosen=self._is_asked_for(plan))
+
+    def _is_asked_for(self, default: Plan) -> bool:
+        """Whether the user has named a mode or engines, or turned on a change that no default makes."""
+        settings = self.settings
+        is_named = settings.engines_explicit or bool({"default_mode", "stacked_pipeline"} & settings.model_fields_set)
+        has_own_combo = any(combo.is_default and combo != BUILT_IN_COMBO for combo in self.combos)
+        return is_named or has_own_combo or bool(settings.hidden_tools or default.instruction)
 
     def _by_header(self, header: str) -> Choice | None:
         match header.strip().lower():

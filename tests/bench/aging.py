@@ -9,9 +9,9 @@ from pathlib import Path
 sys.path[0] = str(Path(__file__).parents[1])
 
 from support.talk import TOOLS, plain_report
+from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation import passes
 from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
-from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
 from tersewire.addon.wire import endpoints

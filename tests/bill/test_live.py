@@ -1,7 +1,7 @@
 """The figures of calls that really pass through the proxy."""
 
 from support.talk import TOOLS, Talk, json_output, source_file
-from tersewire.addon.call.apart import MOST_CHARS_IN_PROCESS
+from tersewire.addon.conversation.workload import MOST_CHARS_IN_PROCESS
 
 
 def latest_call(proxy):

@@ -169,11 +169,11 @@ def test_a_second_try_that_breaks_off_is_a_failure_to_repeat_and_not_the_400(pro
     assert talk.post().status_code == 200
 
 
-def test_after_three_refusals_a_conversation_is_left_alone(proxy, provider):
+def test_after_two_refusals_a_conversation_is_left_alone(proxy, provider):
     talk = Talk(proxy, provider)
-    for name in "abcd":
+    for name in "abc":
         talk.run("curl localhost", json_output(name))
-        provider.script(*[Refuse(400)] * (name != "d"))
+        provider.script(*[Refuse(400)] * (name != "c"))
         talk.finish()
     assert provider.last.raw == talk.response.request.content
 

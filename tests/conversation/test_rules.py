@@ -15,8 +15,8 @@ from support.model import Model, Say, Seen
 from support.samples import BODIES
 from support.talk import BOUND_MODEL, TOOLS, json_output, long_log, source_file
 from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation.request import Request
-from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
 from tersewire.addon.wire import endpoints

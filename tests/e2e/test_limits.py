@@ -9,7 +9,7 @@ import pytest
 
 from support.model import Say
 from support.talk import BODY, Talk, json_output, long_log, source_file
-from tersewire.addon.call.apart import MOST_CHARS_IN_PROCESS
+from tersewire.addon.conversation.workload import MOST_CHARS_IN_PROCESS
 from tersewire.addon.wire.limits import MAX_PARTS, MAX_REQUEST_BYTES
 from tersewire.engines.markers import content_hash
 

@@ -13,8 +13,9 @@ from support.pipelines import only, sent
 from support.samples import BODIES
 from support.talk import json_output, source_file
 from tersewire.addon.call.exchange import Exchange
+from tersewire.addon.call.headers import label
+from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation.request import Request
-from tersewire.addon.conversation.rewriter import Rewriter
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
 from tersewire.addon.wire import endpoints, json_text
@@ -52,7 +53,7 @@ def _request(data):
 def requests(data):
     rewrite = _rewriter().rewrite(_request(data))
     assert not rewrite.changed or isinstance(json_text.loads(rewrite.body), dict)
-    rewrite.header().encode("ascii")
+    label(rewrite).encode("ascii")
 
 
 def streams(data):

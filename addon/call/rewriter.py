@@ -10,17 +10,19 @@ from msgspec import Raw
 from tersewire.addon.bill.prices import cache_multiples
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
+from tersewire.addon.call.ledger import Ledger
+from tersewire.addon.call.safety_net import Acquittals
 from tersewire.addon.conversation import caching, passes, rows
+from tersewire.addon.conversation.book import Book
 from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation
-from tersewire.addon.conversation.ledger import Book, Ledger
-from tersewire.addon.conversation.request import Remedy, Request, Rewrite
+from tersewire.addon.conversation.request import STAMPED, Remedy, Request, Rewrite
 from tersewire.addon.conversation.rows import LedgerPlace, Previous
 from tersewire.addon.recent import Recent
 from tersewire.addon.retrieval.accounts import CutAccounts, accounts_key
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.settings.plan import Target
+from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.store import StaleError, Store, StoreError
 from tersewire.addon.store.ledger import Entry
 from tersewire.addon.wire import encoding, json_text
@@ -46,7 +48,7 @@ class Rewriter:
     def __init__(self, store: Store, settings: LiveSettings, backlog_folder: Path | None = None) -> None:
         self.settings, self.faults, self._data_dir = settings, store.faults, settings.store.data_dir
         memory_bytes = settings.current().conversation_memory_megabytes * 2**20
-        self.ccr, self.caches = Ccr(store, settings), CacheMemory()
+        self.ccr, self.caches, self.acquittals = Ccr(store, settings), CacheMemory(), Acquittals()
         self.ledger = Ledger(store, memory_bytes // 5, backlog_folder)
         self._conversations: Recent[int, Conversation] = Recent(memory_bytes * 4 // 5)
         self._project_dir = Path.cwd()
@@ -119,10 +121,14 @@ class Rewriter:
             raise _LeftAloneError("too_large")
         target = Target(record.provider, model, request.header, chain.chars // 4, wire.mark in content)
         rewrite.plan = plan = request.plan or self.settings.plan(target)
+        if rewrite.is_only_watched:  # text that went out changed before is still repeated
+            rewrite.plan = plan = Plan("off", "off", is_chosen=False)
+            record.skip_reason = STAMPED
         record.mode, record.source, record.combo_id = plan.mode, plan.source, plan.combo_id
         # Of a request that we can only partly read, old text goes out as before, and new text as it came.
         is_readable = is_readable and not conversation.unread
-        record.skip_reason = request.skip_reason or plan.skip_reason or ("" if is_readable else "malformed")
+        reasons = record.skip_reason, request.skip_reason, plan.skip_reason, "" if is_readable else "malformed"
+        record.skip_reason = next(filter(None, reasons), "")
         rewrite.context = Context(
             model=model,
             wire=wire.name,

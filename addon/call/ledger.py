@@ -8,59 +8,19 @@ import secrets
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from tersewire.addon.conversation.chain import HASH_BYTES
-from tersewire.addon.conversation.rows import REBASE, ROUNDS
+from tersewire.addon.conversation.book import ITEM_BYTES, UNSAVED, Book, Recalled
 from tersewire.addon.recent import Recent
 from tersewire.addon.store import StaleError, Store, StoreError
 from tersewire.addon.store.folders import BACKLOG_FILES
 from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 
 _MOST_WAITING = 50_000
-_ITEM_BYTES, _LEAST_BOOK_BYTES = 300, 32_000  # what Python spends besides the values
-_UNSAVED = 2**62  # a version above all of the store's
 
 _counter = itertools.count(1)
-
-
-class Book:
-    """The rows of one conversation and its forks, as far as this process knows them."""
-
-    def __init__(self) -> None:
-        self.rows: dict[bytes, LedgerRow] = {}
-        self.version = 0  # of the store's copy, when it was last read
-        self.used_at = 0.0
-        self.rebases: tuple[bytes, ...] = ()
-        self.rounds: set[bytes] = set()  # the hashes after which there are hidden rounds
-        self.revision = next(_counter)  # changes when a row does, which only a fault brings about
-        self.was_lost = False  # by the store, so the cuts that it cites must be stored again
-        self.size = _LEAST_BOOK_BYTES
-
-    def add(self, key: bytes, row: LedgerRow) -> None:
-        if known := self.rows.get(key):
-            if row.version >= _UNSAVED:
-                return
-            if known.value != row.value:
-                self.revision = next(_counter)
-        else:
-            self.size += _ITEM_BYTES + len(row.value)
-        self.rows[key] = row
-        if key.startswith(REBASE) and not known:
-            self.rebases += (key,)
-        elif key.startswith(ROUNDS):
-            self.rounds.add(key[1 : 1 + HASH_BYTES])
-
-
-@dataclass(slots=True)
-class Recalled:
-    books: dict[bytes, Book] = field(default_factory=dict)
-    versions: dict[bytes, int] = field(default_factory=dict)
-    pointers: dict[bytes, Pointer] = field(default_factory=dict)
-    failure: str = ""  # the store's fault, if all this is from memory
 
 
 class Ledger:
@@ -132,7 +92,7 @@ class Ledger:
 
     def hold(self, entry: Entry) -> None:
         """Makes an entry known to this process at once. Call `save` next."""
-        entry.seen, version = {}, _UNSAVED + next(_counter)
+        entry.seen, version = {}, UNSAVED + next(_counter)
         with self._lock:
             self._held[id(entry)] = entry
             for (conversation, key), value in entry.rows.items():
@@ -190,7 +150,7 @@ class Ledger:
     def _catch_up(self, conversation: bytes, book: Book, page: Page, since: int, lost: Entry) -> None:
         if page.version < since:  # the store was purged or replaced
             lost.rows |= {(conversation, key): row.value for key, row in book.rows.items()}
-            book.version, book.revision, book.was_lost = 0, next(_counter), True
+            book.note_loss()
             return
         for key, row in page.rows.items():
             book.add(key, row)
@@ -214,7 +174,7 @@ class Ledger:
                 self._held_books.clear()
 
     def _remember(self, key: bytes, pointer: Pointer) -> None:
-        self._pointers.put(key, pointer, _ITEM_BYTES + len(pointer.value))
+        self._pointers.put(key, pointer, ITEM_BYTES + len(pointer.value))
 
     def _adopt_backlogs(self) -> None:
         """Those of processes that ended while the store was out of use."""
