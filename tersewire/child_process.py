@@ -3,7 +3,6 @@
 The child ends when its input closes, so it never outlives the proxy.
 """
 
-import os
 import pickle
 import subprocess
 import sys
@@ -14,6 +13,8 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import partial
 from typing import Any
+
+from tersewire import system
 
 type _Process = subprocess.Popen[bytes]
 
@@ -84,16 +85,15 @@ class ChildProcess:
 
 
 def _start(niceness: int) -> _Process:
-    # -P keeps the working folder, which is the user's project, off the import path. A group of its own keeps the
-    # terminal's Ctrl-C away, for the last calls are counted after it; in a session of its own, Linux ignores `nice`.
+    # -P keeps the working folder, which is the user's project, off the import path. Ctrl-C must not reach the child,
+    # for the last calls are counted after it.
     command = [sys.executable, "-P", "-m", __name__, str(niceness)]
     pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, process_group=0)
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, **system.APART)
 
 
 def _serve(niceness: int) -> None:
-    if hasattr(os, "nice"):
-        os.nice(niceness)
+    system.lower_priority(niceness)
     answers, sys.stdout = sys.stdout.buffer, sys.stderr  # a library's `print` would garble them
     with suppress(EOFError, BrokenPipeError):
         while True:
