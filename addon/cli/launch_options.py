@@ -95,6 +95,9 @@ def launch_options[Command: Callable[..., object]](
         click.option(
             "--keep-warm", is_flag=True, help="Refresh the provider's cache in pauses, by calls that you pay for."
         ),
+        click.option(
+            "--tools-on-demand", is_flag=True, help="Have the model load MCP tools' schemas as it needs them."
+        ),
         host_option,
         click.option("--upstream", metavar="URL", callback=_origin, help="Reverse mode: send every request here."),
         click.option(

@@ -37,7 +37,7 @@ def run(
     from tersewire.addon.launch.proxy import Launch
     from tersewire.addon.launch.team import Team
 
-    of_server = ("mode", "config", "upstream", "hosts", "keep_warm")
+    of_server = ("mode", "config", "upstream", "hosts", "keep_warm", "tools_on_demand")
     if server and (given := next((name for name in of_server if options[name]), None)):
         raise click.UsageError(f"With --server, --{given.removesuffix('s').replace('_', '-')} is the server's to set.")
 

@@ -51,6 +51,7 @@ class Launch:
     agent_headers: Sequence[str] = ()
     mitmproxy_options: Sequence[str] = ()
     keep_warm: bool = False
+    tools_on_demand: bool = False
     web: bool = False
     project: str = ""
     listen: str = "127.0.0.1"
@@ -196,6 +197,7 @@ def _options(launch: Launch) -> dict[str, object]:
         "tersewire_config": str(launch.config or ""),
         "tersewire_mode": launch.mode or "",
         "tersewire_keep_warm": launch.keep_warm,
+        "tersewire_tools_on_demand": launch.tools_on_demand,
         "tersewire_hosts": list(launch.hosts),
         "tersewire_agent_headers": list(launch.agent_headers),
         "tersewire_project": launch.project,

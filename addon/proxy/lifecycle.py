@@ -39,9 +39,10 @@ class Lifecycle:
         for name, description in _OPTIONS.items():
             loader.add_option(name, str, "", description)
         loader.add_option("tersewire_keep_warm", bool, False, "Refresh the provider's cache in pauses, at your cost.")
+        loader.add_option("tersewire_tools_on_demand", bool, False, "Load an MCP tool's schema only when it is needed.")
 
     def configure(self, updated: set[str]) -> None:
-        if not {*_OPTIONS, "tersewire_keep_warm"} & updated:
+        if not {*_OPTIONS, "tersewire_keep_warm", "tersewire_tools_on_demand"} & updated:
             return
         data_dir, config_file, mode = _chosen()
         try:
@@ -62,7 +63,8 @@ class Lifecycle:
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         data_dir, config_file, mode = _chosen()
         store = open_store(data_dir, url=ctx.options.tersewire_database)
-        live = settings.LiveSettings(store, config_file, mode, ctx.options.tersewire_keep_warm)
+        flags = ctx.options.tersewire_keep_warm, ctx.options.tersewire_tools_on_demand
+        live = settings.LiveSettings(store, config_file, mode, *flags)
         self.calls = calls = Calls(store, live)
         self.parts = Parts(store, live, calls.accountant, calls.rewriter.ccr)
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call

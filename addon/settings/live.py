@@ -38,12 +38,18 @@ class LiveSettings:
     """
 
     def __init__(
-        self, store: Store, config_file: Path | None = None, mode: str | None = None, keep_warm: bool = False
+        self,
+        store: Store,
+        config_file: Path | None = None,
+        mode: str | None = None,
+        keep_warm: bool = False,
+        tools_on_demand: bool = False,
     ) -> None:
         self.store = store
         self._path = config_file.expanduser().absolute() if config_file else None
         self._mode = mode
         self._flags = [Layer("--keep-warm", {"cache": {"keepWarm": True}})] if keep_warm else []
+        self._flags += [Layer("--tools-on-demand", {"toolsOnDemand": True})] if tools_on_demand else []
         self._refreshing = threading.Lock()
         self._stamp = self._file_stamp()
         self._file, self._file_problem = self._read_file(), ""

@@ -134,6 +134,7 @@ class Settings(Config):
     )
 
     hidden_tools: NamePatterns = Field(default=(), description="Tools that are left out of new conversations.")
+    tools_on_demand: bool = Field(default=False, description="The model loads an MCP tool's schema when it needs it.")
 
     preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")
     preserve_system_prompt_mode: Literal["always", "whenNoCache", "never"] = Field(

@@ -24,8 +24,26 @@ _PORT = click.IntRange(0, 65535)
 @click.option("--config", type=click.Path(path_type=Path), metavar="FILE.yaml", help="A settings file to check.")
 @mode_option
 @store_options
-def doctor(port: int, control_port: int, config: Path | None, mode: str | None, data_dir: Path) -> None:
+@click.option("--live", is_flag=True, help="Check your real provider instead, for a few cents. It asks first.")
+@click.option("--model", "models", multiple=True, metavar="NAME", help="With --live: a Claude or a GPT model to try.")
+@click.option("--yes", is_flag=True, help="With --live: don't ask.")
+def doctor(
+    port: int,
+    control_port: int,
+    config: Path | None,
+    mode: str | None,
+    data_dir: Path,
+    live: bool,
+    models: tuple[str, ...],
+    yes: bool,
+) -> None:
     """Check the set-up and name the fix for each fault. The exit status is 1 if there is an error."""
+    if live:
+        from tersewire.addon.cli.doctor.live import check_live
+
+        raise click.exceptions.Exit(0 if check_live(models, is_agreed=yes) else 1)
+    if models or yes:
+        raise click.UsageError("--model and --yes need --live.")
     levels = []
     with closing(open_store(data_dir)) as store:
         for title, findings in _sections(store, port, control_port, config, mode):

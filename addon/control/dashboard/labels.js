@@ -24,6 +24,7 @@ const LABELS = {
   toolKinds: "What your own tools are",
   maxStoreMegabytes: "Largest size of the store (megabytes)",
   conversationMemoryMegabytes: "Memory for conversations (megabytes)",
+  toolsOnDemand: "Load tools on demand",
   hiddenTools: "Tools to hide from new conversations",
   maxRetrievalRounds: "Most retrievals in one call",
   engineTimeoutSeconds: "Time for the engines (seconds)",
