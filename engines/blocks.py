@@ -69,3 +69,6 @@ class Block:
     _: KW_ONLY
     reports: bool = False  # a known program's report or data, and so surely not a file
     head: str = ""  # the part of the client's wrapper that comes before `text`
+
+    is_part: bool = False  # the client says that this is only the start or the end of an output
+    written: str = ""  # what `text` was, once an engine has changed it

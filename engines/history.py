@@ -23,6 +23,10 @@ class History:
         self.entries: list[Shown | Call] = []
         self._indexes: dict[Callable[[], Any], Any] = {}
 
+    def said_before(self, at: int) -> str:
+        """The text just before the entry `at`, or "" if a call stands there."""
+        return entry.block.text if at and isinstance(entry := self.entries[at - 1], Shown) else ""
+
     def index[T](self, make: Callable[[], T]) -> T:
         """An engine's own view of `entries`, made once and kept between calls. The engine keeps it up to date."""
         if make not in self._indexes:

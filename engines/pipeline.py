@@ -15,6 +15,7 @@ from tersewire.engines.classify import Wrapper, classify
 from tersewire.engines.classify.embedded import Embedded, outputs_in
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.markers import ccr_marker
+from tersewire.engines.reruns import is_rerun
 
 logger = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ def compress(raw: Block, steps: Sequence[Step], context: Context, redeemable: bo
     block, wrapper = classify(raw, context.tool_kinds)
     if reason := _reason_to_leave(block, context):
         return Compressed(raw.text, block.kind, tuple(StepReport(step.engine.id, "skipped", reason) for step in steps))
-    outputs = outputs_in(block, context.history, context.tool_kinds)
+    outputs = outputs_in(block, context.history.said_before(len(context.history.entries)), context.tool_kinds)
     # Paging through text that is escaped inside JSON would be useless.
     if outputs and raw.role == "tool":
         original = "\n".join(output.block.text for output in outputs)
@@ -81,7 +82,7 @@ def compress(raw: Block, steps: Sequence[Step], context: Context, redeemable: bo
 
 def _through(block: Block, wrapper: Wrapper, steps: Sequence[Step], context: Context) -> Compressed:
     reports: list[StepReport] = []
-    last = Outcome(block.text)
+    written, last = block.text, Outcome(block.text)
     for step in steps:
         if last.images:
             reports.append(StepReport(step.engine.id, "skipped", "already_an_image"))
@@ -89,7 +90,7 @@ def _through(block: Block, wrapper: Wrapper, steps: Sequence[Step], context: Con
         report, outcome = _run(step, block, context)
         reports.append(report)
         if outcome and report.after != report.before:
-            block, last = replace(block, text=outcome.text, head=outcome.head or block.head), outcome
+            block, last = replace(block, text=outcome.text, head=outcome.head or block.head, written=written), outcome
     text = (wrapper if block.head == wrapper.head else replace(wrapper, head=block.head)).wrap(block.text)
     return Compressed(text, block.kind, tuple(reports), last.images, last.image_tokens)
 
@@ -120,7 +121,9 @@ def _reason_to_leave(block: Block, context: Context) -> str:
         return "retrieved"
     if not block.head and (not block.text or block.text.isspace()):
         return "empty"
-    return "excluded" if context.excluded(block) else ""
+    if context.excluded(block):
+        return "excluded"
+    return "run_again" if is_rerun(block, context.history, context.tool_kinds) else ""
 
 
 def _run(step: Step, block: Block, context: Context) -> tuple[StepReport, Outcome | None]:

@@ -23,6 +23,14 @@ def classify(block: Block, tool_kinds: ToolKinds = no_tool_kinds) -> tuple[Block
     kind = content.refine(origin, text)
     numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
     found = kind, origin.command, origin.programs, origin.path, numbered
-    return Block(
-        block.role, text, block.call, block.is_error, *found, reports=origin.reports, head=wrapper.head
-    ), wrapper
+    classified = Block(
+        block.role,
+        text,
+        block.call,
+        block.is_error,
+        *found,
+        reports=origin.reports,
+        head=wrapper.head,
+        is_part=block.is_part,
+    )
+    return classified, wrapper

@@ -205,8 +205,7 @@ def _of_source(stage: Simple) -> Origin:
 def _may_print_a_file(name: str, stage: Simple) -> bool:
     text = " ".join(stage.words[1:])
     if name in _JSON_PRINTERS:
-        operands = [word for word in stage.words[1:] if not word.startswith("-")]
-        return name != "jq" or operands[:1] == ["."]
+        return name != "jq" or _asks_for_a_layout(stage) or _operands(stage.words[1:], "")[:1] == ["."]
     if _INTERPRETER.fullmatch(name):
         script = text + stage.heredoc
         filters_lines = name in ("perl", "ruby") and re.match(r"-\w*[np]", text)
@@ -214,6 +213,10 @@ def _may_print_a_file(name: str, stage: Simple) -> bool:
     if name in _DATA_PRINTERS:
         return bool(_SOURCE_URL.search(text) or re.match(r"s3 cp \S+ -(?: |$)|storage cat |gist view ", text))
     return name in _LABELS or (name == "unzip" and text.startswith("-p")) or (name == "tar" and "O" in text[:6])
+
+
+def _asks_for_a_layout(stage: Simple) -> bool:
+    return "--indent" in stage.words or "--tab" in stage.words
 
 
 def _through(stage: Simple, piped: Origin) -> Origin:
@@ -225,7 +228,7 @@ def _through(stage: Simple, piped: Origin) -> Origin:
         if piped.kind is Kind.FILE and not piped.numbered:
             return _of_search(name, arguments, is_piped=True)
         return piped
-    if name == "base64":
+    if name == "base64" or (name in _JSON_PRINTERS and _asks_for_a_layout(stage)):
         return Origin(Kind.FILE)
     if name in _READERS:
         holds_file_lines = piped.kind in (Kind.FILE, Kind.LOG_FILE)

@@ -83,6 +83,8 @@ def _command(arguments: Mapping[str, Any]) -> str:
     command = next((arguments[key] for key in _COMMAND_KEYS if arguments.get(key)), None)
     if command is None and isinstance(typed := arguments.get("chars"), str):  # Codex's write_stdin
         return typed.strip() if typed.strip().isprintable() or "\n" in typed.strip() else ""
+    if command is None and isinstance(several := arguments.get("commands"), list):  # Cline's run_commands
+        return "\n".join(several) if all(isinstance(each, str) for each in several) else ""
     if isinstance(command, list):
         return shlex.join(map(str, command))
     return command if isinstance(command, str) and command not in _EDITOR_COMMANDS else ""

@@ -7,13 +7,12 @@ from typing import Any
 
 from tersewire.engines.headroom import syntax
 from tersewire.engines.headroom.syntax import Form, Path
-from tersewire.engines.headroom.values import DECODER, Value, minified
+from tersewire.engines.headroom.values import DECODER, Value, masked, minified, unmasked
 
 _FORMS = "|".join(Form)
 _HEADING = re.compile(rf"\[(\d+) ({_FORMS})\]")
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_STRING_OR_HEADING = re.compile(rf'{_STRING}|"[^\n]*|(?=\[\d+ (?:{_FORMS})\])')
-# A number, a string with no escape in it, or any other word. What is left starts with `"`, `[` or `{`.
+_STRING_OR_HEADING = re.compile(rf'"[^"\n]*+"?|(?=\[\d+ (?:{_FORMS})\])')
+# A number, a string, or any other word. What is left starts with `"`, `[` or `{`.
 _SIMPLE_CELL = re.compile(
     r'(-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?)(?=;*+(?:[ \n]|\Z))|"([^"\\\x00-\x1f]*+)"|(?!["\[{])([^ \n]*[^ \n;])'
 )
@@ -32,7 +31,12 @@ class _Columns:
 
 def decode(text: str) -> str:
     """Returns `text` with each table as minified JSON. Raises ValueError if a table is damaged."""
-    return "".join(_Reader(text).pieces())
+    return unmasked("".join(_Reader(masked(text)).pieces()))
+
+
+def read_table(text: str) -> Value:
+    """The value of the table that `text` opens with. Raises ValueError if it is damaged."""
+    return _Reader(masked(text)).table(_Columns(), "")[1]
 
 
 class _Reader:
@@ -47,7 +51,7 @@ class _Reader:
                 continue
             before, self.position = self.text[self.position : scanned], scanned
             try:
-                form, value = self._table(_Columns(), "")
+                form, value = self.table(_Columns(), "")
                 lines = value if form is Form.LINES and isinstance(value, list) else [value]
                 yield before + "\n".join(map(minified, lines))
             except RecursionError:
@@ -58,7 +62,7 @@ class _Reader:
             scanned = self.position
         yield self.text[self.position :]
 
-    def _table(self, columns: _Columns, indent: str) -> tuple[Form, Value]:
+    def table(self, columns: _Columns, indent: str) -> tuple[Form, Value]:
         heading = self._match(_HEADING, "[N rows]")
         form = Form(heading[2])
         if not columns.paths:
@@ -95,7 +99,7 @@ class _Reader:
             cells[path] = self._cell(columns)
         cells |= columns.defaults | self._named_cells(columns)
         while (path_beneath := self._label(indent)) is not None:
-            cells[path_beneath] = self._table(columns.nested.setdefault(path_beneath, _Columns()), indent + " ")[1]
+            cells[path_beneath] = self.table(columns.nested.setdefault(path_beneath, _Columns()), indent + " ")[1]
         return self._assemble(cells)
 
     def _label(self, indent: str) -> Path | None:
@@ -145,7 +149,7 @@ class _Reader:
             return number.encode() if number else string
         if word in _CONSTANTS:
             return _CONSTANTS[word]
-        return DECODER.decode(word) if syntax.NOT_A_STRING.fullmatch(word) else columns.aliases.get(word, word)
+        return word.encode() if syntax.NOT_A_STRING.fullmatch(word) else columns.aliases.get(word, word)
 
     def _path(self) -> Path:
         keys = [self._key(syntax.BARE_KEY)]

@@ -18,6 +18,8 @@ _HOLDS_JSON = re.compile(rf"\n\ufeff?{_OPENER}")  # `re` finds a newline far fas
 _COMPARES = re.compile(
     r"^[^\w\"\n]{0,20}(?:expected|actual|received|got|want|left|right)\b", re.IGNORECASE | re.MULTILINE
 )
+# JSON in a document's code block is there to be copied.
+_CODE_BLOCK = re.compile(r"^ {0,3}(?:```|~~~)|<(?:pre|code|script)[ >]", re.MULTILINE)
 # A line that opens a document, then, unless it also closes it, the indented lines and the closing one.
 _CANDIDATE = re.compile(rf"^(?={_OPENER})(?:.*[\]}}][ \t\r]*+$|.*+(?:\n[ \t].*+)*+\n[\]}}]++[ \t\r]*+$)", re.MULTILINE)
 
@@ -40,6 +42,8 @@ def reason_to_skip(block: Block) -> Skipped | None:
         return None
     if not _HOLDS_JSON.search("\n" + block.text):
         return Skipped("not_json")
+    if _CODE_BLOCK.search(_CANDIDATE.sub("", block.text)):
+        return Skipped("file_text")
     return Skipped("compared_values") if _COMPARES.search(block.text) else None
 
 

@@ -13,10 +13,10 @@ from datetime import UTC, date, datetime, time
 from typing import Any
 
 from tersewire.engines.checks import NotReversible
-from tersewire.engines.headroom.decoder import decode
+from tersewire.engines.headroom.decoder import read_table
 from tersewire.engines.headroom.layout import Record
 from tersewire.engines.headroom.syntax import NOT_A_STRING, column_name
-from tersewire.engines.headroom.values import Value, parse
+from tersewire.engines.headroom.values import Value, masked
 from tersewire.engines.headroom.writer import Writer
 
 MAX_CHARS = 2 * 1024 * 1024
@@ -29,9 +29,10 @@ _NEXT_IN_LIST = re.compile(r"\s*+(?:,\s*+(?=[({])|(?P<end>\]))")
 _NEXT_LINE = re.compile(r"\r?\n(?=[({])|(?P<end>)(?=\r?\n|\Z)")
 _MAX_ROW_CHARS = 100_000
 _PLAIN, _CODE = "", "Python code"
+_NONE = b"None"
 _MOMENTS: dict[str, Callable[..., date | time]] = {"date": date, "datetime": datetime, "time": time}
 
-type _Cell = tuple[str, Value]  # its type, and its value as JSON
+type _Cell = tuple[str, Value]  # its type, and its value as a table holds it
 
 
 def tabulated(text: str, min_rows: int) -> tuple[str, int]:
@@ -70,7 +71,11 @@ def _table(text: str, at: int, between: re.Pattern[str], form: str, min_rows: in
     table = Writer(min_rows).documents([list(records)])
     if not table.startswith(f"[{len(records)} rows]"):
         return None
-    if parse(decode(table)) != records:
+    try:
+        restored = read_table(table)
+    except ValueError:  # a list in a cell is read as JSON, which has no `None`
+        return None
+    if restored != records:
         raise NotReversible
     rows = "dicts" if sources[0][0] == "{" else "tuples"
     notes = ", ".join(f"{column_name((key,))} is {name}" for key, name in types.items() if name)
@@ -92,13 +97,13 @@ def _records(sources: list[str]) -> tuple[list[Record], dict[str, str]]:
     found: dict[str, set[str]] = defaultdict(set)
     for row in rows:
         for key, (name, value) in row.items():
-            found[key].update([name] * (value is not None))
+            found[key].update([name] * (value != _NONE))
     types = {key: _CODE if len(names) > 1 else next(iter(names), _PLAIN) for key, names in found.items()}
     records = [{key: value for key, (_, value) in row.items()} for row in rows]
     if mixed := {key for key, names in found.items() if len(names) > 1}:
         for record, source in zip(records, sources, strict=True):
-            members = _members(source)
-            record |= {key: ast.unparse(members[key]) for key in record if key in mixed and record[key] is not None}
+            unplain = (each for each in _members(source).items() if each[0] in mixed and not _is_literal(each[1]))
+            record |= {key: _code(node) for key, node in unplain}
     return records, types
 
 
@@ -112,7 +117,7 @@ def _members(source: str) -> dict[str, ast.expr]:
 def _items(node: ast.expr) -> dict[str, ast.expr]:
     match node:
         case ast.Dict(keys, values):
-            names = [key.value for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
+            names = [_string(key) for key in keys if isinstance(key, ast.Constant) and isinstance(key.value, str)]
             if len(set(names)) == len(values):
                 return dict(zip(names, values, strict=True))
     raise ValueError("not a dict whose keys are different strings")
@@ -122,7 +127,7 @@ def _cell(node: ast.expr) -> _Cell:
     try:
         return _typed(node) if isinstance(node, ast.Call) else (_PLAIN, _plain(node))
     except (ValueError, TypeError, OverflowError):
-        return _CODE, ast.unparse(node)
+        return _CODE, _code(node)
 
 
 def _typed(call: ast.Call) -> _Cell:
@@ -134,14 +139,39 @@ def _typed(call: ast.Call) -> _Cell:
             return name, _MOMENTS[name](*arguments, **dict.fromkeys(["tzinfo"] * len(keywords), UTC)).isoformat()
         if name in ("Decimal", "UUID") and not keywords and [type(argument) for argument in arguments] == [str]:
             is_number = name == "Decimal" and re.fullmatch(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?", arguments[0])
-            return name, arguments[0].encode() if is_number else arguments[0]
+            return name, arguments[0].encode() if is_number else _quotable(repr(arguments[0])[1:-1])
     raise ValueError("no type that a table states")
+
+
+def _is_literal(node: ast.expr) -> bool:
+    """A number, `True` or `None` is its own code. In quotes it would read as a string."""
+    name, value = _cell(node)
+    return name == _PLAIN and isinstance(value, bytes)
+
+
+def _code(node: ast.expr) -> str:
+    return _quotable(ast.unparse(node))
+
+
+def _string(node: ast.Constant) -> str:
+    """With its escapes as Python wrote them: `\\u202f` may be the very thing that the agent looks for."""
+    literal = repr(node.value)
+    is_wrapped = node.end_lineno != node.lineno  # by pprint
+    if not is_wrapped and len(literal.encode()) != (node.end_col_offset or 0) - node.col_offset:
+        raise SyntaxError("Python would not have printed this string so")
+    return _quotable(literal[1:-1])
+
+
+def _quotable(spelling: str) -> str:
+    return masked(spelling.replace('"', '\\"'))
 
 
 def _plain(node: ast.expr) -> Value:
     match node:
-        case ast.Constant(None | bool() | str() as value):
-            return value
+        case ast.Constant(None | bool() as value):
+            return repr(value).encode()
+        case ast.Constant(str()):
+            return _string(node)
         case ast.Constant(int() | float()) | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
             number = ast.unparse(node)
             if len(number) != (node.end_col_offset or 0) - node.col_offset:

@@ -24,7 +24,11 @@ ALIASES = "; where"
 BARE_KEY = re.compile(r"[\w@/+-]+")
 BARE_ROW_KEY = re.compile(r"[\w@/+.-]+")
 _BARE_CELL = re.compile(r'(?![\[{$]|[\w.-]*+=)[^ "\\]++(?<!;)')
-NOT_A_STRING = re.compile(r"-?(?:\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|Infinity)|true|false|null|NaN|-")
+# What a reader would take for a value of another type, in JSON, Python, SQL or JavaScript.
+NOT_A_STRING = re.compile(
+    r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]?\d++)?|Infinity|inf)|-"
+    r"|true|false|null|NaN|True|False|None|nan|TRUE|FALSE|NULL|undefined"
+)
 
 
 def cell(value: Value) -> str:

@@ -1,8 +1,7 @@
-"""JSON values that keep the spelling of their numbers, and their shortest text."""
+"""JSON values that keep the spelling of their numbers and strings, and their shortest text."""
 
 import json
 import re
-from json.encoder import encode_basestring
 from typing import Any
 
 # A number is held as the bytes that spelled it, so that `1.10`, `1e999` and big integers survive.
@@ -10,8 +9,8 @@ type Value = bool | bytes | str | list[Value] | dict[str, Value] | None
 
 MAX_DEPTH = 100
 
-# Characters that a reader could not see, or that UTF-8 cannot carry, are written as escapes.
-_INVISIBLE = re.compile("[\x7f-\xa0\xad\u200b\u200e\u200f\u2028-\u202e\u2060-\u206f\ufeff\ud800-\udfff]")
+# A string is held with its escapes as they were written. These two non-characters hide them from the parser.
+_BACKSLASH, _QUOTE = "\ufdd0", "\ufdd1"
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -27,10 +26,21 @@ DECODER = json.JSONDecoder(
 )
 
 
+def masked(text: str) -> str:
+    """What DECODER reads. Raises ValueError if `unmasked` could not give the text back."""
+    if _BACKSLASH in text or _QUOTE in text:
+        raise ValueError("holds a non-character")
+    return text.replace("\\\\", 2 * _BACKSLASH).replace('\\"', _BACKSLASH + _QUOTE).replace("\\", _BACKSLASH)
+
+
+def unmasked(text: str) -> str:
+    return text if text.isascii() else text.replace(_BACKSLASH, "\\").replace(_QUOTE, '"')
+
+
 def parse(text: str) -> Value:
     """Raises ValueError if `text` is not JSON, repeats a key or nests deeper than MAX_DEPTH."""
     try:
-        value: Value = DECODER.decode(text)
+        value: Value = DECODER.decode(masked(text))
     except RecursionError:
         raise ValueError("nested too deeply") from None
     if text.count("[") + text.count("{") > MAX_DEPTH and _too_deep(value):
@@ -40,7 +50,7 @@ def parse(text: str) -> Value:
 
 def parse_all(text: str) -> list[Value]:
     """The documents of a text that holds nothing else but white space."""
-    values, position = [], 0
+    values, position, text = [], 0, masked(text)
     while start := _NOT_SPACE.search(text, position):
         value, position = DECODER.raw_decode(text, start.start())
         values.append(value)
@@ -60,8 +70,7 @@ def minified(value: Value) -> str:
 
 
 def quoted(text: str) -> str:
-    literal = encode_basestring(text)
-    return literal if literal.isascii() else _INVISIBLE.sub(lambda found: f"\\u{ord(found[0]):04x}", literal)
+    return f'"{unmasked(text)}"'
 
 
 def _too_deep(value: Value) -> bool:

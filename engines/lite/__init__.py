@@ -14,6 +14,7 @@ from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.checks import MIN_TOKENS_SAVED, Decoder
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.lite import terminal
+from tersewire.filters.lines import without_colour, without_decoration
 
 _PADDED_GUTTER = re.compile(r"^(?: {1,8}([0-9]+)[\t→]|([0-9]+)→)", re.MULTILINE)
 # One or two empty lines between two numbered ones, with their own numbers and without.
@@ -61,9 +62,11 @@ def _cleaned(block: Block) -> Outcome | Skipped:
     if block.kind in (Kind.SEARCH, Kind.DIFF):
         # An escape may be the file's own, unless the command is known to have added colour.
         if "\x1b" in text and ("color" in block.command or _COLOURED_DIFF.search(text)):
-            text, rules["colour"] = terminal.without_colour(text)
+            text = without_colour(text)
     else:
-        text, rules["colour"] = terminal.without_colour(text)
+        text = without_decoration(text)
+    rules["colour"] = block.text.count("\x1b") - text.count("\x1b")
+    if block.kind not in (Kind.SEARCH, Kind.DIFF):
         text, rules["redraw"] = terminal.without_redraws(text)
     return Outcome(text, +rules) if text.strip() else Outcome(block.text)
 

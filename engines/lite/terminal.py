@@ -1,12 +1,10 @@
-"""What only a terminal needs: colour, and the frames of a progress display that the next frame drew over."""
+"""The frames of a progress display that the next frame drew over, which only a terminal needs."""
 
 import re
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-_COLOUR = re.compile(r"\x1b\[(?:[\d;:]*m|0?K|\?25[hl])")
-_STRIKE_THROUGH = re.compile(r"\x1b\[0?9m")
 _BACK_TO_START = re.compile(r"((?:\r|\x1b\[(?:2K|[01]?G)|\n(?:\x1b\[2K)?\x1b\[1?[AF])+)")
 
 _SHARE = re.compile(r"(?<![\d./])(\d{1,3}(?:\.\d{1,9})?) ?%|(?<![\d./])(\d{1,12}) ?/ ?(\d{1,12})(?![\d/.])")
@@ -17,12 +15,6 @@ _SPINNER = re.compile(r" *[\u2800-\u28ff]")
 _CHANGING = re.compile(r"(?:[kKMG]i?)?B\b|(?<![^\W_])\d+|[\W_]")
 _TROUBLE = re.compile(r"error|fail|warn|fatal", re.IGNORECASE)
 _MAX_FRAME_CHARS = 500
-
-
-def without_colour(text: str) -> tuple[str, int]:
-    if "\x1b" not in text or _STRIKE_THROUGH.search(text):  # struck-out words would read as standing
-        return text, 0
-    return _COLOUR.subn("", text)
 
 
 @dataclass(frozen=True, slots=True)

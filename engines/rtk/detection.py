@@ -29,7 +29,7 @@ _HARMLESS = re.compile(
 _MAY_READ = re.compile(r"\b(?:cat|show|read|view|print|get|dump|type)\b")
 _CUT_BY_CLIENT = re.compile(
     r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)"
-    r"|<response clipped>",
+    r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated",
     re.IGNORECASE,
 )
 _SCRIPT_BANNER = re.compile(r"\n(?:\n?> \S+(?: .*)?\n> |yarn run v.*\n\$ )(.+)(?=\n)")
@@ -46,7 +46,8 @@ def stretches(block: Block, text: str) -> list[Stretch]:
         found = _behind(prompt, text)
     else:
         found = _by_labels(text, printers) if len(printers) <= _MAX_PROGRAMS else [Stretch(text)]
-    return [replace(each, may_thin=block.kind in (Kind.OUTPUT, Kind.OTHER)) for each in found]
+    may_thin = block.kind in (Kind.OUTPUT, Kind.OTHER)
+    return [replace(each, may_thin=may_thin, is_whole=each.is_whole and not block.is_part) for each in found]
 
 
 def filters_of(found: list[Stretch]) -> list[BuiltIn]:

@@ -12,7 +12,7 @@ from tersewire.filters.builtin import GENERIC
 from tersewire.filters.custom.filter import Custom
 from tersewire.filters.interpreter import Stretch
 from tersewire.filters.job import Intensity, Job
-from tersewire.filters.lines import framed, with_lf, without_colour
+from tersewire.filters.lines import framed, with_lf, without_decoration
 
 _HOLD_FILE_LINES = (Kind.SEARCH, Kind.DIFF, Kind.LOG_FILE)
 _WORTH_A_CUT = 1200  # characters; to fetch less again would cost more than any cut saves
@@ -55,8 +55,9 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
 
 
 def readable(block: Block) -> tuple[str, str]:
-    """The text as patterns need it, and its line end. Where `lite` has run there is no colour left."""
-    return with_lf(without_colour(block.text) if block.kind in (Kind.OUTPUT, Kind.OTHER, Kind.LISTING) else block.text)
+    """The text as patterns need it, and its line end."""
+    is_printed = block.kind in (Kind.OUTPUT, Kind.OTHER, Kind.LISTING)
+    return with_lf(without_decoration(block.text) if is_printed else block.text)
 
 
 def _by_built_ins(block: Block, body: str, found: list[Stretch], config: RtkConfig, job: Job) -> str:

@@ -90,8 +90,24 @@ def _sources(block: Block, own: Lines, index: Index, now: int) -> list[runs.Sour
         earlier = index.block_at(place)
         # Nobody looks for a file's lines in the report that quoted them.
         if (block.kind not in _READS or earlier.kind in _READS) and (name := index.places.name(place, now)):
-            sources.append(runs.Source(Lines.of(earlier), name, _least_part(block, earlier)))
+            unlike = _only_alike_as_shown(block, earlier)
+            sources.append(runs.Source(Lines.of(earlier), name, _least_part(block, earlier), unlike))
     return sources
+
+
+def _only_alike_as_shown(block: Block, earlier: Block) -> frozenset[str]:
+    """Lines that may stand for different text in the two, such as a count of other tests, or a word that was red."""
+    mine, theirs = block.written or block.text, earlier.written or earlier.text
+    if mine == theirs or {block.kind, earlier.kind} <= {*_READS}:
+        return frozenset()
+    if block.text.rstrip("\n") == earlier.text.rstrip("\n") and mine.rstrip("\n") != theirs.rstrip("\n"):
+        return frozenset(Lines.of(block).texts)
+    changed = (each for each in (block, earlier) if each.written and not _is_only_laid_out(each))
+    return frozenset(line for each in changed for line in set(each.text.split("\n")) - set(each.written.split("\n")))
+
+
+def _is_only_laid_out(block: Block) -> bool:
+    return block.kind in (*_READS, Kind.SEARCH, Kind.LISTING) and "\x1b" not in block.written
 
 
 def _least_part(block: Block, earlier: Block) -> int:

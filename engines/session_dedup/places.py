@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds
 from tersewire.engines.classify import classify
 from tersewire.engines.classify.tools import is_edit, js_string, origin_of, path_of
+from tersewire.engines.classify.wrappers import unwrap
 from tersewire.engines.history import Shown
 
 _WIDTHS = (40, 64, 120)  # of a command in a name: the longer is used where the shorter fits several
@@ -40,7 +41,8 @@ class Place:
         """Its text as the model saw it."""
         entry = entries[self.entry]
         if isinstance(entry, Shown):
-            return classify(replace(entry.block, text=entry.sent), tool_kinds)[0]
+            shown = classify(replace(entry.block, text=entry.sent), tool_kinds)[0]
+            return shown if entry.sent == entry.block.text else replace(shown, written=unwrap(entry.block.text)[0])
         text = next(text for _, path, text in written_by(entry) if _one_line(path) == self.subject)
         return Block("assistant", text, kind=Kind.FILE)
 

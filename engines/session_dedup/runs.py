@@ -25,6 +25,7 @@ class Source:
     lines: Lines
     name: str
     least_part: int  # in characters; 0 if a reference may point only at all of it
+    unlike: frozenset[str] = frozenset()  # lines that no reference to it may stand for
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +69,8 @@ def _is_notice(line: str) -> bool:
 
 def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
     theirs = source.lines
+    if source.unlike:
+        barred = barred | {at for at, line in enumerate(own.texts) if line in source.unlike}
     if (
         own.texts[: own.length] == theirs.texts[: theirs.length]
         and not barred

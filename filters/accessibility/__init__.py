@@ -1,22 +1,22 @@
 """Shrinks browser snapshots: Playwright's (`[ref=e5]`) and Chrome DevTools' (`uid=1_5`).
 
-`parse` reads the trees, `tidy` drops what they say twice, `runs` finds like siblings, and `render` writes them in the
-`notation`. `decoder` reads that back, to check it. The cuts are in `collapse`, `spans` and here.
+`parse` reads the trees, `tidy` drops what a reader can put back, `runs` finds like siblings, and `render` writes them
+in the `notation`. `decoder` reads that back, to check it. The cuts are in `collapse`, `spans` and here.
 """
 
 from collections import Counter
 from dataclasses import dataclass
 from itertools import takewhile
 
-from tersewire.engines.checks import NotReversible
 from tersewire.filters.accessibility import decoder, notation
 from tersewire.filters.accessibility.collapse import Collapse
 from tersewire.filters.accessibility.parse import TooDeep, parse
 from tersewire.filters.accessibility.render import Line, Renderer
 from tersewire.filters.accessibility.runs import measure
 from tersewire.filters.accessibility.spans import join_spans
-from tersewire.filters.accessibility.tidy import Tidier
+from tersewire.filters.accessibility.tidy import Tidier, without_blanks
 from tersewire.filters.accessibility.tree import Node, Tree
+from tersewire.filters.reversible import NotReversible
 
 __all__ = ["Collapse", "Cuts", "TooDeep", "shrink"]
 
@@ -36,17 +36,20 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
     trees = [part for part in parts if isinstance(part, Tree)]
     if not trees:
         return text, Counter()
-    tidier, renderer = Tidier(), Renderer(cuts.collapse if cuts else None)
+    renderer = Renderer(cuts.collapse if cuts else None)
     example = next(node for tree in trees for node in notation.walk(tree.roots) if node.ref)
     rules = renderer.rules
+    rules["drop_empty"] = sum(without_blanks(tree.roots) for tree in trees)
+    tidier = Tidier([node for tree in trees for node in notation.walk(tree.roots)])
     for tree in trees:
-        tree.roots = tidier.tidy(tree.roots)
+        said = list(decoder.facts(tree.roots))
+        tidier.tidy(tree.roots)
+        if list(decoder.facts(tidier.restored(tree.roots))) != said:
+            raise NotReversible
         rules["join_spans"] += join_spans(tree.roots) if cuts else 0
         measure(tree.roots, {})
-    nodes = [node for tree in trees for node in notation.walk(tree.roots)]
-    rules["drop_empty"] = tidier.empty_nodes
     if cuts:
-        rules["omit_address"] = _omit_addresses(nodes)
+        rules["omit_address"] = _omit_addresses([node for tree in trees for node in notation.walk(tree.roots)])
 
     legend_at = 0
     for part in parts:
@@ -57,10 +60,9 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
             legend_at = len(renderer.lines)
         start = len(renderer.lines)
         renderer.siblings(part.roots, " " * (part.indent // 2))
-        if not (rules["collapse"] or rules["join_spans"]):
-            _check(part, renderer.lines[start:])
+        _check(part, renderer.lines[start:])
 
-    preface = [notation.legend(example, tidier.relative_addresses > 0)]
+    preface = [notation.legend(example, tidier.relative_addresses > 0, tidier.pointing_roles)]
     if cuts and (rules["omit_address"] or rules["join_spans"] or (rules["collapse"] and cuts.marker)):
         preface.append(_cut_notice(rules["omit_address"], rules["join_spans"], cuts.marker))
     lines = renderer.lines
@@ -73,7 +75,7 @@ def shrink(text: str, cuts: Cuts | None = None) -> tuple[str, Counter[str]]:
 
 def _check(tree: Tree, lines: list[Line]) -> None:
     try:
-        read = decoder.decode([line.text for line in lines])
+        read = decoder.decode([line.text for line in lines if not line.is_of_a_cut])
     except ValueError:
         raise NotReversible from None
     if list(decoder.facts(read)) != list(decoder.facts(tree.roots)):

@@ -70,6 +70,8 @@ def _abridge(run: list[Item], settings: Collapse) -> int:
 
     for index, text in abridged.items():
         run[index].abridged = text
+        for node in run[index].nodes:
+            node.is_omitted = True
     but = ", but for their controls (~ lines)" if any(abridged.values()) else ""
     role = ", ".join(_roles(run[0]))
     run[middle[0]].notice_before = f'... [{len(middle)} similar "{role}" items omitted{but}; unusual ones stay whole]'

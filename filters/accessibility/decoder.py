@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from tersewire.filters.accessibility.notation import joined_refs
 from tersewire.filters.accessibility.tree import TEXT, Node
 
 _QUOTED = r'"((?:[^"\\]++|\\.)*+)"'
@@ -23,16 +24,20 @@ _INDENT = re.compile(" *")
 def facts(nodes: list[Node], depth: int = 0) -> Iterator[tuple[object, ...]]:
     """All that a tree says, node by node."""
     for node in nodes:
+        if node.is_omitted:
+            continue
         value, children = node.value, node.children
         if not value and len(children) == 1 and _is_plain_text(children[0]):  # Playwright writes these two alike
             value, children = children[0].name, []
-        said = node.role, node.ref, node.name, sorted(node.states), value, node.url
+        states = sorted([*node.states, joined_refs(node)] if node.joined_refs else node.states)
+        said = node.role, node.ref, node.name, states, value, node.url
         yield (depth, node.verbatim) if node.verbatim else (depth, *said)
-        yield from facts(children, depth + 1)
+        if children:
+            yield from facts(children, depth + 1)
 
 
 def _is_plain_text(node: Node) -> bool:
-    return node.role == TEXT and not (node.ref or node.states or node.children)
+    return node.role == TEXT and not (node.ref or node.states or node.joined_refs or node.children)
 
 
 def decode(lines: list[str]) -> list[Node]:

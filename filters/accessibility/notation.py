@@ -4,16 +4,17 @@ import re
 from collections.abc import Collection, Iterator
 
 from tersewire.filters.accessibility.runs import are_options
-from tersewire.filters.accessibility.tree import TEXT, Node
+from tersewire.filters.accessibility.tree import POINTER, TEXT, Node
 
 _BARE_ADDRESS = re.compile(r'(?=[^/.#?:]*+[/.#?:])[^\s"(),\[][^\s"(),]*+(?<!:)')
 
 
-def legend(example: Node, relative_addresses: bool) -> str:
+def legend(example: Node, relative_addresses: bool, pointing_roles: list[str]) -> str:
     ref = example.ref
     spelled = f"uid={ref}" if example.has_uid else f"[ref={ref}]"
     addresses = "; addresses are relative to the page's" if relative_addresses else ""
-    return f'[Folded: {ref}="x" is the element {spelled} named x; ( ) and > nest{addresses}]'
+    pointers = f"; {', '.join(pointing_roles)}: {POINTER[1:-1]}" if pointing_roles else ""
+    return f'[Folded: {ref}="x" is the element {spelled} named x; ( ) and > nest{addresses}{pointers}]'
 
 
 def alone(node: Node) -> str:
@@ -26,7 +27,7 @@ def alone(node: Node) -> str:
         words = [f"uid={node.ref}", role, name, *node.states]
     else:
         words = [role, name, *node.states, f"[ref={node.ref}]" if node.ref else ""]
-    return _join([*words, _address(node), _joined_refs(node)]) + (f': "{node.value}"' if node.value else "")
+    return _join([*words, _address(node), joined_refs(node)]) + (f': "{node.value}"' if node.value else "")
 
 
 def head(node: Node) -> str:
@@ -52,7 +53,7 @@ def atom(node: Node, said: Collection[str] = (), held: bool = False) -> str:
     """
     label = "=".join(filter(None, (node.ref, f'"{node.name}"' if node.name else ""))) or '""' * held
     words = _join([label, *(state for state in node.states if state not in said), _address(node)])
-    return f'{words}("{node.value}")' if node.value else _join([words, _joined_refs(node)])
+    return f'{words}("{node.value}")' if node.value else _join([words, joined_refs(node)])
 
 
 def shared_states(rows: list[list[Node]]) -> list[list[str]]:
@@ -80,8 +81,8 @@ def walk(nodes: list[Node]) -> Iterator[Node]:
     return (node for top in nodes for node in top.walk())
 
 
-def _joined_refs(node: Node) -> str:
-    return f"in {' '.join(node.joined_refs)}" if node.joined_refs else ""
+def joined_refs(node: Node) -> str:
+    return f"[in {' '.join(node.joined_refs)}]" if node.joined_refs else ""
 
 
 def _address(node: Node) -> str:

@@ -14,6 +14,7 @@ _WIDTH = 240  # running text goes on in the same line until it is this long
 class Line(NamedTuple):
     text: str
     source: int = 0  # where its first node was in the result; 0 for a line that is no part of a tree
+    is_of_a_cut: bool = False
 
 
 class Renderer:
@@ -44,7 +45,7 @@ class Renderer:
                 self._row(item, states[tuple(item.shapes)], indent)
             else:
                 lines = (item.notice_before, item.abridged and f"~ {item.abridged}", item.notice_after)
-                self.lines += [Line(text, item.nodes[0].line) for text in lines if text]
+                self.lines += [Line(text, item.nodes[0].line, is_of_a_cut=True) for text in lines if text]
         self._loose(loose, indent)
 
     def _row(self, item: Item, states: list[list[str]], indent: str) -> None:

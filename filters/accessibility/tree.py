@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 TEXT = "text"
-POINTER = "[cursor=pointer]"
-FORM_FIELDS = frozenset({"checkbox", "combobox", "radio", "searchbox", "slider", "spinbutton", "switch", "textbox"})
-_CONTROLS = FORM_FIELDS | {
+POINTER, NO_POINTER = "[cursor=pointer]", "[no pointer]"
+_CONTROLS = {
+    *("checkbox", "combobox", "radio", "searchbox", "slider", "spinbutton", "switch", "textbox"),
     *("button", "link", "listbox", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "tab", "treeitem"),
     *("ColorWell", "Date", "DateTime", "DisclosureTriangle", "InputTime", "PopUpButton", "ToggleButton"),
 }
@@ -25,6 +25,7 @@ class Node:
     children: list["Node"] = field(default_factory=list)
     joined_refs: list[str] = field(default_factory=list)  # of the spans that a cut joined into this text
     verbatim: str = ""  # a line in the tree that we can't read
+    is_omitted: bool = False  # a cut has left it, and all below it, out of the tree
     line: int = 0  # in the result, from 1
 
     # Set by `runs.measure`.

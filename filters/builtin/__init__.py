@@ -17,6 +17,10 @@ from tersewire.filters.steps import Phase, Step
 GENERIC = "generic-output"
 _END_CHARS = 3000  # of each end of an output, to tell whose it is
 _COMMAND_CHARS = 300
+_ASKS_FOR_DETAIL = re.compile(
+    r" (?:-[a-zA-Z]{0,4}v[a-zA-Z]{0,4}|-X(?= |$)(?! [A-Z]+\b)|--(?:verbose|debug|info|trace\S*|timing|log-?level\S*"
+    r"|full-index|binary|(?:no-)?abbrev\S*))(?!\S)"
+)
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -49,12 +53,20 @@ class BuiltIn:
 
     def apply(self, text: str, job: Job, phase: Phase, is_whole: bool = True) -> str:
         """Takes and returns framed text."""
+        # Agents run tests verbosely out of habit. Any other program was asked for what we would drop.
+        is_wanted = phase is Phase.NOISE and self.category != "test" and self._was_asked_for_detail(job.command)
         for step in self.parsed_steps:
+            if is_wanted and not (job.may_cut and step.action == "count"):  # a count is its own notice
+                continue
             may_run = step.phase is phase and (is_whole or not step.needs_whole_output)
             if may_run and (changed := step.apply(text, job)) != text:
                 job.rules[f"{self.id}:{step.name}"] += 1
                 text = changed
         return text
+
+    def _was_asked_for_detail(self, programs: str) -> bool:
+        firsts = (pipeline.partition(" | ")[0] for pipeline in programs.split("\n"))
+        return any(_ASKS_FOR_DETAIL.search(program) and for_command(program) is self for program in firsts)
 
     def alone(self, text: str, job: Job) -> str:
         text = framed(with_lf(without_colour(text))[0].rstrip("\n"))

@@ -5,7 +5,7 @@ description: Drops progress, and lists the modules that were built.
 match:
   commands: ['webpack|webpack-cli']
 steps:
-  - drop: '<s> \[webpack\.Progress\] .*'
+  - drop: '<s> \[webpack\.Progress\] .*(?=\n+<s> \[webpack\.Progress\] )'
   - cut: ' *\./\S+(?: \+ \d+ modules)? [\d.]+ \w+ \[built\] \[code generated\]'
     as: built module(s)
     min: 3

@@ -43,6 +43,7 @@ tests:
       Using date 3.5.1
       1:  date (3.5.1) from /usr/local/lib/ruby/gems/4.0.0/specifications/default/date-3.5.1.gemspec
       Bundle complete! 3 Gemfile dependencies, 3 gems now installed.
+      Use `bundle info [gemname]` to see where a bundled gem is installed.
   - name: a failing run
     command: bundle install --local --gemfile Old
     fails: true
@@ -61,3 +62,15 @@ tests:
 
       The source contains the following gems matching 'json':
         * json-2.18.0
+  - name: new gems
+    command: bundle install
+    input: |
+      Fetching rack 3.1.8
+      Fetching rake 13.2.1
+      Installing rack 3.1.8
+      Installing rake 13.2.1
+      Bundle complete! 2 Gemfile dependencies, 3 gems now installed.
+      Use `bundle info [gemname]` to see where a bundled gem is installed.
+    expected: |
+      Installing {rack 3.1.8, rake 13.2.1}
+      Bundle complete! 2 Gemfile dependencies, 3 gems now installed.

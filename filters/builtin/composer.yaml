@@ -5,7 +5,7 @@ description: Drops progress, and lists the packages.
 match:
   commands: ['composer (?:install|update|require|remove)']
 steps:
-  - drop: [' *\d+/\d+ \[[=>-]+\] +\d+%', '\d+ packages? you are using (?:is|are) looking for funding\.', 'Use the `composer fund` command.*']
+  - drop: [' *\d+/\d+ \[[=>-]+\] +\d+%(?=\n *\d+/\d+ \[)', '\d+ packages? you are using (?:is|are) looking for funding\.', 'Use the `composer fund` command.*']
   - list: '  - (?:Downloading|Installing|Locking|Upgrading|Removing) (?P<item>\S+ \([^()]+\))(?:: Extracting archive)?'
 tests:
   - name: a passing run

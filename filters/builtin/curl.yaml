@@ -1,16 +1,13 @@
 id: curl
 label: curl
 category: shell
-description: Drops the progress meter and the steps of a TLS handshake. The body stays exact.
+description: Drops the progress meter. The body stays exact.
 match:
   commands: ['curl']
 relays: true
 steps:
   - replace: '(?<=\A\n) +% Total +% Received.*\n +Dload +Upload.*\n(?:\r? *\d+(?: +[\d.kMG]+){7}(?: +[-\d]+:[-\d:]+){3} +[\d.kMG]+(?=\r|\n *\d+ )\n?)*\r?100 +\S+ +100 +(\S+) +0 +0 +\S+ +0(?: +[-\d]+:[-\d:]+){3} +[\d.kMG]+'
     with: '100% of \1 received'
-  - drop: ['[{}] \[\d+ bytes data\]', '\* \(?TLSv[\d.]+\)? \((?:IN|OUT)\), TLS (?:handshake|header|change cipher),.*']
-    until: '< HTTP/.*'
-    if: '> [A-Z]+ \S+ HTTP/.*'
 tests:
   - name: a passing run
     command: curl -o /dev/null http://127.0.0.1:8000/data.json

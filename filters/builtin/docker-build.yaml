@@ -5,7 +5,11 @@ description: Drops the progress of layers.
 match:
   commands: ['(?:docker|podman)(?:[ -]compose)? (?:build|buildx build|pull|push)']
 steps:
-  - drop: ['#\d+ (?:extracting )?sha256:[0-9a-f]{64}[\d. /kMGBs]*(?:done)?', ' ?[0-9a-f]{12}:? (?:Pulling fs layer|Waiting|Preparing|Verifying Checksum|Download complete|(?:Downloading|Extracting) +\[.*)']
+  # Only where the work has ended: otherwise these lines say how far it got.
+  - drop: '#\d+ (?:extracting )?sha256:[0-9a-f]{64}[\d. /kMGBs]*(?:done)?'
+    if: '#\d+ (?:exporting to .*|\[[^\]]*\] (?:RUN|COPY|WORKDIR|ADD) .*)'
+  - drop: ' ?[0-9a-f]{12}:? (?:Pulling fs layer|Waiting|Preparing|Verifying Checksum|Download complete|(?:Downloading|Extracting) +\[.*)'
+    if: '\S+: digest: sha256:.*|Status: .*|.* Pulled *'
   - list: ' ?(?P<item>[0-9a-f]{12}):? (?:Pull complete|Already exists|Pushed|Layer already exists)'
 tests:
   - name: a failed step

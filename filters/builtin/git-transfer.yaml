@@ -1,11 +1,12 @@
 id: git-transfer
 label: git fetch, clone and push
 category: git
-description: Drops progress, and lists new branches and tags.
+description: Keeps the last line of each progress, and lists new branches and tags.
 match:
   commands: ['git (?:fetch|pull|push|clone|merge)']
 steps:
-  - drop: '(?:(?:(?:remote: )?(?:(?:Counting|Compressing|Receiving|Writing|Unpacking) objects|Resolving deltas|Updating files): +\d+% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)? *\r)*+)(?:remote: )?[\w ]+: 100% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)?, done\. *'
+  - replace: '(?:(?:remote: )?(?:(?:Counting|Compressing|Receiving|Writing|Unpacking) objects|Resolving deltas|Updating files): +\d+% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)? *\r)*+((?:remote: )?[\w ]+: 100% \(\d+/\d+\)(?:, [\d.]+ \w+ \| [\d.]+ \w+/s)?, done\.) *'
+    with: '\1'
   - replace: '( \* \[new (?:tag|branch)\]) +(\S+) +(-> \S+)'
     with: '\1 \2 \3'
   - list: ' \* \[new (?:tag|branch)\] (?P<item>\S+ -> \S+)'

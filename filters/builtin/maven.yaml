@@ -9,7 +9,7 @@ run:
   opens: '\[INFO\] Scanning for projects\.\.\.'
   ends: '\[INFO\] -{72}|\[ERROR\] \[Help \d\] \S+'
 steps:
-  - drop: ['\[INFO\] ?(?:-{55,})?', 'Progress \(\d+\): .*(?<=B)']
+  - drop: ['\[INFO\] ?(?:-{55,})?', 'Progress \(\d+\): .*(?<=B)(?=\n(?:Progress \(|(?:\[INFO\] )?Downloaded from ))']
   - count: '(?:\[INFO\] )?Download(?:ing|ed) from (?P<repository>\S+): \S+(?: \(.*\))?'
     as: '{n} lines on downloads from {repository}'
     if: '\[INFO\] BUILD SUCCESS'

@@ -10,6 +10,7 @@ run:
   closes: 'Successfully installed \S.*'
 steps:
   - drop: '(?: [━╸╺ ]{20,}+[\d.]+/[^\r\n]*\r)* [━╸╺ ]{20,}+([\d.]+)/\1 \w+ .*'
+    if: 'Successfully (?:installed|downloaded|built) .*'
   - drop: ['  (?:Downloading|Using cached) \S+ \([\d.]+ \w+\)', '(?:Downloading|Using cached) \S+\.whl \([\d.]+ \w+\)', ' +(?:Installing|Getting|Preparing|Building) .*(?:: started|: finished with status .done.| \.\.\. done)']
     if: 'Successfully installed .*'
   - drop: 'Installing collected packages: .*(?=\nSuccessfully installed )'

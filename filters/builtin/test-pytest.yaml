@@ -51,7 +51,8 @@ steps:
   - list: '(?:FAILED|ERROR) [^\s:]+\.py::(?P<item>\S+)'
     min: 5
   - layout: reports.SHORT_RULES
-  - list: '[^\s:]+\.py::(?:\w+::)?(?P<item>[^\s:]+(?: PASSED +\[ *\d+%\])?)'
+  - layout: reports.PASSES
+  - list: '[^\s:]+\.py::(?:\w+::)?(?P<item>[^\s:{]+)'
     min: 3
 tests:
   - name: a passing run

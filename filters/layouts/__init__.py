@@ -8,9 +8,9 @@ import os.path
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.job import Job
 from tersewire.filters.lines import weight
+from tersewire.filters.reversible import Decoder
 
 _MIN_ROOT = 16  # a shorter root is cheap, and whole paths are easier to quote
 

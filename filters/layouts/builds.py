@@ -2,8 +2,8 @@
 
 import re
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
+from tersewire.filters.reversible import Decoder
 
 COMPILER = r"(?:cc|gcc|g\+\+|c\+\+|clang|clang\+\+) "
 

@@ -11,10 +11,10 @@ from functools import cache
 from itertools import batched, islice
 from typing import NamedTuple
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout, shared_root
 from tersewire.filters.layouts.builds import COMPILER
 from tersewire.filters.lines import joined
+from tersewire.filters.reversible import Decoder
 
 PATH = r"(?:[A-Z]:)?[\w./\\@~+\[\]-]{1,300}+(?<=[A-Za-z+])"
 _PLACE = rf"(?:\[(?:ERROR|WARNING)\] |[ew]: (?:file://)?)?{PATH}(?::\d+(?::\d+)?|\(\d+(?:,\d+)?\)|:\[\d+,\d+\])"

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout, shared_root
 from tersewire.filters.lines import framed, joined, unframed
+from tersewire.filters.reversible import Decoder
 
 _NAME = r"[\w./~@+$%=#\[\]()\\-]"
 _PATH = rf"(?:[A-Z]:(?=\\))?{_NAME}{{1,400}}+|[\w./-]{{1,200}}+(?: [\w./-]{{1,200}}+){{1,4}}(?<=\w)"

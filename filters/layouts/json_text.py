@@ -3,8 +3,8 @@
 import json
 import re
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
+from tersewire.filters.reversible import Decoder
 
 _SPACE_OUTSIDE_STRINGS = re.compile(r'("(?:[^"\\]++|\\.)*+")|\s+')
 

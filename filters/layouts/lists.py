@@ -5,11 +5,12 @@ Spaces separate the items, unless one of them holds a space. Then commas do.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import batched, groupby
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
 from tersewire.filters.lines import joined
+from tersewire.filters.reversible import Decoder
 
 _ITEMS_PER_LINE = 60
 _LIST = re.compile(r"\n([^{}\n]*+)\{([^{} \n]++ [^{}\n]++)\}([^{}\n]*+)(?=\n)")
@@ -35,7 +36,8 @@ def of_lines(pattern: str, at_least: int) -> Layout:
         lines = [before + item + after for item in items.split(", " if ", " in items else " ")]
         return joined(lines) if len(lines) >= at_least and line.match(f"\n{lines[0]}\n") else found[0]
 
-    return Layout(encode, Decoder(lambda text: _LIST.sub(expand, text)))
+    expanded = partial(_LIST.sub, expand)
+    return Layout(encode, Decoder(expanded, expanded))  # an earlier step may have left lists of its own
 
 
 def _alike_neighbours(line: re.Pattern[str], text: str) -> Iterator[list[re.Match[str]]]:

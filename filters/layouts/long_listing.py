@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
 from tersewire.filters.lines import each_line, joined, rewrite, runs_of
+from tersewire.filters.reversible import Decoder
 
 _MODE = r"[-dlps][-rwxsStT]{9}[.@+]? +\d+"
 _OWNER = r"\S+ +\S+"

@@ -4,9 +4,9 @@ import os.path
 import re
 from functools import cache, partial
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
 from tersewire.filters.lines import framed, joined, unframed
+from tersewire.filters.reversible import Decoder
 from tersewire.filters.templates import templates_of, troubled_templates
 
 _REPEATED = re.compile(r"\n(.++)\n\[line repeated (\d{1,8})x\](?=\n)")

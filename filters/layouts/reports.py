@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
+from itertools import batched, groupby
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
+from tersewire.filters.reversible import Decoder
 
 _TITLE = (
     r"_{3,} (?P<pytest>.+) _{3,}|  ● (?P<jest>.+)|---- (?P<cargo>.+) stdout ----"
@@ -18,6 +19,10 @@ _RULE = re.compile(r"\n([=_!-])\1*+ (\S.*) \1++(?=\n)")
 _SHORT_RULE = re.compile(r"\n([=_!-])\1\1 (\S.*) \1\1\1(?=\n)")
 _DASHES, _SHORT_DASHES = ": \n" + "_ " * 40 + "\n", ": \n_ _ _\n"  # between two frames, after `a.py:7: `
 _MIN_BODY = 120
+_PASSED = r"\n([^\s:]+\.py::)([^\s,{}]+) PASSED +\[ *(\d+%)\](?=\n)"
+_PASS, _PASSES = re.compile(_PASSED), re.compile(rf"(?:{_PASSED}){{3,}}+")
+_LISTED_PASSES = re.compile(r"\n([^\s:]+\.py::)\{(.+%)\} PASSED(?=\n)")
+_PASSES_PER_LINE = 30
 
 
 def _title(report: re.Match[str]) -> str:
@@ -79,5 +84,24 @@ def _draw_rules(text: str) -> str:
     return _SHORT_RULE.sub(_as_pytest_draws, text).replace(_SHORT_DASHES, _DASHES)
 
 
+def _list_passes(run: re.Match[str]) -> str:
+    """For a run that may not be counted, since its end is missing: `a.py::{test_a 2%, test_b 4%} PASSED`."""
+    by_file = groupby(_PASS.findall(f"{run[0]}\n"), lambda found: found[0])
+    return "".join(
+        f"\n{file}{{{', '.join(f'{name} {share}' for _, name, share in batch)}}} PASSED"
+        for file, passes in by_file
+        for batch in batched(passes, _PASSES_PER_LINE)
+    )
+
+
+def _unlist_passes(line: re.Match[str]) -> str:
+    passes = (each.split(" ") for each in line[2].split(", "))
+    return "".join(f"\n{line[1]}{name} PASSED [{share}]" for name, share in passes)
+
+
+PASSES = Layout(
+    lambda text: _PASSES.sub(_list_passes, text),
+    Decoder(lambda text: _LISTED_PASSES.sub(_unlist_passes, text), lambda text: _PASS.sub(r"\n\1\2 PASSED [\3]", text)),
+)
 SHORT_RULES = Layout(_shorten_rules, Decoder(_draw_rules))
 ONCE = Layout(_encode, Decoder(_decode))

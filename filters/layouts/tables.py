@@ -3,9 +3,9 @@
 import re
 from itertools import pairwise
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
 from tersewire.filters.lines import joined, unframed
+from tersewire.filters.reversible import Decoder
 
 _TITLE = re.compile(r"Mounted on|CONTAINER ID|IMAGE ID|NOMINATED NODE|READINESS GATES|LAST SEEN|APP VERSION|\S+")
 _HEADER = re.compile(r" *(?:[A-Z%][-A-Z\d%()/_ .:]+|Filesystem .*|Package +Version.*)")
@@ -25,7 +25,18 @@ def _cells(text: str) -> list[list[str]] | str:
         if not blank or (len(blank) > 1 and blank[1] != blank[0] - 1):
             return text
         starts.append(blank[0] + 1)
-    return [[line[start:end].strip(" ") for start, end in pairwise([*starts, None])] for line in lines]
+    rows = [[line[start:end] for start, end in pairwise([*starts, None])] for line in lines]
+    if any(map(_is_indented, zip(*rows, strict=True))):
+        return text
+    return [[cell.strip(" ") for cell in row] for row in rows]
+
+
+def _is_indented(column: tuple[str, ...]) -> bool:
+    """Words that line up neither on the left nor on the right may draw a tree, as in `ps --forest`."""
+    title, *cells = (cell.rstrip(" ") for cell in column)
+    words = [cell for cell in cells if cell and not cell.lstrip(" ")[0].isdigit()]
+    indents = {len(cell) - len(cell.lstrip(" ")) for cell in words}
+    return len(indents) > 1 and any(len(cell) != len(title) for cell in words)
 
 
 def _encode(text: str) -> str:

@@ -3,9 +3,9 @@
 import re
 from itertools import batched, groupby
 
-from tersewire.engines.checks import Decoder
 from tersewire.filters.layouts import Layout
 from tersewire.filters.lines import each_line, joined, rewrite, runs_of
+from tersewire.filters.reversible import Decoder
 
 BRANCH = r"(?:[│| \xa0][ \xa0])*(?:[├└]─[─┬]|[|`+]--)[ \xa0]"
 

@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support.pipelines import only, sent
-from tersewire.engines.blocks import Call
+from tersewire.engines.blocks import Block, Call
+from tersewire.engines.contract import Context
+from tersewire.engines.pipeline import compress
 
 SNAPSHOT = Call("mcp__playwright__browser_snapshot")
 CONTROLS = ("button", "link", "textbox", "checkbox")
@@ -116,3 +118,23 @@ def test_an_address_in_a_frame_stays_whole():
     links = "".join(f'    uid=1_{n} link "Pay {n}" url="https://bank.test/pay/{n}"\n' for n in range(2, 50))
     text = f'uid=1_0 RootWebArea url="https://shop.test/"\n  uid=1_1 RootWebArea url="https://bank.test/"\n{links}'
     assert '1_9="Pay 9" https://bank.test/pay/9' in sent(text, SNAPSHOT)
+
+
+def test_a_field_with_a_label_and_one_without_look_different():
+    field = '  - generic [ref=e{0}0]:\n{1}    - textbox "Field {0}" [ref=e{0}1]\n'
+    text = "- main [ref=e1]:\n" + "".join(field.format(n, f"    - text: Field {n}\n" * (n != 7)) for n in range(1, 40))
+    shown = sent(text, SNAPSHOT)
+    assert shown != text and (shown.count('"Field 6"'), shown.count('"Field 7"')) == (2, 1)
+
+
+def test_a_button_that_lacks_the_usual_pointer_says_so():
+    button = '  - button "Buy {0}" [ref=e{0}]{1}\n'
+    text = "- main [ref=e99]:\n" + "".join(button.format(n, " [cursor=pointer]" * (n != 7)) for n in range(1, 60))
+    shown = sent(text, SNAPSHOT)
+    assert "; button: cursor=pointer]" in shown and '\n| e6="Buy 6"\n| e7="Buy 7" [no pointer]\n' in shown
+
+
+def test_a_collapsed_snapshot_is_decoded_too(monkeypatch):
+    monkeypatch.setattr("tersewire.filters.accessibility.notation.row", lambda *_: 'e1="a" e2="b" e3="c" e4="d"')
+    result = compress(Block("tool", orders(), SNAPSHOT), only("accessibility", cut=True), Context())
+    assert (result.text, result.steps[0].reason) == (orders(), "did_not_decode")

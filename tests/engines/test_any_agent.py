@@ -60,6 +60,48 @@ def test_hits_inside_a_result_are_grouped_and_a_file_there_stays_exact():
     assert sent(wrapped, "cat run.txt") == wrapped
 
 
+@pytest.mark.parametrize("call", ["curl -s api/files/1", "sqlite3 -json a.db 'select 1'", Call("get_record")])
+@pytest.mark.parametrize("key", ["content", "output", "text"])
+@pytest.mark.parametrize("stored", [json.dumps([{"id": n} for n in range(12)], indent=2), "\x1b[31mdown\x1b[0m\n" * 20])
+def test_a_stored_string_is_a_value_and_no_output(call, key, stored):
+    for record in ({"id": 1, key: stored}, [{"id": 1, key: stored}]):
+        assert json.loads(sent(json.dumps(record), call)) == record
+
+
+def test_output_inside_a_result_keeps_the_escapes_that_it_came_with():
+    wrapped = json.dumps({"returncode": 0, "output": RUN.replace("/app", "/<é>")}).replace("<", "\\u003c")
+    assert "rootdir: /\\u003c\\u00e9>" in sent(wrapped, SHELL) != wrapped
+
+
+def test_each_of_clines_commands_has_its_own_filter():
+    commands, outputs = ["pytest -v", "cat run.txt", "grep -rn total src"], [RUN, RUN, HITS]
+    results = [{"query": query, "result": each, "success": True} for query, each in zip(commands, outputs, strict=True)]
+    shown = json.loads(sent(json.dumps(results), Call("run_commands", {"commands": commands})))
+    assert [each["result"] for each in shown] == [BARE, RUN, sent(HITS, commands[2])]
+
+
+HEAD, TAIL = RUN[:1200], RUN[-1200:]
+CUTS = {
+    "Cline": lambda: sent(
+        json.dumps([{"query": "pytest -v", "result": f"{HEAD}\n...[truncated 900 chars]...\n{TAIL}"}]),
+        Call("run_commands", {"commands": ["pytest -v"]}),
+    ),
+    "mini-SWE-agent": lambda: sent(json.dumps({"returncode": 0, "output_head": HEAD, "output_tail": TAIL}), SHELL),
+    "mini-SWE-agent in a message": lambda: message(
+        f"<returncode>0</returncode>\n<warning>\nToo long.\n</warning><output_head>\n{HEAD}\n</output_head>\n"
+        f"<elided_chars>\n900 characters elided\n</elided_chars>\n<output_tail>\n{TAIL}\n</output_tail>",
+        ("assistant", "```bash\npytest -v\n```"),
+    ),
+}
+
+
+@pytest.mark.parametrize("client", CUTS)
+def test_both_sides_of_a_clients_cut_are_laid_out_and_nothing_is_counted(client):
+    shown = CUTS[client]()
+    assert shown.count("%} PASSED") == 2 and "_2 5%, " in shown and "_39 97%, " in shown
+    assert "py: " not in shown
+
+
 def test_a_tool_of_any_name_is_filtered_unless_its_call_names_a_file():
     assert sent(RUN, Call("verify", {"suite": "unit"})) == BARE
     assert sent(RUN, Call("verify", {"key": "fixtures/last-run.txt"})) == RUN
@@ -136,7 +178,7 @@ def test_python_rows_become_a_table_that_saves_as_much_as_jsons():
     table = sent(str(ORDERS), Call("query"))
     assert table.split("\n")[:3] == [
         "[Python list of dicts; day is date, total is Decimal]",
-        "[20 rows] id day total who; unless stated: note=null",
+        "[20 rows] id day total who; unless stated: note=None",
         '0 2026-03-01 9.90 "O\'Neil 0"',
     ]
     as_json = json.dumps(ORDERS, default=str)
@@ -192,11 +234,25 @@ def test_a_table_of_python_rows_gives_their_values_back(values):
     readers = {"date": date.fromisoformat, "datetime": datetime.fromisoformat, "Decimal": Decimal, "UUID": UUID}
     readers["Python code"] = lambda code: eval(code, names)
     types = dict(said.split(" is ") for said in note[:-1].partition("; ")[2].split(", ") if said)
-    spelled = json.loads(decode(table), parse_float=str, parse_int=str)
-    for row, plain, cells in zip(rows, json.loads(decode(table)), spelled, strict=True):
-        for key, value in row.items():
-            is_typed = key in types and cells[key] is not None
-            assert repr(readers[types[key]](cells[key]) if is_typed else plain[key]) == repr(value)
+    for row, cells in zip(rows, ast.parse(decode(table), mode="eval").body.elts, strict=True):
+        for key, cell in zip(cells.keys, cells.values, strict=True):
+            value, code = (
+                eval(compile(ast.Expression(cell), "", "eval"), names),
+                ast.get_source_segment(decode(table), cell),
+            )
+            if types.get(key.value) == "Decimal" and value is not None:
+                value = Decimal(value if isinstance(value, str) else code)
+            elif key.value in types and isinstance(value, str):
+                value = readers[types[key.value]](value)
+            assert repr(value) == repr(row[key.value])
+
+
+def test_python_keeps_its_spellings_and_a_string_that_looks_like_a_value_keeps_its_quotes():
+    values = [None, "None", False, "False", "4:30\u202fPM", "\x1b[0m", "é", "nan", 1.5, "1.5"]
+    rows = sent(str([{"number": n, "value": value} for n, value in enumerate(values)]), "python a.py").split("\n")[2:]
+    expected = 'None "None" False "False" "4:30\\u202fPM" "\\x1b[0m" é "nan" 1.5 "1.5"'
+    assert " ".join(row.partition(" ")[2] for row in rows) == expected
+    assert sent(text := ascii([{"number": n, "value": "é"} for n in range(20)]), "python a.py") == text
 
 
 PAGE = (

@@ -71,6 +71,25 @@ def test_big_integers_spellings_and_kinds_of_nothing_survive(mode):
     assert spelled(decode(table)) == spelled(text)
 
 
+@pytest.mark.parametrize("rows", [1, 12])
+@pytest.mark.parametrize("spelling", ["Jos\\u00e9", "José", "\\u003cb\\u003E", "a\\/b", "a\u00a0b", "\\\\", '\\"'])
+def test_a_string_keeps_its_spelling(spelling, rows):
+    text = "[" + ",\n  ".join(f'{{\n    "id": {n},\n    "{spelling}": "{spelling}{n}"}}' for n in range(rows)) + "]"
+    shown = sent(text, "curl api", only("headroom"))
+    assert shown != text and shown.count(spelling) >= rows + 1
+    assert decode(shown) == "".join(text.replace("\n", "").split(" "))
+
+
+@pytest.mark.parametrize("around", ["Save this:\n\n```json\n{}\n```\n", "Save this:\n<pre>\n{}\n</pre>"])
+def test_json_in_a_documents_code_block_stays_exact(around):
+    assert sent(around.format(ROWS), "curl -s docs/seed") == around.format(ROWS)
+
+
+@pytest.mark.parametrize("command", ["jq --indent 4 . a.json", "jq --tab .rows a.json", "curl api | jq --indent 4 ."])
+def test_json_whose_layout_was_asked_for_stays(command):
+    assert sent(ROWS, command) == ROWS
+
+
 def test_json_lines_become_a_table_and_the_text_around_them_stays():
     rows = "\n".join(json.dumps({"event": f"e{n}", "milliseconds": n}, separators=(",", ":")) for n in range(20))
     table = sent(f"starting\n{rows}\ndone", "./events", only("headroom"))

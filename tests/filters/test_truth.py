@@ -153,3 +153,58 @@ def test_only_a_whole_output_is_known_by_its_text(text, command):
 @pytest.mark.parametrize("mode", ["stacked", "rtk"])
 def test_text_that_only_looks_like_a_known_shape_stays_exact(command, text, mode):
     assert sent(text, command, mode) == text
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "  PID STAT CMD\n18612 Ss   sh\n18614 S     \\_ bash b\n18619 S         \\_ sleep 4\n18620 S     \\_ sh\n",
+        "COMMAND        PID\nbash         18612\n  bash       18614\n    sleep    18621\n  sleep      18622\n",
+    ],
+)
+def test_a_table_that_draws_a_tree_keeps_its_indentation(table):
+    assert sent(table, "ps -H") == table
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '    Received: "\x1b[31mdeclined\x1b[39m"',
+        "E       assert 'a' == '\x1b[31ma\x1b[39m'",
+        "    + \x1b[31mdeclined\x1b[39m",
+        "    label_test.go:9: got \x1b[31ma\x1b[39m, want a",
+        '{"level": "\x1b[31merror\x1b[39m"}',
+    ],
+)
+def test_colour_stays_where_it_is_the_data(line):
+    banner = '\x1b[1m\x1b[31mFAIL\x1b[39m\x1b[22m isn\'t "\x1b[1mgood\x1b[22m"\n'
+    assert sent(f"{banner * 2}{line}\n", "./check") == 'FAIL isn\'t "good"\n' * 2 + f"{line}\n"
+
+
+DIFF = "diff --git a/a b/a\nindex e8823e1766638e70..a86ab4f32d64b7df 100644\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "asking", "output"),
+    [
+        ("git diff", "git diff --full-index", DIFF),
+        ("git show | tail -n 99", "git show --abbrev=16 | tail -n 99", DIFF),
+        ("git status", "git status -v", STATUS),
+        ("uv sync", "uv sync --verbose", "Downloading numpy (15.9MiB)\n Downloaded numpy\nPrepared 1 package in 1s\n"),
+    ],
+)
+def test_what_a_flag_asked_for_is_no_noise(command, asking, output):
+    assert sent(output, asking) == output != sent(output, command)
+
+
+@pytest.mark.parametrize(
+    ("command", "frames", "last"),
+    [
+        ("git clone a", "Receiving objects:  9% (1/11)\r" * 3, "Receiving objects: 100% (11/11), done."),
+        ("webpack", "<s> [webpack.Progress] 10% building\n" * 3, "<s> [webpack.Progress] 92% sealing"),
+        ("composer install", "  1/9 [==>-----]  11%\n" * 3, "  4/9 [====>---]  44%"),
+        ("mvn package", "Progress (1): 4.1/99 kB\n" * 3, "Progress (1): 57/99 kB"),
+    ],
+)
+def test_the_last_line_of_progress_stays(command, frames, last):
+    assert sent(f"Starting\n{frames}{last}\n", command) == f"Starting\n{last}\n"
