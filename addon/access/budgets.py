@@ -85,10 +85,6 @@ def standings(figures: FigureStore, budgets: "Budgets", now: float) -> list[Stan
     return _standings(_stored(figures, budgets, _month_of(now)), budgets)
 
 
-def overruns(figures: FigureStore, budgets: "Budgets", now: float) -> dict[tuple[str, str], Overrun]:
-    return _overruns(_stored(figures, budgets, _month_of(now)), budgets)
-
-
 class _Limits:
     def __init__(self, limits: Mapping[str, float]) -> None:
         self.names = [name for name in limits if "*" not in name]

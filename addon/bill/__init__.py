@@ -1,5 +1,5 @@
 """What each call cost, why, and what it would have cost without us. See docs/analytics.md.
 
-A call flows one way: `accountant` takes its record, `measures` reduces that to sizes, `estimate` prices them, and
-`batch` adds them up for the store. `queries` reads the store back.
+A call flows one way: `accountant` takes its record, and `clerk` hands that to the `books`, where `measures` reduces it
+to sizes and `estimate` prices them. The sums go to the store in a batch, and `queries` reads them back.
 """

@@ -36,12 +36,8 @@ def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[
         limit = min(room // 2, MAX_CHARS_UNCHANGED if block["sent"] is None else MAX_CHARS_CHANGED)
         block["clipped"] = max(block["originalChars"], block["sentChars"]) > limit
         block["original"], block["sent"] = block["original"][:limit], block["sent"] and block["sent"][:limit]
-        room -= chars_in(block)
+        room -= len(block["original"]) + len(block["sent"] or "")
     return blocks
-
-
-def chars_in(block: Json) -> int:
-    return len(block["original"]) + len(block["sent"] or "")
 
 
 def pack(blocks: list[Json], difference: str, notable: Sequence[Piece]) -> bytes | None:

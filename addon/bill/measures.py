@@ -1,24 +1,22 @@
-"""Reduces a call's record to sizes, in time that grows only with what is new in it.
-
-Every call resends its history, so a queue of records would hold that history many times over. A measure holds none.
-"""
+"""Reduces a call's record, as `News` gives it, to sizes."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
+from cachetools import LRUCache
+
 from tersewire.addon.bill import capture, context, tokens
-from tersewire.addon.bill.context import Filling, Notable
-from tersewire.addon.bill.records import CallRecord, Change, Decided
-from tersewire.addon.recent import Recent
+from tersewire.addon.bill.context import Filling
+from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Piece
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Kind
 
 # Who gets the credit, or the blame, for a change that no engine made on a call that we saw.
 ADDED, AGING, EARLIER = "added", "aging", "earlier"
 
-_SIZES_KEPT, _TRAILS_KEPT = 6000, 1000
+_SIZES_KEPT, _TRAILS_KEPT = 6000, 3 * CONVERSATIONS_FOLLOWED  # so that no record extends a trail that is gone
 
 
 class Size(NamedTuple):
@@ -51,17 +49,16 @@ class Trail:
 
 @dataclass(slots=True)
 class Measure:
-    call: CallRecord  # without its texts
+    call: CallRecord
     trail: Trail
     previous: Trail | None
     old: Mapping[str, int]  # o200k tokens removed from what the call before held too, by engine
     fresh: Mapping[str, int]
-    notable: Notable
+    notable: list[Piece]  # the large ones among the record's
     new: Size  # of the blocks that this call brought, as far as they were counted
     new_chars: int  # of the same blocks, as the client wrote them
     retrieved: list[int]  # the tokens of each block that the agent fetched back with its own retrieve tool
     only_retrieved: bool  # the call brings no other news, so without us it would not have been made
-    steps: list[tuple[str, str]]  # the kind and name of a tally for each
     blocks: list[dict[str, Any]] = field(default_factory=list)  # for the capture
     recorded: Usage | None = None  # of a replayed call, as it was made without us
 
@@ -71,8 +68,8 @@ class Measurer:
 
     def __init__(self, count: Callable[[str], int] = tokens.estimate) -> None:
         self._count = count
-        self._sizes: Recent[bytes, Size] = Recent(_SIZES_KEPT)
-        self._trails: Recent[bytes, Trail] = Recent(_TRAILS_KEPT)
+        self._sizes: LRUCache[bytes, Size] = LRUCache(_SIZES_KEPT)
+        self._trails: LRUCache[bytes, Trail] = LRUCache(_TRAILS_KEPT)
 
     def measure(self, call: CallRecord, captures: bool = False) -> Measure:
         previous, failed = self._trails.get(call.previous_tip), self._trails.get(call.tip)
@@ -91,12 +88,12 @@ class Measurer:
                 if change.fresh or (is_news and not known) or change.key in unsent:
                     shown.append((change, size))
             if not known:
-                self._sizes.put(change.key, size, 1)
+                self._sizes[change.key] = size
             return size
 
         fresh_changes = [change for change in call.changes if change.fresh]
         old_count = len(call.changes) - len(fresh_changes)
-        if previous and (call.is_delta or (old_count == previous.changes and not call.rebased)):
+        if previous and call.extends:
             old, old_count = previous.removed, previous.changes
         else:
             old = _by_engine(size_of(change) for change in call.changes if not change.fresh)
@@ -104,33 +101,28 @@ class Measurer:
         fresh = _by_engine(fresh_sizes)
 
         retrieved = [size.after for each, size in decided if each.result.kind is Kind.RETRIEVED]
-        filling, notable = context.fill(call, previous.filling if previous else None)
+        filling = context.fill(call, previous.filling if previous else None)
         removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
         carried = sum(retrieved) + (previous.retrieved if previous else 0)
         trail = Trail(call.at, call.previous_tip, call.chars, old_count + len(fresh_sizes), removed, carried, filling)
         if call.rebased and call.failed:
             trail.unsent = frozenset(change.key for change, _ in shown)
         if call.tip and not call.own:
-            self._trails.put(call.tip, trail, 1)
+            self._trails[call.tip] = trail
             if previous and previous.previous_tip not in (call.tip, call.previous_tip):
-                self._trails.take(previous.previous_tip)  # the call before stays, for a retry
+                self._trails.pop(previous.previous_tip, None)  # the call before stays, for a retry
         counted = [size for _, size in decided] or fresh_sizes
         return Measure(
-            replace(call, system=(), tools=(), pieces=(), changes=(), decided=(), usages=list(call.usages)),
+            call,
             trail,
             previous,
             old,
             fresh,
-            notable,
+            context.notable(call.pieces),
             Size(sum(size.before for size in counted), sum(size.after for size in counted)),
             sum(len(each.block.text) for each in call.decided),
             retrieved,
             0 < len(retrieved) == sum(each.block.role != "assistant" for each in call.decided),
-            [
-                (f"step_{step.status}", f"{step.engine}:{step.reason or _outcome(step.chars_saved)}")
-                for each in call.decided
-                for step in each.result.steps
-            ],
             capture.blocks_of(decided, shown) if captures else [],
         )
 
@@ -157,7 +149,3 @@ def _by_engine(sizes: Iterable[Size]) -> dict[str, int]:
         for engine, count in size.savings:
             removed[engine] = removed.get(engine, 0) + count
     return removed
-
-
-def _outcome(chars_saved: int) -> str:
-    return "saved" if chars_saved else "nothing_to_save"

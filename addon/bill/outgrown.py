@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tersewire.addon.bill.price_table import context_window
 from tersewire.addon.bill.records import CallRecord
-from tersewire.addon.child_process import ChildProcess
+from tersewire.child_process import ChildProcess
 
 _ANTHROPIC_BYTES = 32 * 2**20  # the most that one request may have
 _SMALLEST_WINDOW = 100_000  # of the models that agents run on
@@ -64,10 +64,9 @@ class Outgrown:
 
 
 def _windows(models: list[str]) -> dict[str, int]:
-    child = ChildProcess()
-    try:
-        with suppress(OSError):
-            return dict(zip(models, child.map(context_window, models) if models else (), strict=True))
-        return {}
-    finally:
-        child.stop()
+    child = ChildProcess(idle_seconds=0)
+    with suppress(OSError):
+        return {
+            model: asked.result() for model, asked in [(each, child.submit(context_window, each)) for each in models]
+        }
+    return {}

@@ -4,7 +4,7 @@ A list price is looked up by a child process that then ends, and is remembered i
 """
 
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from tersewire.addon.bill.price_table import PERIOD_SECONDS, Query, Rates, Schedule, look_up
+from tersewire.addon.bill.price_table import PERIOD_SECONDS, Query, Rates, Schedule, look_up_all
 from tersewire.addon.settings.patterns import matches_model, specificity
 from tersewire.addon.wire.cache_rules import claude_read_price
 from tersewire.addon.wire.usage import Terms, Usage
@@ -57,6 +57,7 @@ class Price:
 
 # Prices by the size of prompt above which they hold, rising from 0. Empty for a model that we can't price.
 type Tariff = tuple[tuple[int, Price], ...]
+type Tariffs = Mapping[tuple[str, Terms], Tariff]  # of one call, by the `model` and `terms` of each of its usages
 
 FREE: Tariff = ((0, Price(0, 0, 0, 0, 0)),)
 
@@ -93,15 +94,21 @@ def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tupl
     return price.cache_read / price.input, price.cache_write / price.input
 
 
+def tariffs_for(settings: "LiveSettings", call: "CallRecord") -> Tariffs:
+    return {
+        (model, terms): tariff_of(settings, call.provider, model or call.model, call.at, terms)
+        for model, terms in _kinds_of_usage(call)
+    }
+
+
 def queries_for(call: "CallRecord") -> set[Query]:
-    steps = (step for usage in call.usages or [Usage()] for step in (usage, *usage.besides))
-    return {(call.provider, step.model or call.model, step.terms, _period_of(call.at)) for step in steps}
+    return {(call.provider, model or call.model, terms, _period_of(call.at)) for model, terms in _kinds_of_usage(call)}
 
 
-def learn(queries: Iterable[Query], ask: Callable[[Any, Sequence[Query]], Iterable[Schedule]]) -> bool:
-    """Says whether any was new. `ask` is `map`, or a child process's, whose errors pass."""
+def learn(queries: Iterable[Query], ask: Callable[[list[Query]], list[Schedule]] = look_up_all) -> bool:
+    """Says whether any was new. The errors of `ask` pass."""
     new = [query for query in queries if query not in _listed]
-    for query, schedule in zip(new, ask(look_up, new), strict=True):
+    for query, schedule in zip(new, ask(new) if new else (), strict=True):
         _remember(query, schedule)
     return bool(new)
 
@@ -120,6 +127,10 @@ def load(data_dir: Path) -> None:
         table, saved = msgspec.json.decode(packed, type=tuple[str, list[tuple[Query, Schedule]]])
         for query, schedule in saved if table == version(_TABLE) else ():
             _remember(query, schedule)
+
+
+def _kinds_of_usage(call: "CallRecord") -> set[tuple[str, Terms]]:
+    return {("", ()), *((step.model, step.terms) for usage in call.usages for step in (usage, *usage.besides))}
 
 
 def _period_of(moment: float) -> int:

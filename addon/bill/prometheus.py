@@ -9,7 +9,7 @@ from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Histo
 from prometheus_client.registry import Collector
 
 from tersewire.addon.bill import queries
-from tersewire.addon.bill.batch import LATENCY_BOUNDS_MS
+from tersewire.addon.bill.books import LATENCY_BOUNDS_MS
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import SPEND, Figures, Tallies, Tally
 from tersewire.addon.store.figures import EVERYONE

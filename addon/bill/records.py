@@ -1,12 +1,20 @@
 """What the rewriter tells the accountant about one call."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from cachetools import LRUCache
+
+from tersewire.addon.wire import json_text
 from tersewire.addon.wire.transcript import Tool
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block
 from tersewire.engines.pipeline import Compressed
+
+MAX_NAME_CHARS = 100
+CONVERSATIONS_FOLLOWED = 400
+_MCP_PREFIX = re.compile(r"mcp__.+?__|mcp_[^_]+_")
 
 
 @dataclass(slots=True)  # a frozen one takes four times as long to make, and a call may have thousands
@@ -99,6 +107,57 @@ class CallRecord:
     usages: list[Usage] = field(default_factory=list)  # one a round; all but the first are due to retrievals
     retrievals: int = 0
 
+    # Set by `News`, which empties `system` and `tools`.
+    extends: bool = False  # `pieces` and `changes` are only what it adds to the call at `previous_tip`
+    system_chars: int = 0
+    tool_chars: Mapping[str, int] = field(default_factory=dict)  # by the prefix of a server's tools; "" if built in
+
     @property
     def failed(self) -> bool:
         return not 200 <= self.status < 300
+
+
+class News:
+    """Cuts a record down to what is new in it, or a queue of them would hold a history many times over.
+
+    Give it each conversation's calls in order. Not thread-safe.
+    """
+
+    def __init__(self) -> None:
+        # By a call's tip: the number of its pieces, the key of the last, and the number of its changes.
+        self._told: LRUCache[bytes, tuple[int, bytes, int]] = LRUCache(CONVERSATIONS_FOLLOWED)
+        self._tool_sets: LRUCache[tuple[str, ...], dict[str, int]] = LRUCache(32)
+
+    def of(self, call: CallRecord) -> CallRecord:
+        pieces, old = call.pieces, min(call.first_fresh, len(call.pieces))
+        fresh = [change for change in call.changes if change.fresh]
+        held = old, pieces[old - 1].key if old else b"", len(call.changes) - len(fresh)
+        extends = self._told.pop(call.previous_tip, None) == held and not call.rebased and not call.is_delta
+        if call.tip and not call.own:
+            self._told[call.tip] = len(pieces), pieces[-1].key if pieces else b"", len(call.changes)
+        return replace(
+            call,
+            extends=extends or call.is_delta,
+            pieces=pieces[old if extends else 0 :],
+            first_fresh=0 if extends or call.is_delta else old,
+            changes=fresh if extends else call.changes,
+            system=(),
+            system_chars=sum(map(len, call.system)),
+            tools=(),
+            tool_chars=self._by_server(call.tools),
+        )
+
+    def _by_server(self, tools: Sequence[Tool]) -> dict[str, int]:
+        loaded = [tool for tool in tools if not tool.definition.get("defer_loading")]
+        names = tuple(tool.name for tool in loaded)
+        if (sizes := self._tool_sets.get(names)) is None:
+            sizes = self._tool_sets[names] = {}
+            for tool in loaded:
+                prefix = prefix_of(tool.name)
+                sizes[prefix] = sizes.get(prefix, 0) + len(json_text.dumps(tool.definition))
+        return sizes
+
+
+def prefix_of(tool: str) -> str:
+    """That of an MCP server's tools, or ""."""
+    return found[0] if (found := _MCP_PREFIX.match(tool[:MAX_NAME_CHARS])) else ""

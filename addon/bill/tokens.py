@@ -3,6 +3,7 @@
 import lzma
 import string
 from binascii import a2b_base64
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -57,6 +58,10 @@ def estimate(text: str) -> int:
 def count(text: str) -> int:
     pieces = (text[start : start + _PIECE_CHARS] for start in range(0, len(text), _PIECE_CHARS))
     return sum(len(_encoding().encode_ordinary(piece)) for piece in pieces)
+
+
+def count_each(texts: Iterable[str]) -> list[int]:
+    return list(map(count, texts))
 
 
 @cache

@@ -11,17 +11,15 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from tersewire.addon.bill import prices, queries, tokens
-from tersewire.addon.bill.batch import Batch
+from tersewire.addon.bill.books import Books
 from tersewire.addon.bill.estimate import shaped, shares_read
-from tersewire.addon.bill.measures import Measure, Measurer
-from tersewire.addon.bill.records import CallRecord
+from tersewire.addon.bill.measures import Measure
+from tersewire.addon.bill.records import CallRecord, News
 from tersewire.addon.conversation.request import Rewrite
 from tersewire.addon.recent import Recent
 from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings import LiveSettings
-from tersewire.addon.store import memory_store
 from tersewire.addon.store.amounts import Figures
-from tersewire.addon.store.figures import EVERYONE
 from tersewire.addon.wire.cache_marks import IN_HEAD
 from tersewire.addon.wire.cache_rules import CacheRules, rules_for
 from tersewire.addon.wire.format import MALFORMED
@@ -68,37 +66,31 @@ class Billing:
 
     def __init__(self, settings: LiveSettings) -> None:
         self.total = Figures()
-        self._measurer, self._batch = Measurer(_count), Batch(settings)
+        self._settings, self._news, self._books = settings, News(), Books(_count, lists_calls=False)
         self._cached: Recent[bytes, _Cached] = Recent(_CALLS_REMEMBERED)
 
     def measure(self, call: CallRecord, recorded: Usage | None, clients: Lifetimes, ours: Lifetimes) -> Measure:
         """Its call has the usage that the provider would have reported."""
         call.status = 200
-        measure = self._measurer.measure(call)
+        measure = self._books.measurer.measure(self._news.of(call))
         if recorded:
             measure.recorded = recorded
             measure.call.usages = [self._usage(measure, recorded, clients, ours)]
         return measure
 
     def add(self, measure: Measure) -> None:
-        prices.learn(prices.queries_for(measure.call), map)
-        self.total += self._batch.add(measure).figures
-        self._batch.lighten(0)
+        prices.learn(prices.queries_for(measure.call))
+        self.total += self._books.add_measured(measure, prices.tariffs_for(self._settings, measure.call)).figures
 
     def explanation(self) -> Json:
-        store = memory_store()
-        try:
-            store.figures.add(self._batch.additions())
-            return queries.explanation(self.total, store.figures.tallies(EVERYONE, 0))
-        finally:
-            store.close()
+        return queries.explanation(self.total, self._books.batch.by_kind())
 
     def _usage(self, measure: Measure, recorded: Usage, clients: Lifetimes, ours: Lifetimes) -> Usage:
         call, before = measure.call, self._cached.get(measure.call.previous_tip)
         rules = rules_for(call.wire, call.provider, call.model)
         counted = sum(measure.trail.removed.values()) + measure.trail.filling.chars / tokens.CHARS_PER_TOKEN
         # A provider that counts fewer tokens than we do must not be credited with more than it billed.
-        ratio = min(self._batch.estimator.ratio(call.model), recorded.prompt / max(counted, 1))
+        ratio = min(self._books.estimator.ratio(call.model), recorded.prompt / max(counted, 1))
         old, fresh = ratio * sum(measure.old.values()), ratio * sum(measure.fresh.values())
         prompt = max(round(recorded.prompt - old - fresh), 1)
         old_end = min(before.recorded_prompt, recorded.prompt) if before else 0

@@ -85,7 +85,7 @@ class ModeComparison:
             ours = Lifetimes.of(rewrite)
             if clients is None:  # as recorded comes first, so the other modes know the model's prices
                 clients = ours
-                prices.learn(prices.queries_for(rewrite.record), map)
+                prices.learn(prices.queries_for(rewrite.record))
             measure = bill.measure(rewrite.record, baseline, clients, ours if call.usage else clients)
             with suppress(*MALFORMED):
                 usage = measure.call.usages[0] if call.usage else None

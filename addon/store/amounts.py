@@ -77,6 +77,11 @@ class Tally:
     last_at: float = 0.0
     detail: str = ""  # of the latest
 
+    def __add__(self, other: "Tally") -> "Tally":
+        count, tokens, cost = self.count + other.count, self.tokens + other.tokens, self.cost + other.cost
+        later = other if other.last_at >= self.last_at else self
+        return Tally(count, tokens, cost, later.last_at, later.detail)
+
 
 type Tallies = dict[str, dict[str, Tally]]  # by kind, then by name
 type Note = tuple[str, str, int, float]  # adds one to a tally: its kind and name, the tokens and the cost

@@ -4,6 +4,7 @@ A total is kept by the hour and by the day, for each principal and for everyone.
 whole days, and old hours are simply deleted. Writers only ever add to a total, so any number of them can share it.
 """
 
+import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,10 +12,12 @@ from typing import Any, NamedTuple
 
 from tersewire.addon.store.amounts import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
 from tersewire.addon.store.database import Database, Rows, Session, marks
+from tersewire.addon.store.writers import Writer
 from tersewire.addon.wire import json_text
 
 EVERYONE = ""  # in place of a principal
 MAX_CALLS = 100_000
+MAX_LABEL_CHARS = 200
 HOURS_KEPT_SECONDS = 32 * DAY
 LABELS = (
     "principal",
@@ -33,6 +36,7 @@ _TOPIC = "figures"
 _ROWS_PER_TRANSACTION = 200  # calls wait for SQLite's write lock, so no transaction may be long
 _CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines", "context", "details")
 _BUCKET = ("principal", "span", "start", "kind", "name")
+_DIMENSIONS = ("mode", "combo_id", "provider", "model", "principal", "project")
 _SUMS = ", ".join(f"sum({name})" for name in NAMES)
 _SORTS = {
     "cost": "bill_before - saved",
@@ -43,14 +47,7 @@ _SORTS = {
 }
 
 type Columns = dict[str, Any]
-
-
-class Bucket(NamedTuple):
-    principal: str
-    span: int  # HOUR or DAY
-    start: int
-    kind: str  # of a tally; of figures, the dimension: all, mode, combo_id, provider, model, engine, principal, project
-    name: str
+type _Bucket = tuple[int, str, str, str]  # an hour, a principal, a kind of tally or a dimension of totals, and a name
 
 
 class HourOfCalls(NamedTuple):
@@ -65,13 +62,66 @@ class HourOfCalls(NamedTuple):
     last_at: float
     figures: Figures
 
+    def after(self, earlier: "HourOfCalls | None") -> "HourOfCalls":
+        """Both as one."""
+        return self._replace(first_at=earlier.first_at, figures=earlier.figures + self.figures) if earlier else self
+
 
 @dataclass(slots=True)
-class Additions:
-    calls: Sequence[tuple[Columns, Figures, bytes | None]] = ()  # each with its captured text
-    totals: dict[Bucket, Figures] = field(default_factory=dict)
-    tallies: list[tuple[Bucket, Tally]] = field(default_factory=list)
-    stretches: list[HourOfCalls] = field(default_factory=list)
+class Batch:
+    """Calls added up, so that writing them takes a few statements however many came."""
+
+    calls: list[tuple[Columns, Figures, bytes | None]] = field(default_factory=list)  # each with its captured text
+    totals: dict[_Bucket, Figures] = field(default_factory=dict)
+    tallies: dict[_Bucket, Tally] = field(default_factory=dict)
+    stretches: dict[tuple[str, int], HourOfCalls] = field(default_factory=dict)
+    id: bytes = field(default_factory=lambda: secrets.token_bytes(16))
+
+    def __bool__(self) -> bool:
+        return bool(self.totals or self.tallies)
+
+    def add_totals(self, at: float, labels: Columns, figures: Figures, by_engine: Mapping[str, Figures]) -> None:
+        hour, principal = _hour_of(at), labels["principal"]
+        _add(self.totals, (hour, principal, "all", ""), figures)
+        for dimension in _DIMENSIONS:
+            if labels[dimension] or dimension == "project":
+                _add(self.totals, (hour, principal, dimension, labels[dimension]), figures)
+        for engine, part in by_engine.items():
+            _add(self.totals, (hour, principal, "engine", engine), part)
+
+    def add_tally(self, principal: str, kind: str, name: str, tally: Tally) -> None:
+        _add(self.tallies, (_hour_of(tally.last_at), principal, kind, name[:MAX_LABEL_CHARS]), tally)
+
+    def add_call(self, row: Columns, figures: Figures, texts: bytes | None) -> None:
+        self.calls.append((row, figures, texts))
+        if row["conversation"]:
+            whose = row["conversation"], _hour_of(row["at"]), row["principal"], row["project"], row["model"]
+            self._add_stretch(HourOfCalls(*whose, row["at"], row["at"], figures))
+
+    def absorb(self, later: "Batch") -> None:
+        self.calls += later.calls
+        for bucket, figures in later.totals.items():
+            _add(self.totals, bucket, figures)
+        for bucket, tally in later.tallies.items():
+            _add(self.tallies, bucket, tally)
+        for stretch in later.stretches.values():
+            self._add_stretch(stretch)
+
+    def lighten(self, max_calls: int) -> None:
+        """Bounds a batch that could not be written. Its totals stay whole."""
+        self.calls = [(row, figures, None) for row, figures, _ in self.calls[-max_calls:]]
+
+    def total(self) -> Figures:
+        return sum((figures for (_, _, kind, _), figures in self.totals.items() if kind == "all"), Figures())
+
+    def by_kind(self) -> Tallies:
+        found: Tallies = defaultdict(dict)
+        for (_, _, kind, name), tally in self.tallies.items():
+            _add(found[kind], name, tally)
+        return found
+
+    def _add_stretch(self, later: HourOfCalls) -> None:
+        self.stretches[later[:2]] = later.after(self.stretches.get(later[:2]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,11 +149,15 @@ class FigureStore:
     """Methods raise StoreError."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._writer = database, Writer()
 
-    def add(self, added: Additions) -> None:
-        """All or nothing."""
+    def add(self, added: Batch) -> None:
+        """All or nothing, and once: after an error, give it the same batch again before any other."""
+        totals = [(*bucket, *values_of(figures)) for bucket, figures in _spread(added.totals).items()]
+        tallies = [(*key, t.count, t.tokens, t.cost, t.last_at, t.detail) for key, t in _spread(added.tallies).items()]
         with self._database.write(_TOPIC) as db:
+            if not self._writer.is_new(db, added.id):
+                return
             # Ids never come round again, so an old link can't lead to another call.
             ((last,),) = db.execute("UPDATE call_ids SET last = last + ? RETURNING last", (len(added.calls),))
             numbered = list(enumerate(added.calls, last - len(added.calls) + 1))
@@ -111,12 +165,10 @@ class FigureStore:
             _insert(db, "calls", ("id", *_CALL_COLUMNS, *NAMES), calls)
             texts = ((id_, row["at"], len(packed), packed) for id_, (row, _, packed) in numbered if packed)
             _insert(db, "call_texts", ("call_id", "at", "bytes", "blocks"), texts)
-            totals = ((*bucket, *values_of(figures)) for bucket, figures in added.totals.items())
             _insert(db, "totals", (*_BUCKET, *NAMES), totals, _merging("totals", _BUCKET, NAMES))
-            tallies = ((*bucket, t.count, t.tokens, t.cost, t.last_at, t.detail) for bucket, t in added.tallies)
             merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost"), latest="detail")
             _insert(db, "tallies", (*_BUCKET, "count", "tokens", "cost", "last_at", "detail"), tallies, merging)
-            stretches = ((*stretch[:-1], *values_of(stretch.figures)) for stretch in added.stretches)
+            stretches = ((*stretch[:-1], *values_of(stretch.figures)) for stretch in added.stretches.values())
             merging = _merging("stretches", HourOfCalls._fields[:2], NAMES, latest="model")
             _insert(db, "stretches", (*HourOfCalls._fields[:-1], *NAMES), stretches, merging)
 
@@ -236,9 +288,7 @@ class FigureStore:
         found: dict[str, HourOfCalls] = {}
         for row in self._read(sql, *ids, *parameters) if ids else ():
             stretch = HourOfCalls._make((*row[: -len(NAMES)], Figures(*row[-len(NAMES) :])))
-            if earlier := found.get(stretch.conversation):
-                stretch = stretch._replace(first_at=earlier.first_at, figures=earlier.figures + stretch.figures)
-            found[stretch.conversation] = stretch
+            found[stretch.conversation] = stretch.after(found.get(stretch.conversation))
         return [found[id_] for id_ in ids if id_ in found]
 
     def _read(self, sql: str, *parameters: Any) -> Rows:
@@ -257,6 +307,24 @@ class FigureStore:
                     f"DELETE FROM {table} WHERE {key} IN ({marks(len(some))}) AND ({where})", [*some, *parameters]
                 )
         return len(keys)
+
+
+def _hour_of(moment: float) -> int:
+    return int(moment // HOUR * HOUR)
+
+
+def _add[Key, Sum: (Figures, Tally)](sums: dict[Key, Sum], key: Key, more: Sum) -> None:
+    sums[key] = sums[key] + more if key in sums else more
+
+
+def _spread[Sum: (Figures, Tally)](sums: dict[_Bucket, Sum]) -> dict[tuple[str | int, ...], Sum]:
+    """Over the rows that hold each: by the hour and by the day, for its principal and for everyone."""
+    rows: dict[tuple[str | int, ...], Sum] = {}
+    for (hour, principal, kind, name), each in sums.items():
+        for whose in {principal, EVERYONE}:
+            _add(rows, (whose, HOUR, hour, kind, name), each)
+            _add(rows, (whose, DAY, hour - hour % DAY, kind, name), each)
+    return rows
 
 
 def _insert(db: Session, table: str, columns: Sequence[str], rows: Iterable[Sequence[Any]], merging: str = "") -> None:

@@ -15,10 +15,9 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from tersewire.addon.bill import accountant
-from tersewire.addon.bill.batch import Batch
-from tersewire.addon.bill.measures import Measurer
-from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
+from tersewire.addon.bill import accountant, prices
+from tersewire.addon.bill.books import Books
+from tersewire.addon.bill.records import CallRecord, Change, Decided, News, Piece
 from tersewire.addon.control.parts import own_parts
 from tersewire.addon.control.port import ControlPort
 from tersewire.addon.wire.transcript import Tool
@@ -51,23 +50,21 @@ def conversation(turns, name=b""):
 
 
 def fill(parts):
-    choose, measurer, batch = random.Random(1).choice, Measurer(), Batch(parts.settings)
+    choose, news, books = random.Random(1).choice, News(), Books()
     parts.accountant.record(next(conversation(1)))  # so that the price is known
     parts.accountant.close()  # or it would tidy the oldest rows away
-    priced = [(measure := measurer.measure(call), batch.add(measure)) for call in conversation(50)]
+    calls = list(conversation(50))
+    tariffs = prices.tariffs_for(parts.settings, calls[0])
     span = 30 * 86_400
     first = time.time() - span
     for n in range(CALLS):
-        if n % 10_000 == 0:
-            batch.clear()
         if n % 50 == 0:
             labels = {"principal": f"person-{choose(range(20))}", "project": f"project-{choose(range(10))}"}
             labels |= {"model": f"model-{choose(range(8))}", "mode": choose(("stacked", "rtk", "aggressive"))}
-        measure, estimate = priced[n % 50]
-        measure.call = replace(measure.call, at=first + span * n / CALLS, conversation=f"c{n // 50}", **labels)
-        batch.add_priced(measure, estimate)
+        call = replace(calls[n % 50], at=first + span * n / CALLS, conversation=f"c{n // 50}", **labels)
+        books.add(news.of(call), tariffs)
         if n % 10_000 == 9999:
-            parts.store.figures.add(batch.additions())
+            parts.store.figures.add(books.take())
 
 
 def time_overview(parts):

@@ -4,6 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from tersewire.addon.bill import prices
 from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import open_store
@@ -19,7 +20,7 @@ def start(tmp_path):
             store = stack.enter_context(closing(open_store(tmp_path / "data")))
             settings = LiveSettings(store, tmp_path / "settings.yaml")
             books = stack.enter_context(closing(Accountant(store, settings)))
-            books._price_finder.map = map
+            books._learn_prices = prices.learn
             return SimpleNamespace(store=store, settings=settings, accountant=books, faults=store.faults)
 
         yield start

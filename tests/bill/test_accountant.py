@@ -10,9 +10,9 @@ import pytest
 from click.testing import CliRunner
 
 from support.talk import json_output, long_log
-from tersewire.addon.bill import accountant, listings, prices, prometheus, queries, tokens
+from tersewire.addon.bill import accountant, clerk, listings, prices, prometheus, queries, tokens
 from tersewire.addon.bill.listings import Listing
-from tersewire.addon.bill.records import CallRecord, Change, Decided
+from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
 from tersewire.addon.cli.main import main
 from tersewire.addon.store.amounts import DAY
 from tersewire.addon.wire.usage import Usage
@@ -195,23 +195,53 @@ def test_a_call_whose_price_cannot_be_looked_up_is_kept_and_the_fault_is_shown(s
     monkeypatch.setattr(sys, "executable", str(python))
     monkeypatch.setattr(accountant, "EXIT_WAIT_SECONDS", 1)
     books = start().accountant
-    del books._price_finder.map
+    del books._learn_prices
     books.record(call(model="claude-never-asked"))
     assert "1 call, saved about" in books.summary()
     assert "price look up failed" in books.summary()
 
 
-def test_a_backlog_keeps_its_figures_but_not_its_text(start, monkeypatch):
-    monkeypatch.setattr(accountant, "MAX_QUEUED_CHARS", 100)
-    found = listings.call(record(start(), call()), 1)
-    assert found["blocks"] is None
-    assert found["tokensSaved"] > 1000
+def turns(numbers):
+    """Of one conversation, in which each call brings a block that is shortened."""
+    for n in numbers:
+        changes = [Change(b"%d" % each, ORIGINAL, SENT, fresh=each == n) for each in range(n + 1)]
+        pieces = [Piece(b"%d" % each, "result", len(SENT)) for each in range(n + 1)]
+        yield call(tip=b"%d" % n, previous_tip=b"%d" % (n - 1), changes=changes, pieces=pieces, first_fresh=n)
+
+
+def test_the_books_move_to_a_child_while_calls_come_fast_and_come_back_whole(start, monkeypatch):
+    runtime = start()
+    child = runtime.accountant._clerk._child
+    record(runtime, *turns(range(5)))
+    assert not child.is_running
+    record(runtime, *turns(range(5, 30)))
+    assert child.is_running
+    monkeypatch.setattr(clerk, "IDLE_SECONDS", -1)
+    monkeypatch.setattr(clerk, "BUSY_SECONDS", -1)
+    record(runtime)
+    assert not child.is_running
+    report = queries.analytics(record(runtime, *turns([30])))
+    assert (report["totalRequests"], report["faults"]) == (31, [])
+    assert report["byEngine"]["lite"]["tokensSaved"] == report["totalTokensSaved"] == SAVED * sum(range(32))
+
+
+def test_no_call_is_lost_with_the_child(start):
+    runtime = start()
+    record(runtime, *turns(range(20)))
+    runtime.accountant._clerk._child.stop()
+    record(runtime, *turns([20]))
+    runtime.accountant.record(*turns([21]))
+    runtime.accountant.close()
+    report = queries.analytics(runtime.store)
+    assert report["total"]["cost"] == pytest.approx(22 * (1000 * 3e-6 + 10 * 15e-6))
+    assert listings.call(runtime.store, 22)["tokensSaved"] == 22 * SAVED
+    assert [fault["kind"] for fault in report["faults"]] == ["accounting_child_failed"]
 
 
 def test_the_proxy_loads_neither_vocabulary_nor_price_table_and_the_next_one_remembers_the_price(tmp_path):
     program = """
 import sys, pathlib, time
-from tersewire.addon.bill import accountant, prices, records
+from tersewire.addon.bill import accountant, clerk, prices, records
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import open_store
 from tersewire.addon.wire.usage import Usage
@@ -219,13 +249,13 @@ settings = LiveSettings(store := open_store(pathlib.Path(sys.argv[1])))
 store.keys.all()
 books = accountant.Accountant(store, settings)
 books.record(records.CallRecord(time.time(), "local", "anthropic", "claude-opus-5-5", "chat", "", usages=[Usage(9)]))
-print(books.totals().priced, books._price_finder._child, {"tiktoken", "genai_prices"} & {*sys.modules})
+print(books.totals().priced, {"tiktoken", "genai_prices"} & {*sys.modules})
 prices._latest.clear()
 prices.load(store.data_dir)
 print(prices.cache_multiples(settings, "anthropic", "claude-opus-5-5"))
 """
     shown = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
-    assert shown == "1 None set()\n(0.05, 1.25)\n"
+    assert shown == "1 set()\n(0.05, 1.25)\n"
 
 
 def test_a_huge_run_of_one_character_can_be_counted():

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tersewire.addon.bill.estimate import Estimator
 from tersewire.addon.bill.measures import Measurer
 from tersewire.addon.bill.prices import Price
-from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Decided, Miss
+from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Decided, Miss, News
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
 from tersewire.addon.store.amounts import SPEND, Figures
 from tersewire.addon.wire.usage import Usage
@@ -30,6 +30,7 @@ class Conversation:
         self.restart()
 
     def restart(self):
+        self.news = News()
         self.measurer, self.estimator = Measurer(lambda text: round(len(text) / CHARS_PER_TOKEN)), Estimator()
 
     def turn(self, before, after, *usages, kind=Kind.OUTPUT, tariff=TARIFF, **fields):
@@ -43,7 +44,9 @@ class Conversation:
         call = CallRecord(self.turns, "local", "anthropic", "m", "anthropic", "stacked", status=200, chars=self.chars)
         call.tip, call.previous_tip = b"%d" % self.turns, b"%d" % (self.turns - 1)
         call.changes, call.decided, call.usages = self.changes, [Decided(Block("tool", original), result)], usages
-        self.last = self.estimator.estimate(self.measurer.measure(replace(call, **fields)), lambda _: tariff)
+        self.last = self.estimator.estimate(
+            self.measurer.measure(self.news.of(replace(call, **fields))), lambda _: tariff
+        )
         spend = sum(getattr(self.last.figures, f"spend_{kind}") for kind in SPEND)
         assert spend == pytest.approx(self.last.figures.bill_after)
         return self.last.figures

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tersewire.addon.bill import context, export, listings, prometheus, queries
 from tersewire.addon.bill.listings import Listing
-from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Miss, Piece
+from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Miss, News, Piece
 from tersewire.addon.cli.main import main
 from tersewire.addon.wire.transcript import Tool
 from tersewire.addon.wire.usage import Usage
@@ -79,12 +79,13 @@ def test_the_spend_adds_up_to_the_bill_and_so_does_the_context_to_its_input_part
 
 @given(st.lists(st.tuples(st.sampled_from(["user", "call", "result", "image"]), st.integers(0, 20_000), st.booleans())))
 def test_adding_up_only_the_new_pieces_gives_what_adding_up_all_would(steps):
-    call, before, pieces = CallRecord(0, "", "", "", "", ""), None, []
+    call, news, before, pieces = CallRecord(0, "", "", "", "", ""), News(), None, []
     for n, (source, chars, forks) in enumerate(steps):
         pieces = [*pieces[: len(pieces) - forks], Piece(b"%d" % n, source, chars, "Bash", "pytest -q")]
-        call.pieces, call.first_fresh = pieces, len(pieces) - 1
-        before = context.fill(call, before)[0]
-        assert before == context.fill(call, None)[0]
+        call.pieces, call.first_fresh, call.previous_tip, call.tip = pieces, len(pieces) - 1, call.tip, b"%d" % n
+        before = context.fill(record := news.of(call), before)
+        assert before == context.fill(call, None)
+        assert forks or len(record.pieces) == 1
 
 
 @pytest.mark.parametrize("capture", [True, False])

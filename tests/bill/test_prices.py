@@ -6,8 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from tersewire.addon.bill import prices
-from tersewire.addon.bill.batch import Batch
-from tersewire.addon.bill.measures import Measurer
+from tersewire.addon.bill.books import Books
 from tersewire.addon.bill.records import CacheReport, CallRecord
 from tersewire.addon.settings import Settings
 from tersewire.addon.wire.endpoints import find
@@ -26,8 +25,8 @@ def cost(host, path, model, usage, hour=12, lifetime=0, **reply):
     at = datetime(2026, 11, 25, hour, tzinfo=UTC).timestamp()
     call = CallRecord(at, "local", endpoint.provider(model), model, endpoint.wire.name, "off", usages=[read])
     call.cache = CacheReport(lifetime_seconds=lifetime)
-    prices.learn(prices.queries_for(call), map)
-    figures = Batch(SETTINGS).add(Measurer().measure(call)).figures
+    prices.learn(prices.queries_for(call))
+    figures = Books().add(call, prices.tariffs_for(SETTINGS, call)).figures
     assert figures.saved == pytest.approx(0)
     return pytest.approx(figures.bill_after) if figures.priced else None
 

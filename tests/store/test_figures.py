@@ -7,24 +7,29 @@ from pathlib import Path
 import pytest
 
 from tersewire.addon.bill import export, listings, prometheus, queries
-from tersewire.addon.bill.batch import Batch
-from tersewire.addon.bill.estimate import Estimate
 from tersewire.addon.bill.listings import Listing
-from tersewire.addon.bill.measures import Measurer
-from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.store import open_store
-from tersewire.addon.store.amounts import DAY, Figures
+from tersewire.addon.store.amounts import DAY, Figures, Tally
+from tersewire.addon.store.figures import EVERYONE, LABELS, Batch
 
 A_DOLLAR = Figures(calls=1, priced=1, tokens_before=9, tokens_after=7, bill_before=1.5, saved=0.5, spend_reads=1)
 
 
 def add(store, at, principal="ana", project="shop\0\ud800", text=b"text", fault=""):
-    batch = Batch(None)
-    call = CallRecord(at, principal, "p", "m", "chat", "lite", conversation=f"of {principal}", project=project)
-    batch.add_priced(Measurer().measure(call), Estimate(A_DOLLAR, engines={"rtk": (2, 0.5)}), text)
+    batch = Batch()
+    row = dict.fromkeys((*LABELS, "miss_cause", "context"), "") | {"at": at, "subscription": 0, "status": 0}
+    row |= {"principal": principal, "project": project, "conversation": f"of {principal}", "model": "m"}
+    batch.add_totals(at, row, A_DOLLAR, {})
+    batch.add_call(row | {"engines": '{"rtk":2}', "details": "{}"}, A_DOLLAR, text)
     if fault:
-        batch.add_fault(at, "timed_out", 1, fault)
-    store.figures.add(batch.additions())
+        batch.add_tally(EVERYONE, "fault", "timed_out", Tally(1, last_at=at, detail=fault))
+    store.figures.add(batch)
+    return batch
+
+
+def test_a_batch_that_is_given_again_counts_once(store):
+    store.figures.add(add(store, time.time()))
+    assert queries.analytics(store)["totalRequests"] == listings.calls(store, Listing())["total"] == 1
 
 
 def test_many_writers_lose_nothing_and_every_report_reads_it(store):

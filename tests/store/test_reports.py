@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tersewire.addon.bill import accountant, export, listings, prometheus, queries
+from tersewire.addon.bill import accountant, export, listings, prices, prometheus, queries
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.bill.records import CallRecord, Change, Decided
 from tersewire.addon.settings import LiveSettings
@@ -27,7 +27,7 @@ LISTINGS = [
 def record(store, numbers):
     settings = LiveSettings(store)
     with closing(accountant.Accountant(store, settings)) as books:
-        books._price_finder.map = map  # in this process, which is quicker
+        books._learn_prices = prices.learn  # in this process, which is quicker
         for number in numbers:
             original, sent = "quartz \0\ud83d " * (50 + number), "quartz"
             result = Compressed(sent, steps=(StepReport("lite", "ran", "", original, sent),))

@@ -1,0 +1,122 @@
+"""Measures and prices calls, and adds them up in a batch for the store. It needs neither the store nor the settings."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from tersewire.addon.bill import advice, capture, context, tokens
+from tersewire.addon.bill.estimate import Estimate, Estimator
+from tersewire.addon.bill.measures import Measure, Measurer
+from tersewire.addon.bill.prices import Tariffs
+from tersewire.addon.bill.records import CallRecord
+from tersewire.addon.store.amounts import Figures, Note, Tally
+from tersewire.addon.store.figures import LABELS, MAX_LABEL_CHARS, Batch
+from tersewire.addon.wire import json_text
+
+LATENCY_BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 25, 50, 100, 250, 1000, 5000)
+
+
+class Books:
+    """Give it each conversation's calls in order. Not thread-safe. It is pickled to move to another process."""
+
+    def __init__(self, count: Callable[[str], int] = tokens.estimate, lists_calls: bool = True) -> None:
+        """Without `lists_calls`, a batch has only totals and tallies."""
+        self.measurer, self.estimator, self.batch = Measurer(count), Estimator(), Batch()
+        self._lists_calls = lists_calls
+
+    def add(self, call: CallRecord, tariffs: Tariffs, captures: bool = False) -> Estimate:
+        return self.add_measured(self.measurer.measure(call, captures), tariffs, captures)
+
+    def add_measured(self, measure: Measure, tariffs: Tariffs, captures: bool = False) -> Estimate:
+        call, batch = measure.call, self.batch
+        estimate = self.estimator.estimate(measure, lambda usage: tariffs.get((usage.model, usage.terms), ()))
+        labels = {name: getattr(call, name)[:MAX_LABEL_CHARS] for name in LABELS}
+        figures, notes = estimate.figures, list(_notes(measure, estimate))
+        batch.add_totals(
+            call.at, labels, figures, {name: _part(figures, *own) for name, own in estimate.engines.items()}
+        )
+        for kind, name, count, cost in notes:
+            batch.add_tally(labels["principal"], kind, name, Tally(1, count, cost, call.at))
+        if self._lists_calls:
+            difference = call.cache.miss.difference if call.cache.miss else ""
+            texts = capture.pack(measure.blocks, difference, measure.notable) if captures else None
+            batch.add_call(labels | _columns(measure, estimate, notes), figures, texts)
+        return estimate
+
+    def take(self) -> Batch:
+        """All that was added since the last time."""
+        batch, self.batch = self.batch, Batch()
+        return batch
+
+
+def _part(whole: Figures, tokens_saved: int, saved: float) -> Figures:
+    """A call's figures, had one engine been all that changed it."""
+    return Figures(
+        calls=1,
+        priced=whole.priced,
+        tokens_before=whole.tokens_before,
+        tokens_after=whole.tokens_before - tokens_saved,
+        input_bill_before=whole.input_bill_before,
+        bill_before=whole.bill_before,
+        saved=saved,
+    )
+
+
+def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
+    call = measure.call
+    for lever, gain in call.cache.gains.items():
+        yield "lever", lever, round(gain), gain * estimate.price.input / 1e6
+    if call.own:
+        return
+    bound = bisect_left(LATENCY_BOUNDS_MS, call.added_ms)
+    yield "latency", str(LATENCY_BOUNDS_MS[bound]) if bound < len(LATENCY_BOUNDS_MS) else "inf", 0, 0
+    if call.failed:
+        yield "call_failed", str(call.status), 0, 0
+    if call.skip_reason:
+        yield "call_skipped", call.skip_reason, 0, 0
+    if call.aging_skip_reason:
+        yield "step_skipped", f"aging:{call.aging_skip_reason}", 0, 0
+    for step in (step for decided in call.decided for step in decided.result.steps):
+        outcome = step.reason or ("saved" if step.chars_saved else "nothing_to_save")
+        yield f"step_{step.status}", f"{step.engine}:{outcome}", 0, 0
+    if call.cache.miss and estimate.figures.misses:
+        yield "miss", call.cache.miss.cause, call.cache.miss.tokens, estimate.figures.spend_misses
+    for name, (count, cost) in estimate.shares.parts.items() if estimate.shares else ():
+        if count:
+            yield "context", name, count, cost
+    yield from advice.notes(measure, estimate)
+
+
+def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[str, Any]:
+    call, shares = measure.call, estimate.shares
+    details: dict[str, Any] = {
+        "pauseSeconds": round(call.cache.pause_seconds, 1),
+        "lifetimeSeconds": call.cache.lifetime_seconds,
+        "cacheActions": list(call.cache.actions),
+    }
+    if subjects := advice.subjects_of(notes):
+        details["advice"] = subjects
+    if shares:
+        details["rates"] = shares.old_rate, shares.fresh_rate
+        details["brings" if call.extends else "holdsOnly"] = [
+            (
+                capture.key_of(piece),
+                piece.source,
+                piece.tool[:MAX_LABEL_CHARS],
+                round(context.chars_of(piece) * shares.tokens_per_char),
+            )
+            for piece in measure.notable
+        ]
+    return {
+        "at": call.at,
+        "subscription": int(call.subscription),
+        "status": call.status,
+        "miss_cause": call.cache.miss.cause if call.cache.miss and estimate.figures.misses else "",
+        "engines": _json({engine: count for engine, (count, _) in estimate.engines.items()}),
+        "context": _json({name: count for name, (count, _) in shares.parts.items()}) if shares else "",
+        "details": _json(details),
+    }
+
+
+def _json(value: object) -> str:
+    return json_text.dumps(value).decode()
