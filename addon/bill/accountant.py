@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 MAX_QUEUED_CALLS = 5000
 BATCH_SECONDS, _BATCH_SECONDS_UNDER_BUDGETS = 0.5, 0.1
 EXIT_WAIT_SECONDS = 8.0
+LOOK_UP_SECONDS = 60  # of prices, which is slow only once
 _COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
 _RETRY_SECONDS = 30  # after the store or a look-up of prices failed
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
@@ -47,7 +48,7 @@ class Accountant:
         self._tallies: Tallies = defaultdict(dict)
 
         self._wake = threading.Event()
-        self._closed = self._out_of_time = False
+        self._closed = False
         self._spending, self._outgrown = Spending(store), Outgrown()
 
         # The vocabulary and the price table take 90 MB, so neither is loaded here, nor stays loaded there.
@@ -118,10 +119,9 @@ class Accountant:
         self._counter.stop()
 
     def _flush_for_exit(self) -> None:
-        """A slow child must neither hold up the exit nor lose the calls: at worst they go in without a price."""
+        """A child that hangs must neither hold up the exit nor lose the calls."""
         if not self.flush(EXIT_WAIT_SECONDS):
-            self._out_of_time = True
-            self._price_finder.stop()
+            self.flush(LOOK_UP_SECONDS if self._price_finder.is_running else 0)
             self._clerk.hurry(at_any_cost=True)
             self.flush(EXIT_WAIT_SECONDS)
 
@@ -167,9 +167,9 @@ class Accountant:
 
     def _learn_prices(self, queries: set[Query]) -> None:
         def ask(new: list[Query]) -> list[Schedule]:
-            return self._price_finder.submit(look_up_all, new).result(_RETRY_SECONDS)
+            return self._price_finder.submit(look_up_all, new).result(LOOK_UP_SECONDS)
 
-        if self._out_of_time or time.monotonic() < self._look_up_after:
+        if time.monotonic() < self._look_up_after:
             return
         try:
             if prices.learn(queries, ask):
@@ -177,7 +177,7 @@ class Accountant:
         except OSError as error:
             self._price_finder.stop()
             self._look_up_after = time.monotonic() + _RETRY_SECONDS
-            self._store.faults.report("price_look_up_failed", str(error))
+            self._store.faults.report("price_look_up_failed", str(error) or "it took too long")
 
     def _write(self, batch: Batch, at_once: bool) -> None:
         for kind, (count, detail) in self._store.faults.snapshot().items():

@@ -23,10 +23,10 @@ _DOMAINS = ("com", "ai", "io", "co", "sh", "xyz")
 
 
 def look_up_all(queries: list[Query]) -> list[Schedule]:
-    return list(map(_look_up, queries))
+    return list(map(look_up, queries))
 
 
-def _look_up(query: Query) -> Schedule:
+def look_up(query: Query) -> Schedule:
     """Empty for a model that has no list price at this host."""
     from genai_prices import Usage, calc_price
 

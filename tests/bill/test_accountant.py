@@ -193,7 +193,7 @@ def test_a_call_whose_price_cannot_be_looked_up_is_kept_and_the_fault_is_shown(s
     (python := tmp_path / "python").write_text(f"#!/bin/sh\n{program}\n")
     python.chmod(0o700)
     monkeypatch.setattr(sys, "executable", str(python))
-    monkeypatch.setattr(accountant, "EXIT_WAIT_SECONDS", 1)
+    monkeypatch.setattr(accountant, "LOOK_UP_SECONDS", 1)
     books = start().accountant
     del books._learn_prices
     books.record(call(model="claude-never-asked"))
