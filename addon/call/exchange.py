@@ -13,18 +13,19 @@ from math import inf
 from tersewire.addon.call import safety_net
 from tersewire.addon.call.headers import Head
 from tersewire.addon.call.rewriter import Rewriter
-from tersewire.addon.conversation import caching, rows
+from tersewire.addon.conversation import caching, on_demand, rows
 from tersewire.addon.conversation.chain import reply_keys
-from tersewire.addon.conversation.request import Deadline, Remedy, Rewrite
+from tersewire.addon.conversation.request import FOR_TOOLS, Deadline, Remedy, Rewrite
 from tersewire.addon.conversation.rows import LedgerPlace, Previous
-from tersewire.addon.retrieval import rounds
+from tersewire.addon.retrieval import loader, rounds
+from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire import encoding, json_text
 from tersewire.addon.wire.format import MALFORMED, Assembler, ToolFormat
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.limits import MAX_REPLY_BYTES
 from tersewire.addon.wire.reader import ReplyReader
-from tersewire.addon.wire.transcript import NOTE, THINKING, Part, Reply
+from tersewire.addon.wire.transcript import CALL, NOTE, THINKING, Part, Reply
 
 _LAST_ONE = "\n[That was the last retrieval for this reply. Go on with what you have.]"
 
@@ -46,10 +47,11 @@ class Exchange:
         self._remedies: list[Remedy] = []  # left to try
         self._refused: list[tuple[bytes, dict[str, str]]] = []
         self._hidden: list[Json] = []
-        self._beside: tuple[list[Part], list[Json]] = [], []  # the last round's parts, and our results
+        self._beside: tuple[list[Part], dict[Part, Json]] = [], {}  # the last round's parts, and our results
         self._signatures: set[str] = set()
         self._signed_events = 0
         self._is_remembered = False
+        self._loads_tools = False  # the round that is out
 
     # The reply as it passes
 
@@ -83,8 +85,10 @@ class Exchange:
 
     def may_remedy(self, head: Head) -> bool:
         """Whether this is a refusal to hold back from the client. A remedy may meet a 400 of its own."""
+        if self.replies:
+            return self._loads_tools and head.status in (400, 422)
         is_refused_again = bool(self._refused) and head.status == 400
-        return not self.replies and (is_refused_again or safety_net.may_be_ours(self._first, head))
+        return is_refused_again or safety_net.may_be_ours(self._first, head)
 
     def remedy(self, head: Head, content: bytes) -> bytes | None:
         """What to send after this refusal, or None if nothing is left to try. It blocks."""
@@ -92,12 +96,13 @@ class Exchange:
         with suppress(ValueError):
             error = encoding.BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
         if not self._refused and not acquittals.cover(first, error):
-            self._remedies = safety_net.remedies_for(first, head.status, error)
+            self._remedies = safety_net.remedies_for(first, head.status, error, self._loads_tools)
         self._refused.append((self.rewrite.body, self.rewrite.headers))
         while self._remedies:
             rewrite = self._rewritten_with(self._remedies.pop(0))
             if rewrite and (rewrite.body, rewrite.headers) not in self._refused:
                 self.rewrite, rewrite.record.added_ms = rewrite, first.record.added_ms
+                self._hidden = []
                 return rewrite.body
         if len(self._refused) > 1:
             acquittals.note(first, error)
@@ -109,6 +114,8 @@ class Exchange:
         rewrite = self.rewrite
         entry, rewrite.uncommitted = rewrite.uncommitted, None
         if entry and not rewrite.request.endpoint.only_counts:
+            if rewrite.request.remedy in FOR_TOOLS and (place := rewrite.place):
+                entry.pointers[on_demand.host_key(rewrite)] = Pointer(place.conversation or place.opening)
             self._rewriter.ledger.hold(entry)
             self.save(entry)
 
@@ -124,40 +131,61 @@ class Exchange:
 
     # Retrieval rounds
 
+    @property
+    def is_spliced(self) -> bool:
+        """The client's reply may be made of several."""
+        return self.rewrite.is_retrieving or bool(self.answered)
+
+    def new_stream(self) -> SplicedStream:
+        rewrite = self.rewrite
+        return SplicedStream(rewrite.wire, self.unreadable, rewrite.our_tools, rewrite.deferred or ())
+
     def follow_up(self, reply: Reply, is_complete: bool) -> bytes | None:
         """The next round's request, or None if the client's reply ends here. It blocks if the model retrieved."""
         self.replies.append(reply)
-        self._signed_events, wire = 0, self.rewrite.wire
+        self._signed_events, self._loads_tools, wire = 0, False, self.rewrite.wire
         if not (is_complete and self.rewrite.is_retrieving and isinstance(wire, ToolFormat)):
             return None
         parts = wire.parts(reply.messages, set())
-        if not (ours := list(filter(rounds.is_ours, parts))):
+        if not (ours := self._ours_in(parts)):
             return None
         if any(wire.awaits_client(part) for part in parts if part not in ours):
-            self._beside = parts, self._results(wire, ours)
+            self._beside = parts, dict(zip(ours, self._results(wire, ours), strict=True))
             return None
         if reply.cut_short:
             return None
         most = self._rewriter.settings.current().max_retrieval_rounds
         if len(self.replies) > most:
-            raise TooManyRoundsError(f"the model asked for cut text in more than {most} rounds (maxRetrievalRounds)")
+            raise TooManyRoundsError(
+                f"the model asked for cut text or tools in more than {most} rounds (maxRetrievalRounds)"
+            )
         results = wire.result_messages(self._results(wire, ours, _LAST_ONE if len(self.replies) == most else ""))
         document, request = self.rewrite.document, self.rewrite.request
         whole_round = [*wire.resendable(document, reply.messages), *results]
         self._hidden += whole_round
         wire.forget_tokens(document)
+        added = list(map(json_text.closed, results if self.rewrite.envelope.linked else whole_round))
+        self._loads_tools, self._refused = bool(on_demand.write_loads(self.rewrite, added)), []
         if self.rewrite.envelope.linked:
-            wire.messages(document)[:] = results
+            wire.messages(document).clear()
             wire.continue_from(document, reply.id)
-        else:
-            wire.messages(document).extend(whole_round)
+        wire.messages(document).extend(added)
         return encoding.encode(json_text.dumps(document, request.ascii_only), request.encoding)
 
     def _results(self, wire: ToolFormat, calls: list[Part], note: str = "") -> list[Json]:
-        self.rewrite.record.retrievals += len(calls)
         self.answered.update(call.call_id for call in calls)
-        ccr, principal = self._rewriter.ccr, self.rewrite.request.principal
-        return [wire.result(call, ccr.answer(principal, call.arguments) + note) for call in calls]
+        return [wire.result(call, self._answer(call, note)) for call in calls]
+
+    def _answer(self, call: Part, note: str) -> str:
+        rewrite = self.rewrite
+        if call.text == loader.LOAD_TOOL:
+            return loader.answer(call, rewrite.deferred or (), {tool.name for tool in rewrite.record.tools})
+        rewrite.record.retrievals += 1
+        return self._rewriter.ccr.answer(rewrite.request.principal, call.arguments) + note
+
+    def _ours_in(self, parts: Sequence[Part]) -> list[Part]:
+        names = self.rewrite.our_tools if self.is_spliced else ()
+        return [part for part in parts if part.kind is CALL and part.text in names]
 
     # What the ledger must know before the client's next request. An entry is known at once; `save` it next.
 
@@ -173,7 +201,7 @@ class Exchange:
             return None
         for key in self._sign(entry, rewrite.place, parts):
             if self._hidden and rewrite.place.conversation:
-                hidden = rows.encode(rounds.describe(self._hidden, [], []))
+                hidden = rows.encode(rounds.describe(self._hidden, [], {}))
                 entry.rows[rewrite.place.conversation, rows.ROUNDS + rewrite.record.tip + key] = hidden
         return self._held(entry)
 
@@ -196,7 +224,8 @@ class Exchange:
         except MALFORMED as error:
             self.unreadable(error)
             return
-        seen = [part for part in parts if not (rewrite.is_retrieving and rounds.is_ours(part))]
+        ours = self._ours_in(parts)
+        seen = [part for part in parts if part not in ours]
         turn = [part for part in seen if part.role == "assistant"]
         if turn and not place.conversation:
             place = LedgerPlace.begun(entry, place.opening, reply_keys(tip, turn))

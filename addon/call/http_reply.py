@@ -59,7 +59,10 @@ class HttpReply:
             for piece in self.failure(502, f"Tersewire: {error}."):
                 yield piece
             return
-        if refusal:
+        if refusal and self._stream:
+            for piece in self.failure(refusal[0].status, _error_in(*refusal)):
+                yield piece
+        elif refusal:
             yield self._labelled(refusal[0])
             yield refusal[1]
 
@@ -72,11 +75,11 @@ class HttpReply:
         if head.status == 200 and exchange.rewrite.uncommitted:
             await self._run(exchange.accepted)
         if head.status != 200 and self._stream:
-            error = _error_in(b"".join([chunk async for chunk in _decoded(head, chunks)]))
+            error = _error_in(head, b"".join([chunk async for chunk in chunks]))
             for failure in self.failure(head.status, error):
                 yield failure
             return
-        if head.status != 200 or not exchange.rewrite.is_retrieving:
+        if head.status != 200 or not exchange.is_spliced:
             pieces = self._passed_on(head, chunks)
         elif self._stream or "json" not in head.get(b"content-type"):
             pieces = self._streamed_round(head, chunks)
@@ -96,7 +99,7 @@ class HttpReply:
     async def _streamed_round(self, head: Head, chunks: AsyncIterator[bytes]) -> AsyncIterator[Head | bytes]:
         exchange, frames, ending = self._exchange, ServerSentEvents(), list[bytes]()
         if self._stream is None:
-            self._stream = SplicedStream(exchange.rewrite.wire, exchange.unreadable)
+            self._stream = exchange.new_stream()
             yield head.decoded()
         stream = self._stream
         async for chunk in _decoded(head, chunks):
@@ -124,7 +127,7 @@ class HttpReply:
             self._bodies.append(json_text.loads(content))
             if await self._after(partial(exchange.follow_up, wire.reply(self._bodies[-1]), True)):
                 return
-            merged = SplicedStream(wire, exchange.unreadable).splicer.merge(self._bodies)
+            merged = exchange.new_stream().splicer.merge(self._bodies)
             content = content if merged == self._bodies[-1] else json_text.dumps(merged)
         except MALFORMED as error:
             exchange.unreadable(error)
@@ -150,12 +153,13 @@ class HttpReply:
         """`error` is the provider's own, or a message."""
         if self._stream:
             return [sse(self._stream.splicer.error_event(status, error))]
-        body = SplicedStream(self._exchange.rewrite.wire, self._exchange.unreadable).splicer.error_body(status, error)
+        body = self._exchange.new_stream().splicer.error_body(status, error)
         return [Head(status, [(b"content-type", b"application/json")]), json_text.dumps(body)]
 
 
-def _error_in(content: bytes) -> Json:
+def _error_in(head: Head, content: bytes) -> Json:
     try:
+        content = BodyDecoder(head.get(b"content-encoding"), MAX_REPLY_BYTES).feed(content)
         error = json_text.loads(content)["error"]
     except MALFORMED:
         error = None

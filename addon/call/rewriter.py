@@ -12,7 +12,7 @@ from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.call.ledger import Ledger
 from tersewire.addon.call.safety_net import Acquittals
-from tersewire.addon.conversation import caching, passes, rows
+from tersewire.addon.conversation import caching, on_demand, passes, rows
 from tersewire.addon.conversation.book import Book
 from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation
@@ -203,7 +203,7 @@ class Rewriter:
     def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str) -> None:
         """The call's one read."""
         place, chain, principal = conversation.place, conversation.chain, conversation.principal
-        keys = caching.pointer_keys(conversation)
+        keys = [*caching.pointer_keys(conversation), *on_demand.pointer_keys(rewrite)]
         if rewrite.plan.cuts:
             keys += accounts_key(principal), rows.lengths_key(principal)
         if chain.signed:

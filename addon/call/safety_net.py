@@ -6,7 +6,7 @@ import threading
 from cachetools import TTLCache
 
 from tersewire.addon.call.headers import Head
-from tersewire.addon.conversation.request import Remedy, Rewrite
+from tersewire.addon.conversation.request import FOR_TOOLS, Remedy, Rewrite
 from tersewire.addon.wire.refusals import Complaint, complaint_in
 
 # These answer who calls, or how often. Only a stale stamp could bring one on.
@@ -28,6 +28,8 @@ _TOLD = {
     Remedy.AGED: ("aged_to_fit", "a history as too long; it took that once it was aged"),
     Remedy.LEFT_ALONE: ("provider_refused_rewrite", "a rewritten call; it took the client's own text"),
     Remedy.CLIENT_BYTES: ("provider_refused_rewrite", "a rewritten call; it took the client's own bytes"),
+    Remedy.ALL_TOOLS: ("deferral_refused", "tools on demand; it took the client's own list"),
+    Remedy.ALL_TOOLS_NO_THINKING: ("deferral_refused", "tools on demand; it took all the tools, without past thinking"),
     Remedy.AS_WRITTEN: ("thinking_recovered", "a history's thinking; it took that with the client's own text"),
     Remedy.OUR_TEXT: ("thinking_recovered", "a history's thinking; it took that with the text that we would have sent"),
     Remedy.DROP_FINISHED_THINKING: ("thinking_dropped", "a history's thinking; that of finished turns was dropped"),
@@ -48,9 +50,11 @@ def may_be_ours(first: Rewrite, head: Head) -> bool:
     return head.status != _TOO_LARGE or len(first.body) > len(first.request.content)
 
 
-def remedies_for(first: Rewrite, status: int, error: bytes) -> list[Remedy]:
-    """The mildest first."""
+def remedies_for(first: Rewrite, status: int, error: bytes, loads_tools: bool = False) -> list[Remedy]:
+    """The mildest first. With `loads_tools`, what was refused is a further round that brought deferred tools."""
     complaint = complaint_in(error)
+    if loads_tools or (complaint is Complaint.DEFERRAL and first.deferred is not None):
+        return [] if complaint in (Complaint.HOPELESS, Complaint.TOO_LONG) else [*FOR_TOOLS]
     if complaint is Complaint.TOO_LONG:
         return [Remedy.AGED] if first.plan.aging and not first.has_batch else []
     undone = [Remedy.LAST_SENT] if first.has_batch else []

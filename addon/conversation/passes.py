@@ -7,10 +7,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from tersewire.addon.bill.records import Decided
-from tersewire.addon.conversation import caching, render, rows
+from tersewire.addon.conversation import caching, on_demand, render, rows
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.freedom import first_free, image_room, may_change
-from tersewire.addon.conversation.request import Remedy, Rewrite
+from tersewire.addon.conversation.request import FOR_TOOLS, Remedy, Rewrite
 from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
 from tersewire.addon.conversation.workload import MOST_CHARS_IN_PROCESS, Workload
 from tersewire.addon.retrieval import accounts, tool
@@ -34,6 +34,7 @@ def deciding() -> tuple[Pass, ...]:
         apply_remedy,
         leave_alone,
         set_up,
+        on_demand.note_use,
         decide_preamble,
         withdraw_references,
         decide_blocks,
@@ -47,6 +48,7 @@ def rendering() -> tuple[Pass, ...]:
         render.messages,
         render.delta,
         render.preamble,
+        on_demand.render,
         caching.place_marks,
     )
 
@@ -82,6 +84,10 @@ def apply_remedy(conversation: Conversation, rewrite: Rewrite) -> None:
         rewrite.record.skip_reason = "refused"
     elif remedy is Remedy.AS_WRITTEN:
         conversation.leave_as_written(len(chain.parts))
+    elif remedy in FOR_TOOLS:
+        conversation.leave_as_written(len(chain.parts))
+        if remedy is Remedy.ALL_TOOLS_NO_THINKING:
+            conversation.drop_thinking(len(chain.parts))
     elif remedy not in (None, Remedy.CLIENT_MARKS, Remedy.AGED):
         if not (rewrite.previous or conversation.differs_before(first_free(conversation, rewrite))):
             conversation.setup, conversation.undecided = None, list(chain.texts)
@@ -231,4 +237,6 @@ def _new_setup(conversation: Conversation, rewrite: Rewrite) -> Setup:
         setup["shortensDescriptions"] = True
     if (hidden := rewrite.settings.current().hidden_tools) and (not conversation.chain.turns or rewrite.request.remedy):
         setup["hiddenTools"] = list(hidden)
+    if loader := on_demand.new_loader(conversation, rewrite, setup.get("hiddenTools", ())):
+        setup["loader"] = loader
     return setup

@@ -15,6 +15,7 @@ from tersewire.addon.conversation.rows import LedgerPlace, Previous, Setup
 from tersewire.addon.conversation.workload import Workload
 from tersewire.addon.faults import Faults
 from tersewire.addon.retrieval.accounts import CutAccounts
+from tersewire.addon.retrieval.loader import LOAD_TOOL
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
 from tersewire.addon.store.ledger import Entry, Pointer
@@ -22,7 +23,7 @@ from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.refusals import has_stamp
-from tersewire.addon.wire.transcript import Envelope
+from tersewire.addon.wire.transcript import Envelope, Tool
 from tersewire.engines.contract import Context
 from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
 from tersewire.engines.pipeline import Compressed
@@ -40,13 +41,19 @@ class Remedy(Enum):
     LEFT_ALONE = auto()  # the client's text, but for what a signature holds us to
     CLIENT_BYTES = auto()  # and without that exception
     AS_WRITTEN = auto()  # the same, for thinking that was not made on our text
+    ALL_TOOLS = auto()  # the same, from a host that refuses deferred tools
+    ALL_TOOLS_NO_THINKING = auto()  # and without the thinking that was made beside them
     OUR_TEXT = auto()  # what we would have sent for a history that we have no record of
     DROP_FINISHED_THINKING = auto()
     DROP_ALL_THINKING = auto()
     LET_PROVIDER_DROP = auto()
 
 
-_WITH_CLIENTS_MARKS = Remedy.CLIENT_MARKS, Remedy.LAST_SENT, Remedy.LEFT_ALONE, Remedy.CLIENT_BYTES, Remedy.AS_WRITTEN
+FOR_TOOLS = Remedy.ALL_TOOLS, Remedy.ALL_TOOLS_NO_THINKING
+_WITH_CLIENTS_MARKS = (
+    *(Remedy.CLIENT_MARKS, Remedy.LAST_SENT, Remedy.LEFT_ALONE, Remedy.CLIENT_BYTES, Remedy.AS_WRITTEN),
+    *FOR_TOOLS,
+)
 
 
 @dataclass(slots=True)
@@ -128,6 +135,7 @@ class Rewrite:
     edited: bool = False  # `document` differs from the client's
     marked: list[int] = field(default_factory=list)  # the messages of `document` that may hold a cache mark
     marks_changed: bool = False
+    deferred: dict[str, Tool] | None = None  # by name; None unless the model has our tool that loads them
 
     @property
     def wire(self) -> Format:
@@ -165,9 +173,15 @@ class Rewrite:
         return bool(tools) or (self.setup["tool"]["held"] and self.previous is not None)
 
     @property
+    def our_tools(self) -> set[str]:
+        """Those whose calls we would answer. A client may have one of the same name."""
+        return {RETRIEVE_TOOL, LOAD_TOOL} - {tool.name for tool in self.envelope.tools}
+
+    @property
     def is_retrieving(self) -> bool:
         """The reply may need further rounds."""
-        return self.offers_our_tool and self.can_answer_calls and not self.request.endpoint.only_counts
+        offers_any = self.offers_our_tool or self.deferred is not None
+        return offers_any and self.can_answer_calls and not self.request.endpoint.only_counts
 
     @property
     def is_redeemable(self) -> bool:

@@ -50,10 +50,17 @@ class AddedTool(TypedDict):
     held: bool  # it went into the history, so a delta has it without repeating it
 
 
+class Loader(TypedDict):
+    description: str
+    parameters: Json
+    names: list[str]  # of the tools that wait for it
+
+
 class Setup(TypedDict, total=False):
     """What is decided once for a conversation, and what its provider has refused."""
 
     tool: AddedTool
+    loader: Loader
     instruction: str
     rewritesSystem: bool
     shortensDescriptions: bool

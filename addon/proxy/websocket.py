@@ -15,7 +15,6 @@ from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate, keeps_flows
-from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.endpoints import RESPONSES
 from tersewire.addon.wire.format import MALFORMED
@@ -26,7 +25,7 @@ class _Waiting:
     """A call that the provider has yet to finish."""
 
     def __init__(self, exchange: Exchange) -> None:
-        self.exchange, self.stream = exchange, SplicedStream(RESPONSES, exchange.unreadable)
+        self.exchange, self.stream = exchange, exchange.new_stream()
         self.ids: list[str] = []  # one a round; the client knows the first
         self.refusal: tuple[Head, bytes] | None = None
 
@@ -81,7 +80,7 @@ class _Socket:
     async def _on_error(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
         call, head = lane.waiting[0], Head(event["status"] if isinstance(event.get("status"), int) else 500)
         call.exchange.heard(head)
-        if not call.ids and call.exchange.may_remedy(head):
+        if len(call.ids) == len(call.exchange.replies) and call.exchange.may_remedy(head):
             call.refusal = call.refusal or (head, message.content)  # the client is told of the first
             if following := await self._calls.workers.run(partial(call.exchange.remedy, *call.refusal)):
                 self._ask_instead(lane, message, following)
@@ -96,8 +95,9 @@ class _Socket:
             await run(exchange.accepted)
         if event["type"] == "response.created":
             exchange.heard(Head(200))
+            call.refusal = None
             call.ids.append(event["response"].get("id"))
-        if exchange.rewrite.is_retrieving:
+        if exchange.is_spliced:
             now, later = stream.split(event)
             _show(message, event, now or later)
         else:

@@ -88,7 +88,7 @@ class CutAccounts:
 
 
 def accounts_key(principal: str) -> bytes:
-    return _key("cut accounts", principal)
+    return key_of("cut accounts", principal)
 
 
 def kind_of(block: Block) -> str:
@@ -122,8 +122,8 @@ def note_fetch(ledger: LedgerStore, principal: str, cut: str, chars: int) -> Non
 
 
 def _cut_key(principal: str, cut: str) -> bytes:
-    return _key("kind of cut", principal, cut)
+    return key_of("kind of cut", principal, cut)
 
 
-def _key(*words: str) -> bytes:
+def key_of(*words: str) -> bytes:
     return hashlib.sha256("\0".join(words).encode("utf-8", "surrogatepass")).digest()[:16]

@@ -1,19 +1,18 @@
 """Retrieval rounds that the client never saw: what is stored of them, and how they go back into its history."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TypedDict
 
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.format import ToolFormat, position
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import CALL, COMPACTION, NOTE, TEXT, THINKING, Part
-from tersewire.engines.markers import RETRIEVE_TOOL
 
 _SHOWN_WHOLE = THINKING, NOTE, COMPACTION
 
 
 class Beside(TypedDict):
-    """A retrieve call that the model made beside real ones."""
+    """A call of one of our tools that the model made beside real ones."""
 
     call: str  # this and the result are JSON text, so that they come back exactly
     result: str
@@ -28,17 +27,13 @@ class Rounds(TypedDict):
     beside: list[Beside]
 
 
-def is_ours(part: Part) -> bool:
-    return part.kind is CALL and part.text == RETRIEVE_TOOL
-
-
-def describe(hidden: list[Json], last_round: Sequence[Part], results: Sequence[Json]) -> Rounds:
-    """`hidden` holds the whole rounds. `results` answer the retrieve calls of the last one, in order."""
+def describe(hidden: list[Json], last_round: Sequence[Part], results: Mapping[Part, Json]) -> Rounds:
+    """`hidden` holds the whole rounds. `results` answer the calls of our tools in the last one."""
     beside: list[Beside] = []
     anchors = calls = 0
     for part in last_round:
-        if is_ours(part) and len(beside) < len(results):
-            call, result = json_text.dumps(part.node).decode(), json_text.dumps(results[len(beside)]).decode()
+        if part in results:
+            call, result = json_text.dumps(part.node).decode(), json_text.dumps(results[part]).decode()
             beside.append(Beside(call=call, result=result, anchorsBefore=anchors, callsBefore=calls))
         else:
             anchors += part.kind in (CALL, THINKING)

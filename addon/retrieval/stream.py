@@ -1,18 +1,19 @@
 """The events of a call's rounds: each round's are read, and the client's share of them makes one reply."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from tersewire.addon.wire.format import MALFORMED, Format
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.splicing import splicer_for
 from tersewire.addon.wire.transcript import Reply
-from tersewire.engines.markers import RETRIEVE_TOOL
 
 
 class SplicedStream:
-    def __init__(self, wire: Format, unreadable: Callable[[Exception], None]) -> None:
+    def __init__(
+        self, wire: Format, unreadable: Callable[[Exception], None], hidden: Container[str], deferred: Container[str]
+    ) -> None:
         self._wire, self._unreadable = wire, unreadable
-        self.assembler, self.splicer = wire.assembler(), splicer_for(wire, RETRIEVE_TOOL)
+        self.assembler, self.splicer = wire.assembler(), splicer_for(wire, hidden, deferred)
 
     def read(self, event: Json) -> None:
         try:

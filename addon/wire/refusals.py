@@ -15,6 +15,7 @@ _FIRST_BOUND_OF_OTHERS = (5, 1)
 class Complaint(Enum):
     HOPELESS = auto()  # no other form of the request would help, as with no credit
     TOO_LONG = auto()
+    DEFERRAL = auto()
     MARKS = auto()
     THINKING = auto()
     ACCESS = auto()  # the key, the account or the place is not let in
@@ -26,6 +27,7 @@ _COMPLAINTS = {
     rb"|api[_ ]key[_ ](not valid|invalid|expired)|token has (been )?(expired|revoked)"
     rb"|invalid (x-api-key|bearer token|authentication)",
     Complaint.TOO_LONG: rb"(prompt|input) is too long|context_length_exceeded|maximum context length",
+    Complaint.DEFERRAL: rb"defer_loading|tool_reference|additional_tools",
     Complaint.MARKS: rb"cache_control|cache ?point|prompt[_ ]cach|\bttl\b",
     Complaint.THINKING: rb"bound to a different conversation|signature\W+(in|of|for)\W+(the\W+)?(redacted_)?thinking",
     Complaint.ACCESS: rb"authenticat|authoriz|permission|credential|api[-_ ]?key|security token|expired|revoked"

@@ -19,6 +19,7 @@ class _Agent:
     def __init__(self, url, streams):
         """Without a `url`, the SDK calls its provider's real host name."""
         self.url, self.streams, self.history = url, streams, []
+        self.more_tools = []  # in Anthropic's form; for that format and for Responses
         self.client = self.connect()
         self.say(f"Fix bug {uuid.uuid4().int % 10**9}.")
 
@@ -33,7 +34,7 @@ class AnthropicAgent(_Agent):
         return anthropic.Anthropic(base_url=self.url, api_key="sk-ant-secret-of-the-test", max_retries=0)
 
     def create(self, messages, **more):
-        tools = [{"name": "bash", "description": "Runs a command.", "input_schema": _SCHEMA}]
+        tools = [{"name": "bash", "description": "Runs a command.", "input_schema": _SCHEMA}, *self.more_tools]
         request = {"model": "claude-opus-5-5", "max_tokens": 99, "tools": tools, "messages": messages, **more}
         if not self.streams:
             return self.client.messages.create(**request)
@@ -80,6 +81,8 @@ class ChatAgent(_Agent):
 class ResponsesAgent(ChatAgent):
     def request(self):
         tools = [{"type": "function", "name": "bash", "parameters": _SCHEMA, "strict": False}]
+        for tool in map(dict, self.more_tools):
+            tools.append({"type": "function", "parameters": tool.pop("input_schema"), **tool})
         return {"model": "gpt-5.5", "tools": tools, "input": self.history, "store": False}
 
     def respond(self, request):

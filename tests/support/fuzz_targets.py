@@ -71,7 +71,7 @@ def streams(data):
     found = [*frames.feed(data[:40]), *frames.feed(data[40:]), *frames.feed(b"")]
     assert b"".join(frame.raw for frame in found) == data
     with suppress(*MALFORMED):
-        splicer = splicer_for(wire, "hidden")
+        splicer = splicer_for(wire, ["hidden"])
         for frame in filter(lambda frame: frame.event, found):
             splicer.split(frame.event)
 

@@ -1,4 +1,6 @@
-"""Makes one reply of several, with no trace of the tool whose calls lay between them."""
+"""Makes one reply of several, with no trace of the tools whose calls lay between them."""
+
+from collections.abc import Container
 
 from tersewire.addon.wire.format import Format
 from tersewire.addon.wire.splicing.anthropic import AnthropicSplicer
@@ -15,5 +17,5 @@ _SPLICERS: dict[str, type[Splicer]] = {
 }
 
 
-def splicer_for(wire: Format, hidden_tool: str) -> Splicer:
-    return _SPLICERS[wire.name](hidden_tool)
+def splicer_for(wire: Format, hidden: Container[str], deferred: Container[str] = ()) -> Splicer:
+    return _SPLICERS[wire.name](hidden, deferred)

@@ -32,4 +32,4 @@ class AnthropicSplicer(Splicer):
         return {"type": "error", "error": error if isinstance(error, dict) else {"type": "api_error", "message": error}}
 
     def _is_hidden(self, block: Json) -> bool:
-        return bool(block.get("type") in ("tool_use", "incomplete_tool_use") and block.get("name") == self.hidden_tool)
+        return bool(block.get("type") in ("tool_use", "incomplete_tool_use") and block.get("name") in self.hidden)

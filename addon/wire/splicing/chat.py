@@ -1,11 +1,13 @@
+from collections.abc import Container
+
 from tersewire.addon.wire.chat import PieceKeys
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.splicing.splicer import BETWEEN_ROUNDS, Splicer, changed
 
 
 class ChatSplicer(Splicer):
-    def __init__(self, hidden_tool: str) -> None:
-        super().__init__(hidden_tool)
+    def __init__(self, hidden: Container[str], deferred: Container[str]) -> None:
+        super().__init__(hidden, deferred)
         self._id: Json = None
         self._calls = PieceKeys()
 
@@ -61,7 +63,7 @@ class ChatSplicer(Splicer):
         return delta
 
     def _is_hidden(self, call: Json) -> bool:
-        return bool((call.get("function") or {}).get("name") == self.hidden_tool)
+        return bool((call.get("function") or {}).get("name") in self.hidden)
 
 
 def openai_error(error: Json) -> Json:

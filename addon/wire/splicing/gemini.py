@@ -28,7 +28,7 @@ class GeminiSplicer(Splicer):
     def _shown_of(self, pieces: list[Json]) -> list[Json]:
         shown = []
         for piece in pieces:
-            if (piece.get("functionCall") or {}).get("name") == self.hidden_tool:
+            if (piece.get("functionCall") or {}).get("name") in self.hidden:
                 self.place("a call", is_hidden=True)
             elif piece.get("text") and not piece.get("thought"):
                 shown.append(piece | {"text": self.continued(piece["text"])})

@@ -1,3 +1,5 @@
+from collections.abc import Container
+
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.responses import LAST_EVENTS
 from tersewire.addon.wire.splicing.chat import openai_error
@@ -5,20 +7,22 @@ from tersewire.addon.wire.splicing.splicer import Splicer, changed
 
 
 class ResponsesSplicer(Splicer):
-    def __init__(self, hidden_tool: str) -> None:
-        super().__init__(hidden_tool)
+    def __init__(self, hidden: Container[str], deferred: Container[str]) -> None:
+        super().__init__(hidden, deferred)
         self._items: list[Json] = []
         self._numbered = 0
         self._id: Json = None  # the SDK refuses a stream whose response changes its id
 
     def split(self, event: Json) -> tuple[Json, Json]:
-        kind, item = event.get("type"), event.get("item") or {}
+        kind, item = event.get("type"), self._as_declared(event.get("item") or {})
+        event = changed(event, item=item) if item else event
         if kind in LAST_EVENTS:
             response = self._without_tool(event["response"])
             if self._id:
                 response = changed(response, id=self._id)
-            if response.get("output") and (self.hides or not self.is_first_round):
-                response = response | {"output": list(self._items)}
+            if output := response.get("output"):
+                is_whole = self.is_first_round and not self.hides
+                response = changed(response, output=list(map(self._as_declared, output if is_whole else self._items)))
             return None, self._numbering(changed(event, response=response), counts=False)
         if "response" in event:
             if not self.is_first_round:
@@ -38,7 +42,7 @@ class ResponsesSplicer(Splicer):
         return self._numbering(event), None
 
     def merge(self, bodies: list[Json]) -> Json:
-        output = [item for body in bodies for item in body["output"] if not self._is_hidden(item)]
+        output = [self._as_declared(item) for body in bodies for item in body["output"] if not self._is_hidden(item)]
         return self._without_tool(bodies[-1]) | {"output": output}
 
     def error_body(self, status: int, error: Json) -> Json:
@@ -62,8 +66,14 @@ class ResponsesSplicer(Splicer):
         return changed(response, tools=self._others(response["tools"])) if response.get("tools") else response
 
     def _others(self, tools: list[Json]) -> list[Json]:
-        others = [tool for tool in tools if tool.get("name") != self.hidden_tool]
+        others = [tool for tool in tools if tool.get("name") not in self.hidden]
         return [tool | {"tools": self._others(tool["tools"])} if "tools" in tool else tool for tool in others]
 
+    def _as_declared(self, item: Json) -> Json:
+        """A tool that we loaded is called in a namespace of its own, which the client does not know."""
+        if "namespace" not in item or item.get("name") not in self.deferred:
+            return item
+        return {name: value for name, value in item.items() if name != "namespace"}
+
     def _is_hidden(self, item: Json) -> bool:
-        return bool(item.get("type") == "function_call" and item.get("name") == self.hidden_tool)
+        return bool(item.get("type") == "function_call" and item.get("name") in self.hidden)

@@ -1,6 +1,7 @@
 """What each format's splicer offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Container
 
 from tersewire.addon.wire.json_text import Json
 
@@ -10,8 +11,8 @@ BETWEEN_ROUNDS = "\n\n"  # where a client joins all text into one
 class Splicer(ABC):
     """Serves one call. It changes nothing that it is given, and gives back the very object if that needs no change."""
 
-    def __init__(self, hidden_tool: str) -> None:
-        self.hidden_tool = hidden_tool
+    def __init__(self, hidden: Container[str], deferred: Container[str]) -> None:
+        self.hidden, self.deferred = hidden, deferred  # tools, by name
         self.is_first_round = True
         self._shown = 0
         self._places: dict[object, int | None] = {}
@@ -37,7 +38,7 @@ class Splicer(ABC):
 
     @property
     def hides(self) -> bool:
-        """Whether this round has called the hidden tool so far."""
+        """Whether this round has called a hidden tool so far."""
         return None in self._places.values()
 
     def place(self, index: object, is_hidden: bool = False) -> int | None:
