@@ -23,9 +23,9 @@ _HTML_START = re.compile(
 )
 _FETCHES = re.compile(r"(?:curl|wget|https?|xh) ")
 _CODEX_RESULT = re.compile(r'"(?:chunk_id|wall_time_seconds)": ?')
-_YAML_KEY = re.compile(r"^( *+)(?:- )?[a-z][\w./-]*+:(?: |$)", re.MULTILINE)
+_YAML_KEY = re.compile(r"\n( *+)(?:- )?[a-z][\w./-]*+:(?: |$)", re.MULTILINE)
 _SOURCE_LINE = re.compile(
-    r"""^(?:\ *\d+(?:\t|→))?[ \t]*+(?:
+    r"""\n(?:\ *\d+(?:\t|→))?[ \t]*+(?:
         (?:def|class|import|package|func|fn|pub|use|export|const|let|var|function|return|public|private)[ ]
       | \#include[ ]
       | from\ \S+\ import\ | (?:if|for|while|with|else|elif|try|except)\b.*[:{]\r?$
@@ -78,6 +78,7 @@ def _holds_rows(text: str) -> bool:
 def _looks_like_source(sample: str) -> bool:
     if '": ' in sample and re.search(r'^\s*"[^"\n]+": ', sample, re.MULTILINE) and not re.search(r" = |\(", sample):
         return False  # JSON among other lines, whose braces look like code
+    sample = f"\n{sample}"
     lines = sum(1 for line in sample.split("\n") if line.strip())
     if len(keys := _YAML_KEY.findall(sample)) >= max(4, lines * 0.8) and any(keys):
         return True

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 _SAMPLE_CHARS = 8000
 _OTHER_LINES = 6  # a tool's own words around the lines
-_READ = r" {0,8}([0-9]{1,9})(?:\t|→|: ?|\| ?)"
-_NUMBER = re.compile(rf"^{_READ}", re.MULTILINE)
-_READ_LINE = re.compile(rf"^(?:{_READ})?(.*)", re.MULTILINE)
+_READ = r" {0,8}+([0-9]{1,9}+)(?:\t|→|: ?|\| ?)"
+_NUMBER = re.compile(rf"\n{_READ}")
+_READ_LINE = re.compile(rf"\n(?:{_READ})?+(.*+)")
 # Editing tools that show the lines around an edit say so when they number them.
 _ANNOUNCED = re.compile(r"[^\n]{0,600}the result of running `cat -n`")
 
@@ -17,14 +17,14 @@ def present(text: str, expected: bool) -> bool:
     if not (expected or _ANNOUNCED.match(text)):
         return False
     sample = text[:_SAMPLE_CHARS]
-    numbers = list(map(int, _NUMBER.findall(sample)))
+    numbers = list(map(int, _NUMBER.findall(f"\n{sample}")))
     steps = sum(0 < after - before <= 3 for before, after in pairwise(numbers))
     lines = sample.count("\n") - sample.count("\n\n")
     return bool(numbers) and 2 * len(numbers) >= lines - _OTHER_LINES and 2 * steps >= len(numbers) - 1
 
 
 def first_number(text: str) -> int:
-    return int(first[1]) if (first := _NUMBER.search(text, 0, _SAMPLE_CHARS)) else 0
+    return int(first[1]) if (first := _NUMBER.search(f"\n{text[:_SAMPLE_CHARS]}")) else 0
 
 
 def split(text: str, numbered: bool) -> tuple[list[int], list[str]]:
@@ -32,7 +32,7 @@ def split(text: str, numbered: bool) -> tuple[list[int], list[str]]:
     if not numbered:
         lines = text.split("\n")
         return [0] * len(lines), lines
-    found = _READ_LINE.findall(text)
+    found = _READ_LINE.findall(f"\n{text}")
     numbers = [int(number) if number else 0 for number, _ in found]
     # `lite` takes the numbers off one or two empty lines.
     for at in range(1, len(found) - 1):

@@ -16,10 +16,11 @@ from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.lite import terminal
 from tersewire.filters.lines import without_colour, without_decoration
 
-_PADDED_GUTTER = re.compile(r"^(?: {1,8}([0-9]+)[\t→]|([0-9]+)→)", re.MULTILINE)
+# These open with a line break, which `re` finds far faster than it tries `^`.
+_PADDED_GUTTER = re.compile(r"\n(?: {1,8}+([0-9]++)[\t→]|([0-9]++)→)")
 # One or two empty lines between two numbered ones, with their own numbers and without.
-_NUMBERED_GAP = re.compile(r"^(([0-9]{1,9})\t.*\n)((?:[0-9]{1,9}\t\n){1,2})(?=([0-9]{1,9})\t.)", re.MULTILINE)
-_BARE_GAP = re.compile(r"^(([0-9]{1,9})\t.*\n)(\n{1,2})(?=([0-9]{1,9})\t.)", re.MULTILINE)
+_NUMBERED_GAP = re.compile(r"(\n([0-9]{1,9}+)\t.*+)((?:\n[0-9]{1,9}+\t){1,2})(?=\n([0-9]{1,9}+)\t.)")
+_BARE_GAP = re.compile(r"(\n([0-9]{1,9}+)\t.*+)(\n{1,2})(?=\n([0-9]{1,9}+)\t.)")
 _COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
 # In these, only the colour tells the old words from the new.
 _COLOUR_IS_THE_FACT = re.compile(r"color-words|word-diff[= ]colou?r|color-moved|\b(?:difft|dwdiff|icdiff|delta)\b")
@@ -52,11 +53,11 @@ def _cleaned(block: Block) -> Outcome | Skipped:
     if block.kind in (Kind.FILE, Kind.LOG_FILE):
         if not block.numbered:
             return Skipped("file_text")
-        text, rules["gutter_padding"] = _PADDED_GUTTER.subn(r"\1\2\t", text)
+        text, rules["gutter_padding"] = _PADDED_GUTTER.subn(r"\n\1\2\t", f"\n{text}")
         if "\t\n" in text:
-            text = _NUMBERED_GAP.sub(_without_numbers, before := text)
+            text = _GAPS.checked(text, _NUMBERED_GAP.sub(_without_numbers, before := text))
             rules["empty_line_number"] = text.count("\n\n") - before.count("\n\n")
-        return Outcome(text, +rules, decoder=GUTTERS)
+        return Outcome(text[1:], +rules)
     if block.kind is Kind.PROSE or _COLOUR_IS_THE_FACT.search(block.command):
         return Outcome(text)
     if block.kind in (Kind.SEARCH, Kind.DIFF):
@@ -82,11 +83,10 @@ def _with_numbers(text: str) -> str:
 
 def _numbered(gap: re.Match[str]) -> str:
     numbers = range(int(gap[2]) + 1, int(gap[4]))
-    return "".join(f"{number}\t\n" for number in numbers) if len(numbers) == gap[3].count("\n") else ""
+    return "".join(f"\n{number}\t" for number in numbers) if len(numbers) == gap[3].count("\n") else ""
 
 
-# Each line's number and text come back. How the number was padded does not.
-GUTTERS = Decoder(_with_numbers, lambda text: _PADDED_GUTTER.sub(r"\1\2\t", text))
+_GAPS = Decoder(_with_numbers)
 
 
 def _without_bookkeeping(block: Block) -> str:

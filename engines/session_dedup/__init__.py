@@ -28,8 +28,8 @@ _READS = (Kind.FILE, Kind.LOG_FILE)
 _READ_BY_LINE = (*_READS, Kind.DIFF, Kind.SEARCH, Kind.LISTING, Kind.OUTPUT)
 _SHARED_HEADING = re.compile(
     r"\[(?:the next \d+ lines|\d+ (?:entries|rows)|hits under|places under|by .+, \d{4} |the same report|Python l)"
-    r"|\n at \S+:\d"
 )
+_UNDER_A_MESSAGE = re.compile(r"\n at \S+:\d")  # apart, since `re` is quick only if a pattern opens with fixed text
 _CHECKS = re.compile(r"lint|check|ruff|mypy|pyright|flake8|tsc|biome|vet|clippy")
 _MIN_PART_OF_A_REPORT = 600
 # Searching a source takes time in step with its size, which a small block does not repay.
@@ -124,7 +124,9 @@ def _least_part(block: Block, earlier: Block) -> int:
 
 def _lines_stand_alone(block: Block) -> bool:
     """A row means little without its table's heading, and so does a line under a heading that a filter wrote."""
-    return block.kind in _READ_BY_LINE and not _SHARED_HEADING.search(block.text)
+    return block.kind in _READ_BY_LINE and not (
+        _SHARED_HEADING.search(block.text) or _UNDER_A_MESSAGE.search(block.text)
+    )
 
 
 def _asks_again(block: Block, index: Index) -> bool:

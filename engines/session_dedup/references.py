@@ -83,8 +83,15 @@ def marker(omitted: str, words: str) -> str:
 
 def long_strings(text: str) -> list[str]:
     """As JSON spells them, with their quotes."""
+    return (_recent_long_strings if len(text) <= _MOST_REMEMBERED_CHARS else _long_strings)(text)
+
+
+def _long_strings(text: str) -> list[str]:
     lines = (line for line in text.split("\n") if len(line) >= MIN_STRING_CHARS)
     return [s for line in lines for s in STRING.findall(line) if len(s) >= MIN_STRING_CHARS and s.endswith('"')]
+
+
+_recent_long_strings = lru_cache(16)(_long_strings)
 
 
 def string_opening(string: str, chars: int) -> str:
