@@ -62,7 +62,7 @@ def key_of(piece: Piece) -> str:
 
 def _of_change(change: Change, size: "Size") -> Json:
     cause = size.savings[0][0] if size.savings else ""
-    cause = cause if cause in ("aging", "added", "hidden_tools") else "repeated"
+    cause = cause if cause in ("aging", "added", "hidden_tools", "deferred_tools") else "repeated"
     labels = {"cause": cause, "role": "", "kind": "", "images": 0, "steps": []}
     labels |= {"tool": change.tool[:_MAX_LABEL_CHARS], "subject": change.subject[:_MAX_LABEL_CHARS]}
     return labels | _texts(change.original, change.sent, size)

@@ -18,6 +18,7 @@ from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
 from tersewire.addon.store.amounts import SPEND, Figures
 from tersewire.addon.wire.usage import Usage
 
+_OF_TOOLS = ("hidden_tools", "deferred_tools")
 _FRAMING_TOKENS = 8  # around a turn's blocks
 _SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
 _MONEY = ("input_bill_before", "bill_before", "saved", "retrieval_cost", "rebase_cost", *(f"spend_{n}" for n in SPEND))
@@ -129,11 +130,15 @@ class _Comparison:
             old_end = plain.prompt - self.ratio * measure.new.after if measure.old else 0
         old_read, fresh_read = shares_read(measure, plain, old_end, self.ratio)
 
-        def put_back(old: int, fresh: int) -> Usage:
-            read = plain.cache_read + self.ratio * (old * old_read + fresh * fresh_read)
-            return shaped(plain, plain.prompt + self.ratio * (old + fresh), read)
+        # Tools begin the prompt, so they were read if anything was.
+        tools, tools_read = sum(trail.removed.get(cause, 0) for cause in _OF_TOOLS), float(plain.cache_read > 0)
 
-        old, fresh, fetched = sum(measure.old.values()), sum(measure.fresh.values()), sum(measure.retrieved)
+        def put_back(old: int, fresh: int) -> Usage:
+            read = plain.cache_read + self.ratio * (tools * tools_read + old * old_read + fresh * fresh_read)
+            return shaped(plain, plain.prompt + self.ratio * (tools + old + fresh), read)
+
+        old, fresh = (sum(n for by, n in part.items() if by not in _OF_TOOLS) for part in (measure.old, measure.fresh))
+        fetched = sum(measure.retrieved)
         restored = put_back(old, fresh)
         unretrieved = put_back(old - (trail.retrieved - fetched), fresh - fetched) if trail.retrieved else restored
         trail.usage, trail.cache_seconds = sent, call.cache.lifetime_seconds
@@ -158,9 +163,10 @@ class _Comparison:
         figures.rebase_cost = prompt_bill(tariff, unretrieved) - figures.input_bill_before
 
         read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(shaped(plain, 10**6, 0)) / 10**6
-        old_rate, fresh_rate = (read * read_rate + (1 - read) * unread_rate for read in (old_read, fresh_read))
         parts = {}
         for engine in trail.removed:
+            shares = (tools_read, tools_read) if engine in _OF_TOOLS else (old_read, fresh_read)
+            old_rate, fresh_rate = (read * read_rate + (1 - read) * unread_rate for read in shares)
             of_old, of_fresh = self.ratio * measure.old.get(engine, 0), self.ratio * measure.fresh.get(engine, 0)
             parts[engine] = round(of_old + of_fresh), of_old * old_rate + of_fresh * fresh_rate
         return parts

@@ -173,6 +173,7 @@ class Exchange:
         return encoding.encode(json_text.dumps(document, request.ascii_only), request.encoding)
 
     def _results(self, wire: ToolFormat, calls: list[Part], note: str = "") -> list[Json]:
+        self.rewrite.record.retrievals += len(calls)
         self.answered.update(call.call_id for call in calls)
         return [wire.result(call, self._answer(call, note)) for call in calls]
 
@@ -180,7 +181,6 @@ class Exchange:
         rewrite = self.rewrite
         if call.text == loader.LOAD_TOOL:
             return loader.answer(call, rewrite.deferred or (), {tool.name for tool in rewrite.record.tools})
-        rewrite.record.retrievals += 1
         return self._rewriter.ccr.answer(rewrite.request.principal, call.arguments) + note
 
     def _ours_in(self, parts: Sequence[Part]) -> list[Part]:

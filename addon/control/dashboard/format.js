@@ -1,7 +1,7 @@
 // Numbers, times and labels in words.
 
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
-const ENGINES = { earlier: "decided before a restart", added: "added by Tersewire", hidden_tools: "hidden tools" };
+const ENGINES = { earlier: "decided before a restart", added: "added by Tersewire", hidden_tools: "hidden tools", deferred_tools: "tools on demand" };
 
 export const SPEND = {
   reads: "Reading the cache",

@@ -8,7 +8,7 @@ import { billTiles, contextCard, spendCard } from "../spend.js";
 import { stepTable } from "../step-table.js";
 
 const MAX_OPEN = 10;
-const CAUSES = { aging: "aged on this call", added: "added by Tersewire", hidden_tools: "hidden tools", repeated: "as on the first try" };
+const CAUSES = { aging: "aged on this call", added: "added by Tersewire", hidden_tools: "hidden tools", deferred_tools: "tools on demand", repeated: "as on the first try" };
 const SOURCES = { "request-header": "by its header", "routing-override": "by its model", "active-profile": "the active combo", "auto-trigger": "by its length", default: "the default" };
 
 export default async function callPage({ id }) {

@@ -163,7 +163,7 @@ function savings({ byEngine, levers, total }, to) {
   const items = [...Object.entries(byEngine).map(engine), ...Object.entries(levers).filter(([, { count }]) => count).map(lever)];
   const costs = [
     { label: "Rewriting cached text", cost: -total.bill?.rebaseCost, tokens: 0, note: counted(total.rebases, "time"), href: to({ engine: "aging", sort: "saved", order: "asc" }) },
-    { label: "Fetching cuts back", cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ sort: "saved", order: "asc" }) },
+    { label: "Fetching cuts and tools", cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ sort: "saved", order: "asc" }) },
   ];
   return ranked(total.cost ? "What saved money" : "What saved tokens", [...items, ...costs.filter((item) => item.cost)], total, "saved", "Nothing was changed yet");
 }
