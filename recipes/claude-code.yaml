@@ -10,5 +10,6 @@ limits:
   - A subscription login is untried against the real service. Its saving is shown in tokens.
   - Recent models tie their thinking to the history as it was sent. Resume a conversation through Tersewire if it
     began there; without it, Claude Code drops the thinking and the cache is written anew.
+  - With --upstream, versions before 2.1.358 send the schema of every MCP tool, unless you set ENABLE_TOOL_SEARCH=true.
   - On Bedrock, only a bearer key (AWS_BEARER_TOKEN_BEDROCK) is compressed. Signed requests pass untouched.
   - An HTTPS_PROXY under `env` in Claude Code's own settings wins over ours. Move it to the shell, and it is chained to.

@@ -10,7 +10,7 @@ hosts:
   - api.business.githubcopilot.com
   - api.enterprise.githubcopilot.com
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
-agent_headers: ["copilot-integration-id: .", "user-agent: (?i)copilot"]
+agent_headers: ["copilot-integration-id: .", "user-agent: (?i)copilot", "x-initiator: .", "x-interaction-type: ."]
 mcp: copilot mcp add tersewire -- tersewire mcp
 limits:
   - The saving is shown in tokens. On a plan that counts requests, it lowers no bill.

@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import pytest
 
-from support.proxy import TERSEWIRE, environment
+from support.proxy import TERSEWIRE, environment, free_port
 from tersewire.addon.cli.main import VERBS, main
 
 ROOT = Path(__file__).parents[1]
@@ -54,6 +54,7 @@ def test_the_commands_that_need_nothing_run_as_written(tmp_path):
     variables = environment(HOME=tmp_path)
     variables["PATH"] = f"{Path(TERSEWIRE).parent}:{variables['PATH']}"
     for line in lines:
+        line = line.replace("tersewire env", f"tersewire env --port {free_port()}")  # it would ask whoever has 8080
         done = subprocess.run(["sh", "-c", line], env=variables, cwd=tmp_path, capture_output=True, text=True)
         assert done.returncode == 0, (line, done.stdout, done.stderr)
 

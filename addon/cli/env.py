@@ -1,11 +1,11 @@
 """`tersewire env`."""
 
+import json
 import os
-import shlex
-import socket
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing
+from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +13,21 @@ import click
 from click.core import ParameterSource
 
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options, server_option
-from tersewire.addon.launch import LaunchError, environment, services
-from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
+from tersewire.addon.launch import LaunchError, environment, services, shells
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, SERVER_INFO_PATH
 from tersewire.addon.store.folders import DATABASE_VARIABLE, make_private
 from tersewire.certs.bundles import trust_variables
 from tersewire.certs.keyring import Keyring
 
 _ALWAYS_IN_A_UNIT = ("port", "control_port", "data_dir")
+_PATIENCE_SECONDS = 10
 
 
 @click.command()
 @click.option("--unset", is_flag=True, help="Print what undoes the exports.")
 @click.option(
     "--shell",
-    type=click.Choice(["sh", "bash", "zsh", "fish"], case_sensitive=False),
+    type=click.Choice(["sh", "bash", "zsh", "fish", "powershell"], case_sensitive=False),
     default="sh",
     show_default=True,
     help="Whose syntax to print.",
@@ -64,15 +65,31 @@ def _for_this_machine(options: Mapping[str, Any]) -> dict[str, str]:
     port, data_dir, hosts = options["port"], options["data_dir"], options["hosts"]
     if not port:
         raise click.UsageError("Give the --port that `serve` printed when it started.")
-    with suppress(OSError):
-        socket.create_server(("127.0.0.1", port)).close()
-        click.echo(f"Nothing listens on port {port}. Start `tersewire serve`, or give its --port.", err=True)
+    _require_our_proxy(port)
     url, control = f"http://127.0.0.1:{port}", environment.control_variables(data_dir, max(options["control_port"], 0))
     if options["upstream"]:
         return environment.reverse_variables(os.environ, url) | control
     keyring = Keyring(data_dir, PROVIDER_HOSTS, hosts, options["ca"])
     trust = trust_variables(keyring.folder, keyring.certificates, os.environ)
     return environment.proxy_variables(os.environ, url, trust, hosts) | control
+
+
+def _require_our_proxy(port: int) -> None:
+    """A free port will do, since `serve` may start later."""
+    try:
+        with closing(HTTPConnection("127.0.0.1", port, timeout=_PATIENCE_SECONDS)) as link:
+            link.request("GET", SERVER_INFO_PATH)
+            answer = json.loads(link.getresponse().read(2**20))
+        is_ours = "certificates" in answer or answer["error"]["message"].startswith("Tersewire:")  # it wants a key
+    except ConnectionRefusedError:
+        click.echo(f"Nothing listens on port {port}. Start `tersewire serve`, or give its --port.", err=True)
+        return
+    except (OSError, HTTPException, ValueError, LookupError, TypeError, AttributeError):
+        is_ours = False
+    if not is_ours:
+        raise click.ClickException(
+            f"The program on port {port} is not Tersewire's proxy. Give `serve` and `env` another --port."
+        )
 
 
 def _for_team(server: str, data_dir: Path) -> dict[str, str]:
@@ -101,11 +118,4 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
 
 def _print(variables: Mapping[str, str | None], shell: str) -> None:
     for name, value in variables.items():
-        if shell == "fish":
-            click.echo(f"set -e {name};" if value is None else f"set -gx {name} {_fish_word(value)};")
-        else:
-            click.echo(f"unset {name}" if value is None else f"export {name}={shlex.quote(value)}")
-
-
-def _fish_word(value: str) -> str:
-    return "'" + value.replace("\\", "\\\\").replace("'", "\\'") + "'"
+        click.echo(shells.assignment(shell, name, value))

@@ -16,8 +16,7 @@ from tersewire.addon.launch import KEY_VARIABLE, LaunchError
 from tersewire.addon.launch.onward import ROUTED
 from tersewire.addon.proxy.budgets import BUDGET_HEADER
 from tersewire.addon.proxy.gate import PROJECT
-from tersewire.addon.proxy.hosts import is_loopback
-from tersewire.addon.proxy.interception import SERVER_INFO_PATH
+from tersewire.addon.proxy.hosts import SERVER_INFO_PATH, is_loopback
 from tersewire.addon.proxy.views import keeps_flows
 from tersewire.addon.wire import endpoints
 from tersewire.certs.bundles import usual_roots

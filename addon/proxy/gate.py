@@ -28,8 +28,7 @@ from tersewire.addon.access.credentials import (
     our_headers,
     take_credential,
 )
-from tersewire.addon.proxy.hosts import is_built_in
-from tersewire.addon.proxy.interception import SERVER_INFO_PATH
+from tersewire.addon.proxy.hosts import SERVER_INFO_PATH, is_built_in
 from tersewire.addon.store.keys import OWNER, REVOCATION_SECONDS, Key
 from tersewire.addon.wire import json_text
 from tersewire.system import sockets, this_user

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
+SERVER_INFO_PATH = "/.well-known/tersewire"  # on any host; `env` and `run --server` ask the proxy for it
+
 _NAMED = """
     api.anthropic.com claude.googleapis.com api.openai.com chatgpt.com
     ae.api.openai.com au.api.openai.com eu.api.openai.com in.api.openai.com jp.api.openai.com us.api.openai.com
@@ -16,7 +18,8 @@ _NAMED = """
     openrouter.ai ai-gateway.vercel.sh router.huggingface.co
     api.cerebras.ai api.deepinfra.com api.deepseek.com api.fireworks.ai api.groq.com api.minimax.io api.mistral.ai
     codestral.mistral.ai api.moonshot.ai api.perplexity.ai api.sambanova.ai api.together.xyz api.together.ai
-    api.x.ai api.z.ai dashscope-intl.aliyuncs.com integrate.api.nvidia.com
+    api.x.ai api.z.ai integrate.api.nvidia.com api.kimi.com api.moonshot.cn opencode.ai gateway.ai.cloudflare.com
+    dashscope.aliyuncs.com dashscope-intl.aliyuncs.com coding.dashscope.aliyuncs.com coding-intl.dashscope.aliyuncs.com
 """
 
 # A name constraint can only end a name. Regions are listed because their common endings, googleapis.com,

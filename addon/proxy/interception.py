@@ -10,14 +10,13 @@ from mitmproxy import certs, ctx, exceptions, http, tls
 from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.mode_specs import ProxyMode, ReverseMode
 
-from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, host_pattern, parse_host
+from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, SERVER_INFO_PATH, host_pattern, parse_host
 from tersewire.addon.store.folders import default_data_dir, make_private
 from tersewire.addon.wire import json_text
 from tersewire.certs.authority import Authority, general_name
 from tersewire.certs.bundles import provider_roots
 from tersewire.certs.keyring import Keyring
 
-SERVER_INFO_PATH = "/.well-known/tersewire"  # what `run --server` and `env --server` ask first
 _LONGEST_COMMON_NAME = 63
 _OPTIONS = {
     "tersewire_ca": "A file from `tersewire cert create`, to sign with in place of the data folder's CA.",

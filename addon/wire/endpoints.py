@@ -39,7 +39,10 @@ _PROVIDERS = (
     ("amazonaws.com", "bedrock"),
     ("openrouter.ai", "openrouter"),
 )
-_FLAT_RATE_HOSTS = ("chatgpt.com", "cloudcode-pa.googleapis.com", "githubcopilot.com")
+_FLAT_RATE_HOSTS = (
+    *("chatgpt.com", "cloudcode-pa.googleapis.com", "githubcopilot.com", "api.kimi.com"),
+    *("coding.dashscope.aliyuncs.com", "coding-intl.dashscope.aliyuncs.com"),
+)
 _MAKERS = (("claude", "anthropic"), ("gemini", "google"), ("gpt", "openai"))
 
 

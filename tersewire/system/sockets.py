@@ -6,6 +6,7 @@ import os
 import socket
 import struct
 import sys
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -13,7 +14,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
-from tersewire.system import IS_WINDOWS, this_user, user_of_process
+from tersewire.system import this_user, user_of_process
 
 type Address = tuple[str, int]
 type Lookup = Callable[[Address, Address], str | None]
@@ -23,6 +24,7 @@ _LISTENING = 10
 _NO_COOKIE = b"\xff" * 8
 _DIAG_REQUEST = struct.Struct("=IHHII BBBxI 4s16s16sI8s")  # nlmsghdr, inet_diag_req_v2, inet_diag_sockid
 _DIAG_REPLY = struct.Struct("=4xH10x xB2x48x12xII")  # the message's type; the socket's state, uid and inode
+_GLANCES, _GLANCE_SECONDS = 100, 0.02
 
 _recent_clients: deque[int] = deque(maxlen=8)  # process ids
 
@@ -49,7 +51,8 @@ def working_lookup() -> Lookup | None:
     with suppress(OSError), socket.create_server(("127.0.0.1", 0)) as server:
         target = server.getsockname()
         with socket.create_connection(target) as client:
-            for lookup in (by_netlink, by_proc, by_process) if sys.platform == "linux" else (by_process,):
+            client.send(b"?")
+            for lookup in LOOKUPS:
                 with suppress(OSError):
                     if lookup(client.getsockname(), target) == this_user():
                         return lookup
@@ -93,14 +96,7 @@ def by_process(source: Address, target: Address) -> str | None:
     """Finds only our own user's processes for sure: the system need not show us the others."""
     import psutil
 
-    if IS_WINDOWS:  # one table names each connection's process
-        table = psutil.net_connections("tcp")
-        with suppress(psutil.Error):
-            return next(
-                (user_of_process(psutil.Process(row.pid)) for row in _from(table, source, target) if row.pid), None
-            )
-        return None
-    # macOS shows that table to root alone. So each process is asked: recent clients first, then those started after us.
+    # macOS lists all connections for root alone. So each process is asked: recent clients, then those younger than us.
     pids = sorted(psutil.pids(), key=lambda pid: (pid < os.getpid(), pid))
     for pid in dict.fromkeys((*tuple(_recent_clients), *pids)):
         with suppress(psutil.Error, OSError):
@@ -110,6 +106,25 @@ def by_process(source: Address, target: Address) -> str | None:
                     _recent_clients.appendleft(pid)
                 return user_of_process(process)
     return None
+
+
+def by_table(source: Address, target: Address) -> str | None:
+    """Windows names each connection's process. Wine does so only once that has sent something."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for _ in range(_GLANCES):
+            row = next(_from(psutil.net_connections("tcp"), source, target), None)
+            if not row or row.status != psutil.CONN_ESTABLISHED:
+                break
+            if row.pid:
+                return user_of_process(psutil.Process(row.pid))
+            time.sleep(_GLANCE_SECONDS)
+    return None
+
+
+_BY_SYSTEM: dict[str, list[Lookup]] = {"linux": [by_netlink, by_proc, by_process], "win32": [by_table]}
+LOOKUPS = _BY_SYSTEM.get(sys.platform, [by_process])
 
 
 def _from(rows: Iterable[Any], source: Address, target: Address) -> Iterator[Any]:

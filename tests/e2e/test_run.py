@@ -17,7 +17,7 @@ import pytest
 
 from support.model import Refuse, Say
 from support.provider import Raw
-from support.proxy import TERSEWIRE, environment, tersewire
+from support.proxy import TERSEWIRE, environment, free_port, tersewire
 from support.talk import BODY, CURL, URL, json_output, long_log
 
 
@@ -202,7 +202,8 @@ def test_the_agent_and_its_children_end_when_run_is_killed(tmp_path, provider):
 )
 @pytest.mark.parametrize("was_used", [False, True])
 def test_a_full_disk_does_not_keep_the_agent_from_starting(tmp_path, provider, was_used):
-    fill = 'mount -t tmpfs -o size=4m none "$DISK"; "$USE" env --data-dir "$DISK/data" >/dev/null 2>&1'
+    fill = 'mount -t tmpfs -o size=4m none "$DISK"'
+    fill += f'; "$USE" env --port {free_port()} --data-dir "$DISK/data" >/dev/null 2>&1'
     fill += '; cat /dev/zero >"$DISK/filler" 2>/dev/null; exec "$@"'
     variables = environment(DISK=tmp_path, USE=TERSEWIRE if was_used else "true", **provider.as_outer_proxy())
     command = ["unshare", "-m", "sh", "-c", fill, "sh", TERSEWIRE, "run", "--data-dir", tmp_path / "data", "--"]

@@ -1,10 +1,11 @@
 import plistlib
-import socket
+import shutil
 import subprocess
 
+import pytest
 from click.testing import CliRunner
 
-from support.proxy import TERSEWIRE, environment, tersewire
+from support.proxy import TERSEWIRE, environment, free_port, tersewire
 from tersewire.addon.cli.main import main
 
 
@@ -16,17 +17,31 @@ def env(*arguments):
 
 def test_a_shell_takes_the_exports_as_text(tmp_path):
     folder = tmp_path / "it's $(not) `run`"
-    script = env("--port", 9000, "--data-dir", folder) + 'echo "$https_proxy $TERSEWIRE_DATA_DIR"; cat "$SSL_CERT_FILE"'
+    script = (
+        env("--port", port := free_port(), "--data-dir", folder)
+        + 'echo "$https_proxy $TERSEWIRE_DATA_DIR"; cat "$SSL_CERT_FILE"'
+    )
     printed = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, check=True).stdout
-    assert printed.startswith(f"http://127.0.0.1:9000 {folder}\n")
+    assert printed.startswith(f"http://127.0.0.1:{port} {folder}\n")
     assert (folder / "ca/mitmproxy-ca.pem").read_text().split("-----")[-3] in printed
 
 
-def test_it_warns_if_nothing_listens_on_the_port(tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        arguments = "env", "--port", listener.getsockname()[1], "--data-dir", tmp_path
-        assert tersewire(*arguments).stderr == ""
-    assert "Nothing listens" in tersewire(*arguments).stderr
+@pytest.mark.parametrize(("shell", "program", "variable"), [("fish", "fish", "$"), ("powershell", "pwsh", "$env:")])
+def test_so_do_other_shells(tmp_path, shell, program, variable):
+    if not shutil.which(program):
+        pytest.skip(f"needs {program}")
+    folder = tmp_path / "it's ’ $(not) `run` 😀"
+    script = env("--port", free_port(), "--data-dir", folder, "--shell", shell) + f"echo {variable}TERSEWIRE_DATA_DIR"
+    variables = environment(HOME=tmp_path, LANG="C.UTF-8", POWERSHELL_TELEMETRY_OPTOUT=1)
+    assert subprocess.check_output([program, "-c", script], env=variables, encoding="utf-8") == f"{folder}\n"
+
+
+def test_it_asks_whose_the_port_is(tmp_path, proxy, provider):
+    ports = proxy.port, provider.port, free_port()
+    ours, anothers, free = (tersewire("env", "--port", port, "--data-dir", tmp_path) for port in ports)
+    assert (ours.returncode, ours.stderr) == (0, "")
+    assert (anothers.returncode, anothers.stdout) == (1, "") and "is not Tersewire's proxy" in anothers.stderr
+    assert free.returncode == 0 and "Nothing listens" in free.stderr
 
 
 def test_the_units_start_serve_with_the_same_options(tmp_path):
@@ -60,18 +75,28 @@ def test_a_units_database_is_not_on_its_command_line(tmp_path):
 
 
 def test_unset_gives_the_shell_back_as_it_was(tmp_path):
-    apply = f'eval "$({TERSEWIRE} env --data-dir {tmp_path} %s)"'
-    steps = ["env", apply % "", apply % "--port 9000", "echo; env", apply % "--unset", apply % "--unset", "echo; env"]
+    apply = f'eval "$({TERSEWIRE} env --port {free_port()} --data-dir {tmp_path} %s)"'
+    port = free_port()
+    steps = [
+        "env",
+        apply % "",
+        apply % f"--port {port}",
+        "echo; env",
+        apply % "--unset",
+        apply % "--unset",
+        "echo; env",
+    ]
     mine = environment(HTTPS_PROXY="http://me:it's@proxy.example:3128", NO_PROXY="", SSL_CERT_FILE="/no/such.pem")
     printed = subprocess.run(["sh", "-ec", "; ".join(steps)], env=mine, capture_output=True, text=True, check=True)
     before, during, after = (set(part.splitlines()) for part in printed.stdout.split("\n\n"))
-    assert "HTTPS_PROXY=http://127.0.0.1:9000" in during
+    assert f"HTTPS_PROXY=http://127.0.0.1:{port}" in during
     assert after == before
 
 
 def test_omniroutes_variables_give_the_control_port_and_the_owners_key(tmp_path):
     variables = {"OMNIROUTE_BASE_URL": "http://localhost:4567/", "OMNIROUTE_API_KEY": "sk-old", "TERSEWIRE_API_KEY": ""}
     assert (
-        "TERSEWIRE_BASE_URL=http://127.0.0.1:4567\n" in tersewire("env", "--data-dir", tmp_path, env=variables).stdout
+        "TERSEWIRE_BASE_URL=http://127.0.0.1:4567\n"
+        in tersewire("env", "--port", free_port(), "--data-dir", tmp_path, env=variables).stdout
     )
     assert tersewire("keys", "owner", "--data-dir", tmp_path, env=variables).stdout == "sk-old\n"

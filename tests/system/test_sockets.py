@@ -9,8 +9,6 @@ from support.proxy import environment
 from support.talk import BODY, CURL, URL
 from tersewire.system import sockets, this_user
 
-LOOKUPS = [sockets.by_netlink, sockets.by_proc] * (sys.platform == "linux") + [sockets.by_process]
-
 
 def tersewire_with(lookup):
     """The command, on a system that has only this way to name a connection's user."""
@@ -19,7 +17,7 @@ def tersewire_with(lookup):
 
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "::1"])
-@pytest.mark.parametrize("lookup", LOOKUPS)
+@pytest.mark.parametrize("lookup", sockets.LOOKUPS)
 def test_our_own_connection_is_ours_until_it_is_closed(lookup, host):
     try:
         server = socket.create_server((host, 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -27,13 +25,14 @@ def test_our_own_connection_is_ours_until_it_is_closed(lookup, host):
         pytest.skip("no such address here")
     with server, socket.create_connection(target := server.getsockname()[:2]) as client, server.accept()[0]:
         source = client.getsockname()[:2]
+        client.send(b"?")
         assert lookup(source, target) == this_user()
         client.close()
         assert lookup(source, target) is None  # the kernel would now say root
 
 
 @needs_root
-@pytest.mark.parametrize("lookup", LOOKUPS)
+@pytest.mark.parametrize("lookup", sockets.LOOKUPS)
 def test_another_users_connection_is_not_ours(lookup):
     with socket.create_server(("127.0.0.1", 0)) as server:
         target = server.getsockname()
@@ -43,7 +42,7 @@ def test_another_users_connection_is_not_ours(lookup):
                 assert lookup(source, target) in (str(NOBODY), *([None] if lookup is sockets.by_process else []))
 
 
-@pytest.mark.parametrize(("lookup", "status"), [("None", 401), ("sockets.by_process", 200)])
+@pytest.mark.parametrize(("lookup", "status"), [("None", 401), ("sockets.LOOKUPS[-1]", 200)])
 def test_in_doubt_nobody_is_the_owner(serve, provider, lookup, status):
     proxy = serve(launcher=tersewire_with(lookup))
     assert proxy.post("/v1/messages", BODY).status_code == status

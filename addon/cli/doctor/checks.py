@@ -93,7 +93,8 @@ def storage(store: Store) -> Iterator[Finding]:
 
 
 STORE_FIXES = {
-    "store_locked": "End the program that holds the file open for writing.",
+    "store_locked": "Nothing, if the machine was very busy then. If it goes on, a program such as a database browser "
+    "may be holding the store open for writing.",
     "store_full": "Free disk space, or run `tersewire purge`.",
     "store_read_only": "Make the data folder and its files writable, or give another --data-dir.",
     "store_damaged": "Tersewire keeps what is intact. Check the disk, and keep the data folder off network drives.",
