@@ -53,9 +53,10 @@ def note_use(conversation: Conversation, rewrite: Rewrite) -> None:
     """The pass that learns which tools this person mostly uses."""
     if not (_is_asked_for(rewrite) and (owner := conversation.place.conversation)) or _obstacle(rewrite):
         return
-    if offered := {tool.name for tool in loader.optional_tools(rewrite.envelope.tools)}:
-        learned = _habits(rewrite).with_use(owner, offered & conversation.chain.named_tools)
-        rewrite.pointers |= {_habits_key(rewrite): learned} if learned else {}
+    offered, key = {tool.name for tool in loader.optional_tools(rewrite.envelope.tools)}, _habits_key(rewrite)
+    habits = ToolHabits(rewrite.recalled.pointers.get(key))
+    if offered and (learned := habits.with_use(owner, offered & conversation.chain.named_tools)):
+        rewrite.pointers[key] = learned
 
 
 def render(conversation: Conversation, rewrite: Rewrite) -> None:

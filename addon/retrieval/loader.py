@@ -41,8 +41,7 @@ _MOST_NAMES, _MOST_NAME_CHARS, _MOST_NEAREST, _LEAST_LIKENESS = 200, 64, 5, 0.6
 def optional_tools(tools: Sequence[Tool]) -> list[Tool]:
     """Those that are not the agent's own."""
     marked = [tool for tool in tools if tool.name.startswith(_MARKED_AS_MCP)]
-    others = marked or [tool for tool in tools if not _CORE_WORDS.issuperset(_words(tool.name))]
-    return [tool for tool in others if is_plain(tool) and not is_retrieve_tool(tool.name)]
+    return [tool for tool in marked or tools if not _is_core(tool.name) and is_plain(tool)]
 
 
 def description(names: Iterable[str]) -> str:
@@ -98,5 +97,9 @@ def _near(wanted: str, names: Collection[str]) -> list[str]:
 
 
 @lru_cache(4096)
+def _is_core(name: str) -> bool:
+    return is_retrieve_tool(name) or (_CORE_WORDS.issuperset(_words(name)) and not name.startswith(_MARKED_AS_MCP))
+
+
 def _words(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[a-z\d]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))

@@ -9,6 +9,8 @@ from tersewire.addon.wire.format import position
 from tersewire.addon.wire.json_text import Json, items_holding, opened
 from tersewire.addon.wire.transcript import Envelope, Part, Tool
 
+_SEARCH_TOOLS = ("ToolSearch", "tool_search_tool_regex", "tool_search_tool_bm25")  # Claude Code's, and Anthropic's
+
 
 class Deferral(ABC):
     """Any method may raise one of MALFORMED."""
@@ -92,8 +94,8 @@ def is_plain(tool: Tool) -> bool:
 
 
 def client_defers(body: Json, envelope: Envelope) -> bool:
-    listed = [*(body.get("tools") or ()), *(tool.definition for tool in envelope.tools)]
+    listed = [*(body.get("tools") or ()), *(tool.definition for tool in envelope.tools if tool.namespace)]
     return envelope.tools_held or any(
-        node.get("defer_loading") or str(node.get("type")).startswith("tool_search") or node.get("name") == "ToolSearch"
+        node.get("defer_loading") or node.get("type") == "tool_search" or node.get("name") in _SEARCH_TOOLS
         for node in listed
     )

@@ -288,3 +288,42 @@ def test_claude_code_goes_through_a_batch_and_its_compaction(run, tmp_path, proj
     assert plain_report(1).strip() in fetched.results[-1]
     assert provider.rewrites(turns[:-1]) == [len(survey) + 1]
     assert turns[-2].results[:4] == batch.results[:4]
+
+
+@pytest.mark.parametrize("model", [f"anthropic/{BOUND_MODEL}", "openai/gpt-5.5"])
+def test_opencode_loads_a_real_servers_tools_on_demand(run, tmp_path, project, provider, model):
+    graph, turns = tmp_path / "graph.jsonl", []
+    servers = {
+        "filesystem": {"command": ["mcp-server-filesystem", str(project)]},
+        "memory": {"command": ["mcp-server-memory"], "environment": {"MEMORY_FILE_PATH": str(graph)}},
+        "browser": {"command": ["playwright-mcp"]},
+    }
+    config = {"mcp": {name: {"type": "local", "timeout": 120_000, **server} for name, server in servers.items()}}
+
+    def remember_the_size():
+        yield "tersewire_load_tools", {"names": ["filesystem_get_file_info"]}
+        size = re.search(r"size: (\d+)", (yield "filesystem_get_file_info", {"path": str(project / "app.py")}))[1]
+        yield "tersewire_load_tools", {"names": ["create_entities"]}  # without its server's name
+        entity = {"name": "app.py", "entityType": "file", "observations": [f"{size} bytes"]}
+        yield "memory_create_entities", {"entities": [entity]}
+        yield None
+
+    def answer(seen):
+        if not seen.tools:
+            return Say("Size")
+        turns.append(seen)
+        call = steps.send(seen.results[-1] if seen.results else None)
+        assert call is None or call[0] in [*seen.tool_names, *seen.loaded]
+        return Say("Next.", [call] if call else [], thinks=True)
+
+    steps, provider.otherwise = remember_the_size(), answer
+    variables = {
+        f"{model.partition('/')[0].upper()}_API_KEY": "sk-dummy",
+        "OPENCODE_CONFIG_CONTENT": json.dumps(config),
+    }
+    line = run("", ["opencode", "run", "-m", model, "Remember the size of app.py."], variables, ["--tools-on-demand"])
+    assert f"{len(APP)} bytes" in graph.read_text()
+    assert (len(turns), provider.rewrites(turns)) == (5, [])
+    assert {"bash", "read"} <= set(turns[-1].tool_names)
+    assert not any(name.startswith(tuple(servers)) for name in turns[-1].tool_names)
+    print(turns[-1].tool_names, line)

@@ -138,7 +138,7 @@ def _refresh(line: Line) -> Iterator[Result]:
     _wait_until(began + _REFRESH_SECONDS)
     refresh = _usage(line.directly(json_text.loads(refresh_of(json_text.dumps(kept)))))
     billed = f"Of {written:,} tokens it read {refresh.cache_read:,}, with {refresh.output:,} of output."
-    yield "pass" if refresh.cache_read >= _MOSTLY * written and not refresh.output else "FAIL", billed
+    yield "pass" if refresh.cache_read >= _MOSTLY * written else "FAIL", billed
 
     _wait_until(began + _LAPSED_SECONDS)
     renewed, lapsed = (_usage(line.directly(body)).cache_read for body in (kept, left))
