@@ -68,6 +68,15 @@ def database_server():
     server.close()
 
 
+@pytest.fixture(scope="session")
+def database_pooler(database_server):
+    if not postgres.PGBOUNCER:
+        pytest.skip("PgBouncer is not installed")
+    pooler = postgres.Pooler(database_server)
+    yield pooler
+    pooler.close()
+
+
 @pytest.fixture
 def database_url(database_server):
     """An empty database on a real PostgreSQL server."""

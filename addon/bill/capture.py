@@ -1,6 +1,6 @@
 """The text that is kept of one call: each block that we changed or that is new, before and after, and why it missed.
 
-It is stored as compressed JSON, with credentials masked.
+It is compressed JSON, with credentials masked. The store seals it.
 """
 
 import json
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.bill.records import Change, Decided, Piece
 from tersewire.addon.wire import json_text
-from tersewire.engines.rtk.secrets import redact
+from tersewire.engines.masking import redact, redact_both
 
 if TYPE_CHECKING:
     from tersewire.addon.bill.measures import Size
@@ -23,11 +23,10 @@ MAX_CHARS_UNCHANGED = 2_000
 MAX_CHARS_PER_CALL = 2_000_000
 _MAX_LABEL_CHARS = 500
 _MAX_DIFFERENCE_CHARS = 2000
-_TEXTS = ("subject", "original", "sent")
 
 
 def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]) -> list[Json]:
-    """The newest blocks get the room."""
+    """Masked. The newest blocks get the room."""
     blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
         _of_decided(*each) for each in decided[-MAX_BLOCKS:]
     ]
@@ -35,7 +34,12 @@ def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[
     for block in reversed(blocks := blocks[-MAX_BLOCKS:]):
         limit = min(room // 2, MAX_CHARS_UNCHANGED if block["sent"] is None else MAX_CHARS_CHANGED)
         block["clipped"] = max(block["originalChars"], block["sentChars"]) > limit
-        block["original"], block["sent"] = block["original"][:limit], block["sent"] and block["sent"][:limit]
+        if block["sent"] is None:
+            block["original"] = redact(block["original"][:limit])
+        else:  # the start of what was sent may hold values from anywhere in the original
+            original, sent = redact_both(block["original"], block["sent"][: limit + _MAX_LABEL_CHARS])
+            block["original"], block["sent"] = original[:limit], sent[:limit]
+        block["subject"] = redact(block["subject"])
         room -= len(block["original"]) + len(block["sent"] or "")
     return blocks
 
@@ -44,8 +48,7 @@ def pack(blocks: list[Json], difference: str, notable: Sequence[Piece]) -> bytes
     subjects = {key_of(piece): redact(piece.subject[:_MAX_LABEL_CHARS]) for piece in notable if piece.subject}
     if not (blocks or difference or subjects):
         return None
-    masked = [block | {key: redact(block[key]) for key in _TEXTS if block[key]} for block in blocks]
-    kept = {"blocks": masked, "difference": redact(difference)[:_MAX_DIFFERENCE_CHARS], "subjects": subjects}
+    kept = {"blocks": blocks, "difference": redact(difference)[:_MAX_DIFFERENCE_CHARS], "subjects": subjects}
     return zlib.compress(json_text.dumps(kept), 1)
 
 

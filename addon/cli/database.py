@@ -31,7 +31,7 @@ def copy(data_dir: Path) -> None:
         if not folder.exists():
             raise click.ClickException(f"There is nothing to copy: {folder.name} does not exist. Check --data-dir.")
         with folder.read() as source:
-            added = copy_into(store.database, source)
+            added = copy_into(store.database, source, folder.key)
     nouns = {"conversations": "ledger record", "ccr_blocks": "cut", "api_keys": "key", "calls": "call"}
     click.echo(f"Copied {', '.join(counted(added[table], nouns[table]) for table in added)} to {store.database.name}.")
     if "calls" not in added:

@@ -4,7 +4,7 @@ import hmac
 import time
 from pathlib import Path
 
-from tersewire.addon.store.keys import secret_in
+from tersewire.addon.store.folders import secret_in
 
 TOKEN_SECONDS = 24 * 3600
 _PREFIX = "session"

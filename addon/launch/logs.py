@@ -1,30 +1,20 @@
 """Where the log goes, and what never reaches it."""
 
 import logging
-import re
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+
+from tersewire.engines.masking import redact
 
 LOG_NAME = "tersewire.log"
 _LOG_BYTES = 1_000_000
 _LONGEST_RECORD = 8000
 
-_SECRETS = re.compile(
-    r"""
-      (?<=\?)[\w.%-]+=[^\s'"]*                       # a whole query: Gemini's key is in it
-    | (?<=://)[^\s/@]+(?=@)                          # a URL's user and password
-    | \b(?:bearer|basic)\ [\w.~+/=-]{8,}
-    | (?:api[-_]?key|tersewire-key|authorization|security-token|cookie)['"]?[:=,]\ ?[^\r\n]*
-    | \b(?:sk-|tw_|AIza|gh[opsu]_|ya29\.)[\w.-]+
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-
 
 class _RedactingFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         # Libraries quote the bytes that they fail on, and those may be a request's head.
-        return _SECRETS.sub("[hidden]", super().format(record)[:_LONGEST_RECORD])
+        return redact(super().format(record)[:_LONGEST_RECORD], "[hidden]")
 
 
 def log_to_file(data_dir: Path) -> None:

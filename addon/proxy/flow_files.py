@@ -1,6 +1,5 @@
 """Keeps API keys out of the files that `save_stream_file` and `hardump` write, and other users out of those files."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -9,9 +8,8 @@ from typing import Any
 from mitmproxy import certs, ctx, flow, http, io
 
 from tersewire import system
+from tersewire.engines.masking import is_secret_header, redact
 
-_SECRET_HEADER = re.compile(r"authorization|cookie|secret|password|[-_]key$|apikey|[-_]token$|websocket-protocol", re.I)
-_SECRET_IN_QUERY = re.compile(r"([?&][\w-]*(?:key|token|signature|credential|secret)=)[^&]*", re.I)
 _SECRET_METADATA = ("outer_proxy", "proxyauth")
 _HIDDEN = "hidden"
 
@@ -59,9 +57,9 @@ def _without_secrets(original: flow.Flow) -> flow.Flow:
         return original
     copy: http.HTTPFlow = original.copy()
     copy.id = original.id
-    copy.request.path = _SECRET_IN_QUERY.sub(rf"\1{_HIDDEN}", copy.request.path)
+    copy.request.path = redact(copy.request.path, _HIDDEN)
     for message in filter(None, (copy.request, copy.response)):
-        for name in [name for name in message.headers if _SECRET_HEADER.search(name)]:
+        for name in [name for name in message.headers if is_secret_header(name)]:
             message.headers[name] = _HIDDEN
     for name in _SECRET_METADATA:
         copy.metadata.pop(name, None)

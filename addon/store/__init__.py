@@ -5,13 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 
 from tersewire.addon.faults import Faults
-from tersewire.addon.store.cuts import CutStore, SqlCuts
+from tersewire.addon.store.cuts import CutStore
 from tersewire.addon.store.database import Database, StaleError, StoreError
 from tersewire.addon.store.figures import FigureStore
 from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
-from tersewire.addon.store.keys import KeyStore, SqlKeys
-from tersewire.addon.store.ledger import LedgerStore, SqlLedger
-from tersewire.addon.store.settings import SettingsStore, SqlSettings
+from tersewire.addon.store.keys import KeyStore
+from tersewire.addon.store.ledger import LedgerStore
+from tersewire.addon.store.settings import SettingsStore
 from tersewire.addon.store.sqlite import SqliteFile, SqliteMemory
 from tersewire.addon.store.upkeep import Upkeep
 
@@ -25,10 +25,10 @@ class Store:
         self.database, self.data_dir, self.faults = database, data_dir, faults
         self.file = database if isinstance(database, SqliteFile) else None
         self.closed = False
-        self.ledger: LedgerStore = SqlLedger(database)
-        self.cuts: CutStore = SqlCuts(database)
-        self.settings: SettingsStore = SqlSettings(database)
-        self.keys: KeyStore = SqlKeys(database, data_dir)
+        self.ledger = LedgerStore(database)
+        self.cuts = CutStore(database)
+        self.settings = SettingsStore(database)
+        self.keys = KeyStore(database, data_dir)
         self.figures = FigureStore(database)
         self.upkeep = Upkeep(database, self.cuts, faults)
 
@@ -68,7 +68,7 @@ def open_store(data_dir: Path, faults: Faults | None = None, url: str = "") -> S
     except ImportError as error:
         message = "PostgreSQL needs the extra `postgres`. In a clone, run: ./uvw tool install '.[postgres]'"
         raise StoreError("store_error", message) from error
-    return Store(Postgres(url, faults), data_dir, faults)
+    return Store(Postgres(url, data_dir, faults), data_dir, faults)
 
 
 def memory_store(data_dir: Path | None = None) -> Store:

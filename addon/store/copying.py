@@ -2,25 +2,27 @@
 
 import sqlite3
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from tersewire.addon.store.database import Database, Session, marks
+from tersewire.addon.store.schema import TABLES
+from tersewire.addon.store.sealing import StoreKey
 from tersewire.addon.store.sqlite_session import SqliteSession
 
 _ROWS_PER_READ = 100
 _MOST_MISSES = 1060  # in one run of damage: a thousand single rows, then leaps past any row id
 
 _COUNTED = "conversations", "ccr_blocks", "api_keys", "calls"
-_OWN_WAY = {"conversations", "ledger", "ccr_blocks", "ccr_texts"}
+_UNDER_THE_KEY = ("ccr_blocks", "sealed_hash"), ("call_texts", "blocks")
+_LEDGER = {"conversations", "ledger"}
 _MERGED = {
-    *("shared_values", "pointers", "citations"),
+    *("shared_values", "pointers", "citations", "ccr_blocks"),
     *("settings", "compression_combos", "compression_combo_assignments", "api_keys"),
 }
 _WITHOUT_LOOSE_ENDS = (
     "DELETE FROM ledger WHERE shared NOT IN (SELECT digest FROM shared_values) AND shared IS NOT NULL",
     "DELETE FROM shared_values WHERE NOT EXISTS (SELECT 1 FROM ledger WHERE shared = digest)",
-    "DELETE FROM ccr_texts WHERE id NOT IN (SELECT id FROM ccr_blocks)",
-    "DELETE FROM ccr_blocks WHERE id NOT IN (SELECT id FROM ccr_texts)",
     "DELETE FROM call_texts WHERE call_id NOT IN (SELECT id FROM calls)",
     "UPDATE call_ids SET last = max(last, (SELECT coalesce(max(id), 0) FROM calls))",
     """INSERT OR IGNORE INTO conversations SELECT conversation, strftime('%s'), max(version) FROM (
@@ -30,29 +32,34 @@ _WITHOUT_LOOSE_ENDS = (
 )
 
 
-def copy_into(target: Database, source: SqliteSession) -> dict[str, int]:
+def copy_into(target: Database, source: SqliteSession, source_key: StoreKey) -> dict[str, int]:
     """All or nothing. What the target already has stays as it is. Gives the rows added to the main tables.
 
     Figures are sums, and adding them twice would be wrong, so they go only into a database that has none.
     """
-    tables = _tables(source)
+
+    def moved(table: str, column: str, cell: Any) -> Any:
+        data = source_key.unseal(cell) if (table, column) in _UNDER_THE_KEY else None
+        return target.key.seal(data) if data else cell
+
     source.execute("BEGIN")  # one snapshot, even beside a proxy
     with source.connection, target.write("figures") as db:
-        figures = set() if _count(db, "totals") else tables.keys() - _OWN_WAY - _MERGED
+        figures = set() if _count(db, "totals") else TABLES.keys() - _LEDGER - _MERGED
         before = {table: _count(db, table) for table in _COUNTED if table != "calls" or figures}
         _copy_ledger(source, db)
-        _copy_cuts(source, db, tables["ccr_blocks"])
         for table in figures:
             db.execute(f"DELETE FROM {table}")
         for table in _MERGED | figures:
-            sql = f"INSERT INTO {table} ({', '.join(tables[table])}) VALUES ({marks(len(tables[table]))})"
-            db.executemany(f"{sql} ON CONFLICT DO NOTHING", _rows(source, table, tables[table]))
+            columns = [name for name in TABLES[table].columns if (table, name) != ("ccr_blocks", "id")]  # ids are new
+            rows = ([*map(partial(moved, table), columns, row)] for row in _rows(source, table, columns))
+            db.executemany(f"INSERT INTO {table} {_into(columns)} ON CONFLICT DO NOTHING", rows)
         return {table: _count(db, table) - count for table, count in before.items()}
 
 
 def salvage(damaged: Session, new: SqliteSession) -> None:
-    for table, columns in _tables(new).items():
-        sql = f"INSERT OR REPLACE INTO {table} ({', '.join(columns)}) VALUES ({marks(len(columns))})"
+    for table in TABLES:
+        columns = list(TABLES[table].columns)
+        sql = f"INSERT OR REPLACE INTO {table} {_into(columns)}"
         for row in _intact_rows(damaged, table, columns):
             try:
                 new.execute(sql, row)
@@ -71,26 +78,12 @@ def _copy_ledger(source: Session, db: Session) -> None:
     db.executemany(sql, (row for row in rows if row[0] not in there))
 
 
-def _copy_cuts(source: Session, db: Session, columns: list[str]) -> None:
-    """They get new ids."""
-    columns = [column for column in columns if column != "id"]
-    sql = f"INSERT INTO ccr_blocks ({', '.join(columns)}) VALUES ({marks(len(columns))}) ON CONFLICT DO NOTHING"
-    db.executemany(sql, _rows(source, "ccr_blocks", columns))
-    sql = "INSERT INTO ccr_texts SELECT id, ? FROM ccr_blocks WHERE principal = ? AND hash = ? ON CONFLICT DO NOTHING"
-    text = "(SELECT utf8 FROM ccr_texts WHERE id = ccr_blocks.id)"
-    db.executemany(sql, _rows(source, "ccr_blocks", [text, "principal", "hash"]))
-
-
 def _count(db: Session, table: str) -> int:
     return int(db.execute(f"SELECT count(*) FROM {table}")[0][0])
 
 
-def _tables(db: SqliteSession) -> dict[str, list[str]]:
-    """Each with its columns."""
-    import sqlite_utils  # slow to import
-
-    tables = sqlite_utils.Database(db.connection, execute_plugins=False).tables
-    return {table.name: list(table.columns_dict) for table in tables if not table.name.startswith("sqlite_")}
+def _into(columns: list[str]) -> str:
+    return f"({', '.join(columns)}) VALUES ({marks(len(columns))})"
 
 
 def _after(table: str, columns: list[str]) -> str:

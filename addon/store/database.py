@@ -2,22 +2,28 @@
 
 Portable SQL is what both databases understand, with these helps:
 - Parameters are `?` or `:name`. A value can be cast to INTEGER, REAL or BLOB.
-- `greatest(a, b)` and `least(a, b)` work on both; give them no NULL. So does `contains(blob, blob)`.
-- TEXT is for labels: a NUL or a lone surrogate in one is stored as its escape. Users' own text goes in a BLOB.
+- `greatest(a, b)` and `least(a, b)` work on both; give them no NULL. `folded(text)` is lower case in any script.
+- TEXT is for labels: a NUL or a lone surrogate in one is stored as its escape. Users' own text is sealed, in a BLOB.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from typing import Any, Protocol
+
+from tersewire.addon.store.sealing import StoreKey
 
 type Parameters = Sequence[Any] | Mapping[str, Any]
 type Statement = tuple[str, Parameters]
 type Rows = list[tuple[Any, ...]]
+type Row = dict[str, Any]
 
 LEDGER = "ledger"  # the topic of whatever deletes from the ledger or the cuts
 
 # How long a lock is waited for: by a call, by a call after such a wait was in vain, and by anything else.
 CALL_WAIT_SECONDS, LOCKED_WAIT_SECONDS, OTHER_WAIT_SECONDS = 0.5, 0.02, 5.0
+
+EXPIRED_CAPTURES = "call_texts WHERE expires_at <= ?"  # every process deletes them when it first opens the store
 
 
 class StoreError(OSError):
@@ -32,21 +38,47 @@ class StaleError(Exception):
     """Another writer came first, so nothing was written. Read again."""
 
 
+@dataclass(frozen=True, slots=True)
+class Insert:
+    """Of a row, unless it is there."""
+
+    table: str
+    row: Row
+
+
+class Table(Protocol):
+    """As much of sqlite-utils' Table as we use. Its text must be storable."""
+
+    def rows_where(
+        self, where: str, where_args: Row, order_by: str | None = None, select: str = "*"
+    ) -> Iterable[Row]: ...
+
+    def insert(self, record: Row, *, ignore: bool) -> object: ...
+
+    def delete_where(self, where: str, where_args: Row) -> object: ...
+
+
 class Session(Protocol):
     def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
         """All the rows of the result. To count what was changed, use RETURNING."""
 
     def executemany(self, sql: str, rows: Iterable[Parameters]) -> None: ...
 
+    def table(self, name: str) -> Table: ...
+
 
 class Database(Protocol):
     """Safe to use from any thread, and beside other processes. Nothing is opened until it is needed.
 
     Every method may block, and raises StoreError. Do not call one inside another's session.
+
+    An older format is not upgraded while an older Tersewire uses it. Until then only `query` and `commit` are tried, so
+    that calls go on.
     """
 
     kind: str  # "sqlite" or "postgresql"
     name: str  # for messages; it holds no password
+    key: StoreKey
 
     def read(self) -> AbstractContextManager[Session]: ...
 
@@ -56,7 +88,7 @@ class Database(Protocol):
     def query(self, statements: Sequence[Statement]) -> list[Rows]:
         """Reads for a call, in one round trip."""
 
-    def commit(self, statements: Sequence[Statement]) -> list[Rows]:
+    def commit(self, statements: Sequence[Statement | Insert]) -> list[Rows]:
         """Writes for a call: one transaction and round trip, which waits only briefly for a lock.
 
         It never runs beside a `write(LEDGER)`. A statement that sets a NOT NULL column to NULL raises StaleError.
@@ -71,17 +103,27 @@ class Database(Protocol):
     def close(self) -> None: ...
 
 
+def too_new(name: str) -> StoreError:
+    return StoreError("store_too_new", f"{name} was written by a newer Tersewire: upgrade this one")
+
+
+def upgrade_waits(name: str) -> StoreError:
+    message = f"{name} must be upgraded, but an older Tersewire or another program has it open. Stop that first"
+    return StoreError("store_upgrade_waits", message)
+
+
 def marks(count: int, each: str = "?") -> str:
     return ", ".join([each] * count)
 
 
 def storable(parameters: Parameters) -> Parameters:
-    """PostgreSQL's TEXT refuses NUL, and both refuse the lone surrogates that JavaScript clients send."""
     if str not in map(type, parameters):
         return parameters
     if isinstance(parameters, Mapping):
         return dict(zip(parameters, storable(list(parameters.values())), strict=True))
-    return [
-        value.encode(errors="backslashreplace").decode().replace("\0", r"\x00") if isinstance(value, str) else value
-        for value in parameters
-    ]
+    return [storable_text(value) if isinstance(value, str) else value for value in parameters]
+
+
+def storable_text(text: str) -> str:
+    """PostgreSQL's TEXT refuses NUL, and both refuse the lone surrogates that JavaScript clients send."""
+    return text.encode(errors="backslashreplace").decode().replace("\0", r"\x00")

@@ -4,17 +4,13 @@ import hashlib
 import hmac
 import os
 import secrets
-import tempfile
 import time
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
-from typing import Protocol
 
 from tersewire.addon.store.database import Database
-from tersewire.addon.store.folders import make_private
+from tersewire.addon.store.folders import SECRET_PREFIX, new_secret, secret_in
 
 READ, WRITE, CONNECT = "read:compression", "write:compression", "mcp:connect"
 USE_PROXY, ADMIN = "proxy:use", "admin"
@@ -22,7 +18,6 @@ MEMBER_SCOPES = (USE_PROXY, READ, CONNECT)
 SCOPES = (*MEMBER_SCOPES, WRITE, ADMIN)
 REVOCATION_SECONDS = 1.0  # by then, every proxy has read the keys again
 OWNER_KEY_FILE = "api-key"
-_PREFIX = "tw_"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,29 +37,15 @@ class Key:
 OWNER = Key("owner", "owner", "local", SCOPES)
 
 
-class KeyStore(Protocol):
+class KeyStore:
     """Methods raise StoreError."""
 
-    def create(self, name: str, scopes: Iterable[str] = SCOPES, principal: str = "") -> tuple[Key, str]:
-        """The key's record and its secret, which can't be had again. Given no principal, it is its own."""
-
-    def all(self) -> list[Key]: ...
-
-    def by_hash(self) -> dict[str, Key]:
-        """All keys, the oldest first, by the SHA-256 of their secrets in hex."""
-
-    def revoke(self, key_id: str) -> bool: ...
-
-    def find(self, secret: str) -> Key | None:
-        """The owner's key works even while the store does not."""
-
-
-class SqlKeys:
     def __init__(self, database: Database, data_dir: Path) -> None:
         self._database, self._data_dir = database, data_dir
 
     def create(self, name: str, scopes: Iterable[str] = SCOPES, principal: str = "") -> tuple[Key, str]:
-        key_id, secret = secrets.token_hex(4), _new_secret()
+        """The key's record and its secret, which can't be had again. Given no principal, it is its own."""
+        key_id, secret = secrets.token_hex(4), new_secret()
         key = Key(key_id, name, principal or f"key-{key_id}", tuple(dict.fromkeys(scopes)), time.time())
         with self._database.write("keys") as db:
             row = key.id, name, hash_of(secret), key.principal, " ".join(key.scopes), key.created_at
@@ -75,6 +56,7 @@ class SqlKeys:
         return list(self.by_hash().values())
 
     def by_hash(self) -> dict[str, Key]:
+        """All keys, the oldest first, by the SHA-256 of their secrets in hex."""
         return self._select("ORDER BY created_at") if self._database.exists() else {}
 
     def revoke(self, key_id: str) -> bool:
@@ -82,6 +64,7 @@ class SqlKeys:
             return bool(db.execute("DELETE FROM api_keys WHERE id = ? RETURNING id", (key_id,)))
 
     def find(self, secret: str) -> Key | None:
+        """The owner's key works even while the store does not."""
         if hmac.compare_digest(hash_of(secret), hash_of(make_owner_key(self._data_dir))):
             return OWNER
         return self._select("WHERE sha256 = ?", digest := hash_of(secret)).get(digest)
@@ -96,29 +79,7 @@ def make_owner_key(data_dir: Path) -> str:
     """The key with all scopes for the local principal. It is made once."""
     own, alias = (os.environ.get(f"{name}_API_KEY", "").strip() for name in ("TERSEWIRE", "OMNIROUTE"))
     # A key that we made has its own scopes, which naming it must not widen.
-    return own or ("" if alias.startswith(_PREFIX) else alias) or secret_in(data_dir / OWNER_KEY_FILE)
-
-
-def secret_in(path: Path) -> str:
-    """The secret that a file holds, made if need be. Where that fails, one that lasts as long as this process."""
-    with suppress(OSError):
-        if not path.exists():
-            # A link appears whole or not at all, and only the first of several racing processes makes it.
-            with tempfile.NamedTemporaryFile("w", dir=make_private(path.parent)) as draft, suppress(FileExistsError):
-                print(_new_secret(), file=draft, flush=True)
-                path.hardlink_to(draft.name)
-        if secret := path.read_text("utf-8-sig", "replace").strip():
-            return secret
-    return _secret_of_this_process(path)
-
-
-@cache
-def _secret_of_this_process(_path: Path) -> str:
-    return _new_secret()
-
-
-def _new_secret() -> str:
-    return _PREFIX + secrets.token_urlsafe(32)
+    return own or ("" if alias.startswith(SECRET_PREFIX) else alias) or secret_in(data_dir / OWNER_KEY_FILE)
 
 
 def hash_of(secret: str) -> str:

@@ -6,10 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, chain
-from typing import Protocol
 
 from tersewire.addon.store import cuts
-from tersewire.addon.store.database import Database, Statement, marks
+from tersewire.addon.store.database import Database, Insert, Statement, marks
 
 _SHARED_FROM_BYTES = 256  # below this, sharing a value would cost about as much as a copy
 _ITEMS_PER_STATEMENT = 200
@@ -71,28 +70,14 @@ class Entry:
     seen: dict[bytes, int] = field(default_factory=dict)  # the versions that it was decided under
 
 
-class LedgerStore(Protocol):
+class LedgerStore:
     """Each method is one round trip, and raises StoreError."""
 
-    def read(self, since: Mapping[bytes, int], pointers: Sequence[bytes] = ()) -> Found:
-        """A page for each conversation, with the rows whose version is over the one given; the pointers that exist."""
-
-    def write(self, entry: Entry) -> dict[bytes, int]:
-        """Inserts the rows that are absent. Each conversation that is given rows gets its next version, as do they.
-
-        Returns those versions. Marks every conversation named as used. Raises StaleError, and writes nothing, if one
-        in `seen` is at another version.
-        """
-
-    def claim(self, key: bytes, conversation: bytes) -> bool:
-        """Makes a final pointer. True for the one caller that made it."""
-
-
-class SqlLedger:
     def __init__(self, database: Database) -> None:
         self._database = database
 
     def read(self, since: Mapping[bytes, int], pointers: Sequence[bytes] = ()) -> Found:
+        """A page for each conversation, with the rows whose version is over the one given; the pointers that exist."""
         statements: list[Statement] = [
             (f"{_POINTERS} ({marks(len(keys))})", keys) for keys in batched(pointers, _ITEMS_PER_STATEMENT)
         ]
@@ -106,6 +91,11 @@ class SqlLedger:
         return found
 
     def write(self, entry: Entry) -> dict[bytes, int]:
+        """Inserts the rows that are absent. Each conversation that is given rows gets its next version, as do they.
+
+        Returns those versions. Marks every conversation named as used. Raises StaleError, and writes nothing, if one
+        in `seen` is at another version.
+        """
         rows: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
         for (conversation, key), value in entry.rows.items():
             rows[conversation][key] = value
@@ -113,18 +103,19 @@ class SqlLedger:
         # All writers take their locks in one order, or two of them could wait for each other.
         named = sorted({*rows, *entry.used, *entry.seen, *pointed_at, *(citing for citing, _ in entry.citations)})
         now = time.time()
-        statements: list[Statement] = [(_TOUCH, (each, now, int(each in rows))) for each in named]
+        statements: list[Statement | Insert] = [(_TOUCH, (each, now, int(each in rows))) for each in named]
         statements += [(_REFUSE_OTHER_VERSION, (each, seen + (each in rows))) for each, seen in entry.seen.items()]
         statements += _inserting(rows)
         statements += [
             (_POINT_IF_ABSENT if pointer.final else _POINT_ANEW, (key, pointer.conversation, pointer.value))
             for key, pointer in sorted(entry.pointers.items())
         ]
-        statements += cuts.citing(entry.principal, entry.citations)
+        statements += cuts.citing(entry.principal, entry.citations, self._database.key)
         results = self._database.commit(statements) if statements else []
         return {each: result[0][0] for each, result in zip(named, results, strict=False) if each in rows}
 
     def claim(self, key: bytes, conversation: bytes) -> bool:
+        """Makes a final pointer. True for the one caller that made it."""
         statements = (_TOUCH, (conversation, time.time(), 0)), (_POINT_IF_ABSENT, (key, conversation, b""))
         return bool(self._database.commit(statements)[1])
 

@@ -5,11 +5,15 @@ Call these in a transaction that no other process runs beside.
 
 from typing import TYPE_CHECKING
 
+from tersewire.addon.store import cuts
 from tersewire.addon.store.database import Session
 from tersewire.addon.store.schema import OTHER_INDEXES, TABLES, Column
+from tersewire.addon.store.sealing import StoreKey
 
 if TYPE_CHECKING:
     from sqlite_utils import Database
+
+    from tersewire.addon.store.sqlite_session import SqliteSession
 
 _POSTGRES_TYPES = {int: "BIGINT", float: "DOUBLE PRECISION", bytes: "BYTEA", str: 'TEXT COLLATE "C"'}  # sorts as SQLite
 
@@ -25,7 +29,8 @@ _SPEND_4 = f"""spend_output = bill_before - input_bill_before,
     spend_uncached = (input_bill_before - saved) * coalesce(input / nullif({_WEIGHT}, 0), 1)"""
 
 
-def migrate_sqlite(db: "Database", found: int) -> None:
+def migrate_sqlite(session: "SqliteSession", found: int, key: StoreKey) -> None:
+    db = session.tables
     for name, wanted in TABLES.items():
         table = db.table(name)
         if not table.exists():
@@ -44,10 +49,10 @@ def migrate_sqlite(db: "Database", found: int) -> None:
             table.create_index(columns.split(), unique=columns in wanted.unique, if_not_exists=True)
     if found == 4:  # only SQLite has had it
         _fill_from_4(db)
-    _finish(db, found)
+    _finish(session, found, key)
 
 
-def migrate_postgres(db: Session, found: int) -> None:
+def migrate_postgres(db: Session, found: int, key: StoreKey) -> None:
     for name, wanted in TABLES.items():
         columns = {column: _in_postgres(each) for column, each in wanted.columns.items()}
         for column in wanted.required.split():
@@ -60,15 +65,27 @@ def migrate_postgres(db: Session, found: int) -> None:
         for index in (*wanted.indexes, *wanted.unique):
             kind, label = "UNIQUE INDEX" if index in wanted.unique else "INDEX", "_".join([name, *index.split()])
             db.execute(f"CREATE {kind} IF NOT EXISTS idx_{label} ON {name} ({_listed(index)})")
-    _finish(db, found)
+    _finish(db, found, key)
 
 
-def _finish(db: "Session | Database", found: int) -> None:
+def _finish(db: Session, found: int, key: StoreKey) -> None:
     """In SQL that both understand. `found` is 0 for a new database."""
     for index in OTHER_INDEXES:
         db.execute(f"CREATE INDEX IF NOT EXISTS {index}")
     if found < 5:
         db.execute("INSERT INTO call_ids SELECT 1, coalesce(max(id), 0) FROM calls")
+    if 0 < found < 6:
+        _seal_cuts(db, key)
+
+
+def _seal_cuts(db: Session, key: StoreKey) -> None:
+    for id_, principal, digest in db.execute("SELECT id, principal, hash FROM ccr_blocks"):
+        for (content,) in db.execute("DELETE FROM ccr_texts WHERE id = ? RETURNING CAST(utf8 AS BLOB)", (id_,)):
+            sql = "UPDATE ccr_blocks SET hash = :hash, sealed_hash = :sealed_hash, sealed_text = :sealed_text"
+            db.execute(f"{sql} WHERE id = :id", cuts.sealed_columns(digest, content or b"", key) | {"id": id_})
+        sql = "UPDATE citations SET hash = ? WHERE principal = ? AND hash = ?"
+        db.execute(sql, (cuts.alias_of(digest), principal, digest))
+    db.execute("DROP TABLE ccr_texts")
 
 
 def _fill_from_4(db: "Database") -> None:

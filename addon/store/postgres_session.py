@@ -1,44 +1,117 @@
 """One connection to PostgreSQL, which runs portable SQL.
 
-It drives libpq's pipeline through `psycopg.pq`: a cursor has no time limit for a server that has gone silent.
+It keeps no state on the server between transactions, such as prepared statements, so it works behind a pooler.
 """
 
 import itertools
 import re
-import selectors
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Generator, Iterable, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, Self
 
 import psycopg
-from psycopg import pq
 from psycopg.abc import Buffer
-from psycopg.adapt import Transformer
-from psycopg.types.numeric import NumericBinaryLoader
+from psycopg.adapt import Dumper
+from psycopg.rows import dict_row
+from psycopg.types.numeric import NumericLoader
 
-from tersewire.addon.store.database import Parameters, Rows, Statement, storable
+from tersewire.addon.store.database import Parameters, Row, Rows, Statement, marks, storable
 
-_PATIENCE_SECONDS = 60.0  # for what no call waits for
-_MOST_PREPARED = 200
+PATIENCE_SECONDS = 60.0  # for what no call waits for
 _ROWS_PER_TRIP = 500
-_TYPE_IDS = {bytes: 17, int: 20, bool: 20, float: 701}  # the server infers the rest from the statement
-_GONE = ("08", "57P")  # the classes of error after which the server hangs up
-_TYPES = {
-    r"\bINTEGER\b": "BIGINT",
-    r"\bREAL\b": "DOUBLE PRECISION",
-    r"\bBLOB\b": "BYTEA",
-    r"\bcontains\(([^,]+), ([^)]+)\)": r"(strpos(lower(encode(\1, 'escape')), lower(encode(\2, 'escape'))) > 0)",
-}
-_PLACEHOLDER = re.compile(r"'[^']*'|\?|(?<!:):(\w+)")
+_TYPES = {"INTEGER": "BIGINT", "REAL": "DOUBLE PRECISION", "BLOB": "BYTEA"}
+_TOKEN = re.compile(rf"'[^']*'|\?|(?<!:):(\w+)|\b(?:{'|'.join(_TYPES)})\b")
 
 
-class ConnectionLostError(Exception):
-    def __init__(self, cause: object, silent: bool = False) -> None:
-        super().__init__(cause)
-        self.silent = silent
+class SilentServerError(psycopg.OperationalError):
+    pass
 
 
-class _SumLoader(NumericBinaryLoader):
+class Connection(psycopg.Connection[tuple[Any, ...]]):
+    """Adds two things that psycopg and its pool lack: a time limit for a silent server, and why connecting failed."""
+
+    silence = PATIENCE_SECONDS
+
+    @classmethod
+    def connect(cls, conninfo: str = "", *, on_failure: Callable[[Exception], None], **options: Any) -> Self:  # type: ignore[override]
+        try:
+            connection = super().connect(conninfo, autocommit=True, cursor_factory=psycopg.ClientCursor, **options)
+        except psycopg.Error as error:
+            on_failure(error)
+            raise
+        connection.adapters.register_loader("numeric", _SumLoader)
+        connection.adapters.register_dumper(bool, _FlagDumper)
+        return connection
+
+    def wait[Result](self, gen: Generator[Any, Any, Result], *more: Any, **named: Any) -> Result:
+        try:
+            return super().wait(self._watched(gen), *more, **named)
+        except SilentServerError:
+            self.pgconn.finish()
+            raise
+
+    def _watched[Result](self, steps: Generator[Any, Any, Result]) -> Generator[Any, Any, Result]:
+        """psycopg sends each step whether the socket is ready, ten times a second if it is not."""
+        ready, heard_at = None, time.monotonic()
+        try:
+            while True:
+                if ready := (yield steps.send(ready)):
+                    heard_at = time.monotonic()
+                elif time.monotonic() > heard_at + self.silence:
+                    raise SilentServerError(f"no answer in {self.silence:.0f} seconds")
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+
+
+class PostgresSession:
+    """Methods raise psycopg.Error."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
+        return list(self.run([(sql, parameters)])[0])
+
+    def executemany(self, sql: str, rows: Iterable[Parameters]) -> None:
+        for batch in itertools.batched(rows, _ROWS_PER_TRIP):
+            self.run([(sql, row) for row in batch])
+
+    def table(self, name: str) -> "_Table":
+        return _Table(self, name)
+
+    def run(self, statements: Sequence[Statement], silence: float = PATIENCE_SECONDS, **options: Any) -> list[Any]:
+        """One round trip and, unless one is open, one transaction. Gives up after `silence` seconds of nothing."""
+        self.connection.silence = silence
+        cursor = psycopg.ClientCursor(self.connection, **options)
+        cursor.execute(";".join(cursor.mogrify(_translated(sql), storable(values)) for sql, values in statements))
+        return [cursor.fetchall() if cursor.description else [] for _ in cursor.results()]
+
+
+@dataclass(frozen=True, slots=True)
+class _Table:
+    db: PostgresSession
+    name: str
+
+    def rows_where(self, where: str, where_args: Row, order_by: str | None = None, select: str = "*") -> list[Row]:
+        sql = f"SELECT {select} FROM {self.name} WHERE {where}" + (f" ORDER BY {order_by}" if order_by else "")
+        return list(self.db.run([(sql, where_args)], row_factory=dict_row)[0])
+
+    def insert(self, record: Row, *, ignore: bool) -> None:
+        self.db.execute(*inserting(self.name, record, ignore))
+
+    def delete_where(self, where: str, where_args: Row) -> None:
+        self.db.execute(f"DELETE FROM {self.name} WHERE {where}", where_args)
+
+
+def inserting(table: str, row: Row, ignore: bool = True) -> Statement:
+    sql = f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks(len(row))})"
+    return f"{sql} ON CONFLICT DO NOTHING" if ignore else sql, list(row.values())
+
+
+class _SumLoader(NumericLoader):
     """The sum of integers is NUMERIC here, and an integer in SQLite."""
 
     def load(self, data: Buffer) -> Any:
@@ -46,129 +119,18 @@ class _SumLoader(NumericBinaryLoader):
         return int(value) if value == int(value) else float(value)
 
 
-class PostgresSession:
-    """Methods raise ConnectionLostError, or psycopg.Error for a statement that the server refused."""
+class _FlagDumper(Dumper):
+    """A flag's column is an integer, as in SQLite."""
 
-    _connection: psycopg.Connection
-
-    def __init__(self) -> None:
-        self.is_open = False
-
-    @property
-    def is_idle(self) -> bool:
-        return self.is_open and self._connection.pgconn.transaction_status == pq.TransactionStatus.IDLE
-
-    def open(self, options: Mapping[str, Any], silence: float) -> None:
-        try:
-            self._connection = psycopg.connect(**options, autocommit=True)
-        except psycopg.Error as error:
-            raise ConnectionLostError(error) from None
-        self.is_open = True
-        self._prepared: dict[tuple[bytes, tuple[int, ...]], bytes] = {}
-        self._names = itertools.count()
-        self._connection.adapters.register_loader("numeric", _SumLoader)
-        self._loader = Transformer(self._connection)
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(self._connection.pgconn.socket, selectors.EVENT_READ)
-        self._connection.pgconn.enter_pipeline_mode()
-        self.run([], silence)
-
-    def close(self) -> None:
-        if self.is_open:
-            self.is_open = False
-            self._selector.close()
-            self._connection.close()
-
-    def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
-        return self.run([(sql, parameters)], _PATIENCE_SECONDS)[0]
-
-    def executemany(self, sql: str, rows: Iterable[Parameters]) -> None:
-        for batch in itertools.batched(rows, _ROWS_PER_TRIP):
-            self.run([(sql, row) for row in batch], _PATIENCE_SECONDS, prepare=True)
-
-    def run(self, statements: Sequence[Statement], silence: float, prepare: bool = False) -> list[Rows]:
-        """One round trip and, unless one is open, one transaction. Gives up after `silence` seconds of nothing."""
-        try:
-            preparing = [step for statement in statements for step in self._send(*statement, prepare)]
-            self._connection.pgconn.pipeline_sync()
-            results = self._receive(silence)
-        except BaseException as error:
-            self.close()
-            if isinstance(error, psycopg.Error):
-                raise ConnectionLostError(error) from None
-            raise
-        done = pq.ExecStatus.COMMAND_OK, pq.ExecStatus.TUPLES_OK
-        for key, result in zip(preparing, results, strict=False):
-            if key and result.status not in done:
-                del self._prepared[key]
-        for result in results:
-            if result.status not in done:
-                refusal = psycopg.errors.error_from_result(result)
-                if (refusal.sqlstate or "08").startswith(_GONE):
-                    self.close()
-                    raise ConnectionLostError(refusal)
-                raise refusal
-        return [self._rows(result) for key, result in zip(preparing, results, strict=True) if not key]
-
-    def _send(self, sql: str, parameters: Parameters, prepare: bool) -> list[tuple[bytes, tuple[int, ...]] | None]:
-        """For each result to come, the statement that it prepares, if it does."""
-        wire, (command, names) = self._connection.pgconn, _translated(sql)
-        given = storable([parameters[name] for name in names] if isinstance(parameters, Mapping) else parameters)
-        types = tuple(_TYPE_IDS.get(type(value), 0) for value in given)
-        values = [_dumped(value) for value in given]
-        formats = [int(isinstance(value, bytes)) for value in given]
-        key = command, types
-        new = prepare and key not in self._prepared and len(self._prepared) < _MOST_PREPARED
-        if new:
-            self._prepared[key] = b"tw%d" % next(self._names)
-            wire.send_prepare(self._prepared[key], command, types)
-        if name := self._prepared.get(key):
-            wire.send_query_prepared(name, values, formats, pq.Format.BINARY)
-        else:
-            wire.send_query_params(command, values, types, formats, pq.Format.BINARY)
-        return [key, None] if new else [None]
-
-    def _receive(self, silence: float) -> list[pq.abc.PGresult]:
-        wire = self._connection.pgconn
-        results: list[pq.abc.PGresult] = []
-        while True:
-            unsent = wire.flush()
-            while not wire.is_busy():
-                if result := wire.get_result():
-                    if result.status == pq.ExecStatus.PIPELINE_SYNC:
-                        return results
-                    results.append(result)
-                elif wire.status == pq.ConnStatus.BAD:
-                    raise ConnectionLostError("the server closed the connection")
-            self._selector.modify(wire.socket, selectors.EVENT_READ | selectors.EVENT_WRITE * bool(unsent))
-            if not self._selector.select(silence):
-                raise ConnectionLostError(f"no answer in {silence:.0f} seconds", silent=True)
-            wire.consume_input()
-
-    def _rows(self, result: pq.abc.PGresult) -> Rows:
-        if not result.ntuples:
-            return []
-        self._loader.set_pgresult(result)
-        return self._loader.load_rows(0, result.ntuples, tuple)
-
-
-def _dumped(value: object) -> bytes | None:
-    if value is None or isinstance(value, bytes):
-        return value
-    return str(int(value) if isinstance(value, bool) else value).encode()
+    def dump(self, obj: bool) -> bytes:
+        return b"%d" % obj
 
 
 @lru_cache(512)
-def _translated(sql: str) -> tuple[bytes, tuple[str, ...]]:
-    """The statement with numbered parameters, and their names if they had any."""
-    for portable, own in _TYPES.items():
-        sql = re.sub(portable, own, sql)
-    names: list[str] = []
+def _translated(sql: str) -> str:
+    def own(found: re.Match[str]) -> str:
+        if found[1]:
+            return f"%({found[1]})s"
+        return "%s" if found[0] == "?" else _TYPES.get(found[0], found[0])
 
-    def number(found: re.Match[str]) -> str:
-        if found[0].startswith("'"):
-            return found[0]
-        names.append(found[1])
-        return f"${len(names)}"
-
-    return _PLACEHOLDER.sub(number, sql).encode(), tuple(names)
+    return _TOKEN.sub(own, sql.replace("%", "%%")).replace("folded(", "lower('' COLLATE \"und-x-icu\" || ")

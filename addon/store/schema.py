@@ -50,19 +50,19 @@ TABLES = {
         key="principal hash conversation",
         indexes=("conversation",),
     ),
-    # Times are epoch milliseconds. Only a block given to `ccr_store` has an `expires_at`.
+    # Times are epoch milliseconds. Only a block given to `ccr_store` has an `expires_at`. Here and in
+    # `citations`, `hash` is the cut's alias. The text comes last, so that a list of cuts does not read it.
     "ccr_blocks": Table(
         {"id": int}
         | _all(str, "principal hash")
         | _all(int, "bytes chars lines")
         | _all(str, "content_type source")
-        | _all(int, "created_at last_accessed_at expires_at retrieval_count"),
+        | _all(int, "created_at last_accessed_at expires_at retrieval_count")
+        | _all(bytes, "sealed_hash sealed_text"),
         key="id",
         unique=("principal hash",),
         indexes=("principal id", "expires_at"),
     ),
-    # Apart from its block, so that counting a retrieval does not write the text again.
-    "ccr_texts": Table({"id": int, "utf8": bytes}, key="id"),
     # Settings and keys. `settings` has a row for each top-level key that was saved; each `value` is JSON.
     "settings": Table(_all(str, "key value"), key="key"),
     "compression_combos": Table(_all(str, "id value") | {"place": int}, key="id"),
@@ -82,10 +82,15 @@ TABLES = {
     # The last batch of figures that each process added.
     "writers": Table({"id": bytes, "batch": bytes, "at": float}, key="id"),
     # `bytes` comes before the text, so that adding it up does not read the text.
-    "call_texts": Table({"call_id": int, "at": float, "bytes": int, "blocks": bytes}, key="call_id"),
+    "call_texts": Table(
+        {"call_id": int, "at": float, "bytes": int, "blocks": bytes, "expires_at": float},
+        key="call_id",
+        indexes=("expires_at",),
+    ),
     "totals": Table(_BUCKET | _FIGURES, key=" ".join(_BUCKET)),
     "tallies": Table(
-        _BUCKET | {"count": int, "tokens": int, "cost": float, "last_at": float, "detail": str}, key=" ".join(_BUCKET)
+        _BUCKET | {"count": int, "tokens": int, "cost": float, "last_at": float, "detail": str, "plan": 0.0},
+        key=" ".join(_BUCKET),
     ),
     # A conversation's calls in one hour.
     "stretches": Table(
@@ -95,6 +100,18 @@ TABLES = {
         | _FIGURES,
         key="conversation start",
         indexes=("last_at",),
+    ),
+    "plan_levels": Table(
+        _all(str, "principal account limit_name")
+        | {"resets_at": int, "used": float}
+        | _all(str, "conversation project model")
+        | _all(float, "first_at last_at")
+        | {"calls": int}
+        | _all(float, "output fresh cold missed reads")
+        | {"cold_returns": int}
+        | _all(float, "paused_seconds overage"),
+        key="principal account limit_name resets_at used conversation project model",
+        indexes=("resets_at",),
     ),
 }
 

@@ -2,9 +2,9 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 from tersewire.addon.store.database import Database, Session
 
@@ -56,16 +56,9 @@ class SettingsEdit:
             self._db.execute(sql, row)
 
 
-class SettingsStore(Protocol):
+class SettingsStore:
     """Methods raise StoreError."""
 
-    def load(self) -> Saved: ...
-
-    def edit(self) -> AbstractContextManager[SettingsEdit]:
-        """An exception inside it undoes it."""
-
-
-class SqlSettings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -76,5 +69,6 @@ class SqlSettings:
 
     @contextmanager
     def edit(self) -> Iterator[SettingsEdit]:
+        """An exception inside it undoes it."""
         with self._database.write("settings") as db:
             yield SettingsEdit(db)

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import random
 import sqlite3
 import threading
 import time
@@ -16,19 +17,24 @@ from tersewire.addon.store.database import (
     CALL_WAIT_SECONDS,
     LOCKED_WAIT_SECONDS,
     OTHER_WAIT_SECONDS,
+    Insert,
     Rows,
     StaleError,
     Statement,
     StoreError,
+    upgrade_waits,
 )
 from tersewire.addon.store.folders import make_private
-from tersewire.addon.store.sqlite_session import POLL_SECONDS, SqliteSession, kind_of
+from tersewire.addon.store.schema import FORMAT
+from tersewire.addon.store.sealing import StoreKey
+from tersewire.addon.store.sqlite_session import POLL_SECONDS, SqliteSession, kind_of, load_sqlite_utils
 
 FILE_NAME = "tersewire.db"
 _IDLE_CONNECTIONS = 4
 _PAGES_PER_STEP = 500  # of giving space back
 _REWRITE_UP_TO_BYTES = 20_000_000  # rewriting more would hold the write lock for longer than a call waits
 _SECONDS_BETWEEN_MENDINGS = 60
+_UPGRADE_WAIT_SECONDS = 1.0  # for others that have an old file open only to upgrade it too
 _COMMITS_BETWEEN_CHECKPOINTS = 250
 _LONG_LOG_BYTES = 8_000_000
 
@@ -39,8 +45,8 @@ class _Sqlite(ABC):
     kind = "sqlite"
     name: str
 
-    def __init__(self, faults: Faults) -> None:
-        self._faults = faults
+    def __init__(self, faults: Faults, key: StoreKey) -> None:
+        self._faults, self.key = faults, key
         self._writing = threading.Lock()  # threads queue here, rather than poll
         self._call_wait = CALL_WAIT_SECONDS
         self._next_write = 0.0
@@ -56,13 +62,15 @@ class _Sqlite(ABC):
         self._next_write = time.monotonic() + 2 * POLL_SECONDS  # a gap in a run of these, for calls to get in
 
     def query(self, statements: Sequence[Statement]) -> list[Rows]:
-        with self._session(CALL_WAIT_SECONDS) as db:
+        with self._session(CALL_WAIT_SECONDS, for_call=True) as db:
             return [db.execute(*statement) for statement in statements]
 
-    def commit(self, statements: Sequence[Statement]) -> list[Rows]:
-        with self._session(CALL_WAIT_SECONDS) as db, self._transaction(db, self._call_wait):
+    def commit(self, statements: Sequence[Statement | Insert]) -> list[Rows]:
+        if Insert in map(type, statements):
+            load_sqlite_utils()
+        with self._session(CALL_WAIT_SECONDS, for_call=True) as db, self._transaction(db, self._call_wait):
             try:
-                return [db.execute(*statement) for statement in statements]
+                return [db.insert(each) if isinstance(each, Insert) else db.execute(*each) for each in statements]
             except sqlite3.IntegrityError as error:
                 if error.sqlite_errorcode == sqlite3.SQLITE_CONSTRAINT_NOTNULL:
                     raise StaleError from None
@@ -72,7 +80,7 @@ class _Sqlite(ABC):
         self.query([("SELECT 1 FROM conversations LIMIT 1", ())])
 
     @abstractmethod
-    def _session(self, wait: float) -> AbstractContextManager[SqliteSession]: ...
+    def _session(self, wait: float, for_call: bool = False) -> AbstractContextManager[SqliteSession]: ...
 
     @contextmanager
     def _transaction(self, db: SqliteSession, wait: float) -> Iterator[None]:
@@ -90,9 +98,8 @@ class _Sqlite(ABC):
                     with db.connection:  # commits, or rolls back
                         yield
                     return
-            began = time.monotonic()
             time.sleep(POLL_SECONDS)
-            waited += time.monotonic() - began
+            waited += POLL_SECONDS  # on a busy machine it was longer, but the lock's holder was slowed as well
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -116,11 +123,12 @@ class SqliteMemory(_Sqlite):
     name = "the store in memory"
 
     def __init__(self, faults: Faults, original: SqliteSession | None = None) -> None:
-        super().__init__(faults)
+        super().__init__(faults, StoreKey(faults))
         self._db = SqliteSession(":memory:")
         if original:
             original.connection.backup(self._db.connection)
-        self._db.bring_up_to_date(self.name)
+        self._db.set_up(self.name)
+        self._db.migrate(self.key)
         self._using = threading.RLock()
 
     def exists(self) -> bool:
@@ -131,7 +139,7 @@ class SqliteMemory(_Sqlite):
             self._db.close()
 
     @contextmanager
-    def _session(self, wait: float) -> Iterator[SqliteSession]:
+    def _session(self, wait: float, for_call: bool = False) -> Iterator[SqliteSession]:
         with self._using:
             try:
                 yield self._db
@@ -141,16 +149,18 @@ class SqliteMemory(_Sqlite):
 
 class SqliteFile(_Sqlite):
     def __init__(self, data_dir: Path, faults: Faults) -> None:
-        super().__init__(faults)
+        super().__init__(faults, StoreKey(faults, data_dir))
         self.path = data_dir / FILE_NAME
         self.name = str(self.path)
         self._idle: list[SqliteSession] = []
         self._most_idle = _IDLE_CONNECTIONS
-        self._opening = threading.Lock()
+        self._opening = threading.RLock()
+        self._has_opened = False
+        self._upgrade_wait = _UPGRADE_WAIT_SECONDS
         self._next_mending = 0.0
         self._commits = itertools.count(1)
 
-    def commit(self, statements: Sequence[Statement]) -> list[Rows]:
+    def commit(self, statements: Sequence[Statement | Insert]) -> list[Rows]:
         results = super().commit(statements)
         if next(self._commits) % _COMMITS_BETWEEN_CHECKPOINTS == 0:
             with suppress(RuntimeError):  # no thread starts while the process ends
@@ -244,16 +254,19 @@ class SqliteFile(_Sqlite):
             raise self._report(error, remark) from error
 
     @contextmanager
-    def _session(self, wait: float) -> Iterator[SqliteSession]:
+    def _session(self, wait: float, for_call: bool = False) -> Iterator[SqliteSession]:
         inode, db, sound = self._inode(), None, True
         try:
             db = self._take(inode, wait)
+            if db.format < FORMAT and not for_call:
+                raise upgrade_waits(self.name)
             yield db
         except (sqlite3.Error, OSError) as error:
             sound, remark = kind_of(error) == "store_locked", ""
             if kind_of(error) == "store_damaged":
                 remark = self._start_mending() if db else self._set_aside(inode)
-            raise self._report(error, remark) from error
+            needs_new_tables = db and db.format < FORMAT and kind_of(error) == "store_error"
+            raise self._report(upgrade_waits(self.name) if needs_new_tables else error, remark) from error
         finally:
             if db and sound and db.inode and not db.connection.in_transaction and len(self._idle) < self._most_idle:
                 self._idle.append(db)
@@ -277,12 +290,30 @@ class SqliteFile(_Sqlite):
                 db.close()
             db.deadline = time.monotonic() + wait
             return db
-        with self._opening:
-            make_private(self.path.parent)
-            if not self.path.exists():
-                self.path.touch(0o600)
-            db = SqliteSession(self.path, wait)
-            db.inode = self._inode()
+        with self._opening:  # our other threads wait here, however long the first opening takes
+            if not self._has_opened:
+                self._has_opened = True
+                # As processes start and end, each has the file to itself for a moment. Even a call waits for that.
+                db = self._open(OTHER_WAIT_SECONDS)
+                db.drop_expired_captures()
+                return db
+        return self._open(wait)
+
+    def _open(self, wait: float) -> SqliteSession:
+        if (db := self._connect(wait)).format < FORMAT:
+            db.close()
+            with self._opening:
+                self._upgrade()
+            if (db := self._connect(wait)).format < FORMAT:
+                db.inode = 0  # or we would hold up the upgrade ourselves
+        return db
+
+    def _connect(self, wait: float) -> SqliteSession:
+        make_private(self.path.parent)
+        if not self.path.exists():
+            self.path.touch(0o600)
+        db = SqliteSession(self.path, wait)
+        db.inode = self._inode()
         try:
             return self._ready(db)
         except sqlite3.OperationalError as error:
@@ -292,11 +323,29 @@ class SqliteFile(_Sqlite):
 
     def _ready(self, db: SqliteSession) -> SqliteSession:
         try:
-            db.bring_up_to_date(self.name)
+            db.set_up(self.name)
         except BaseException:
             db.close()
             raise
         return db
+
+    def _upgrade(self) -> None:
+        """Only with the file to ourselves, since an older Tersewire that has it open would fail on the new format."""
+        load_sqlite_utils()
+        deadline, self._upgrade_wait = time.monotonic() + self._upgrade_wait, 0
+        while True:
+            with closing(self._connect(OTHER_WAIT_SECONDS)) as db:
+                if db.format in (0, FORMAT):
+                    return db.migrate(self.key)
+            try:
+                with closing(self._ready(self._alone(0))) as db:
+                    return db.migrate(self.key)
+            except sqlite3.OperationalError as error:
+                if kind_of(error) != "store_locked":
+                    raise
+            if time.monotonic() > deadline:
+                return None
+            time.sleep(random.uniform(0, 10 * POLL_SECONDS))
 
     def _alone(self, wait: float) -> SqliteSession:
         """A connection that locks all others out, and so needs no index file, for which a full disk has no room."""
@@ -329,7 +378,7 @@ class SqliteFile(_Sqlite):
     def _mend(self) -> None:
         """Calls go on reading meanwhile. SQLite's backup writes the result over the file as one transaction."""
         with suppress(StoreError), self.read() as db, closing(SqliteSession("")) as new:
-            self._ready(new)
+            self._ready(new).migrate(self.key)
             db.execute("BEGIN IMMEDIATE")  # an error closes the connection, which ends this
             with new.transaction():
                 salvage(db, new)

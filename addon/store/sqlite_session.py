@@ -1,17 +1,30 @@
 """One connection to SQLite, which runs portable SQL."""
 
-import re
 import sqlite3
+import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property, lru_cache
+from importlib.abc import MetaPathFinder
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tersewire.addon.store import schema
-from tersewire.addon.store.database import OTHER_WAIT_SECONDS, Parameters, Rows, StoreError, storable
+from tersewire.addon.store.database import (
+    EXPIRED_CAPTURES,
+    OTHER_WAIT_SECONDS,
+    Insert,
+    Parameters,
+    Rows,
+    StoreError,
+    Table,
+    storable,
+    too_new,
+)
 from tersewire.addon.store.migrations import migrate_sqlite
+from tersewire.addon.store.schema import FORMAT
+from tersewire.addon.store.sealing import StoreKey
 
 if TYPE_CHECKING:
     import sqlite_utils
@@ -35,14 +48,17 @@ class SqliteSession:
 
     def __init__(self, address: Path | str, wait: float = OTHER_WAIT_SECONDS) -> None:
         self.connection = sqlite3.connect(address, timeout=0, isolation_level=None, check_same_thread=False)
+        self.connection.create_function("folded", 1, lambda text: text and text.lower(), deterministic=True)
         self.deadline = time.monotonic() + wait  # for locks
         self.inode = 0  # of the file that it has open, if the connection may be used again
+        self.format = 0
 
     @cached_property
     def tables(self) -> "sqlite_utils.Database":
-        import sqlite_utils  # it loads numpy, which most runs never need
+        return load_sqlite_utils()(self.connection, execute_plugins=False)
 
-        return sqlite_utils.Database(self.connection, execute_plugins=False)
+    def table(self, name: str) -> Table:
+        return self.tables.table(name)
 
     def execute(self, sql: str, parameters: Parameters = ()) -> Rows:
         while True:
@@ -56,6 +72,10 @@ class SqliteSession:
     def executemany(self, sql: str, rows: Iterable[Parameters]) -> None:
         self.connection.executemany(_translated(sql), map(storable, rows))
 
+    def insert(self, new: Insert) -> Rows:
+        self.table(new.table).insert(new.row, ignore=True)
+        return []
+
     def pragma(self, name: str) -> int:
         return int(self.execute(f"PRAGMA {name}")[0][0])
 
@@ -68,26 +88,58 @@ class SqliteSession:
         finally:
             self.connection.rollback()
 
-    def bring_up_to_date(self, name: str) -> None:
+    def set_up(self, name: str) -> None:
         self.execute("PRAGMA secure_delete = ON")  # or deleted text would stay in the file's free pages
-        if (found := self.pragma("user_version")) > schema.FORMAT:
-            raise StoreError("store_too_new", f"{name} was written by a newer Tersewire: upgrade this one")
-        if not found:
+        self.format = self.pragma("user_version")
+        if self.format > FORMAT:
+            raise too_new(name)
+        if not self.format:
             self.execute("PRAGMA auto_vacuum = INCREMENTAL")  # so that space can be given back in small steps
         self.execute("PRAGMA journal_mode = WAL")
         self.execute("PRAGMA synchronous = NORMAL")  # in WAL mode a commit then survives any crash but the machine's
         self.execute(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
         self.execute(f"PRAGMA journal_size_limit = {_LOG_PAGES * 4096}")
-        if found < schema.FORMAT:
-            tables = self.tables  # slow to load, so not while others wait for the lock
-            self.deadline = time.monotonic() + OTHER_WAIT_SECONDS  # even a call waits: it can't read before this
-            with self.transaction():
-                if (found := self.pragma("user_version")) < schema.FORMAT:
-                    migrate_sqlite(tables, found)
-                    self.execute(f"PRAGMA user_version = {schema.FORMAT}")
+
+    def migrate(self, key: StoreKey) -> None:
+        if self.format == FORMAT:
+            return
+        self.deadline = time.monotonic() + OTHER_WAIT_SECONDS  # even a call waits: it can't read before this
+        with self.transaction():
+            if (found := self.pragma("user_version")) < FORMAT:
+                migrate_sqlite(self, found, key)
+                self.execute(f"PRAGMA user_version = {FORMAT}")
+        self.format = FORMAT
+
+    def drop_expired_captures(self) -> None:
+        with suppress(sqlite3.Error):  # whatever is wrong with the file, the caller's own work will say so
+            if self.execute(f"SELECT 1 FROM {EXPIRED_CAPTURES} LIMIT 1", now := (time.time(),)):
+                self.execute(f"DELETE FROM {EXPIRED_CAPTURES}", now)
+                self.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def close(self) -> None:
         self.connection.close()
+
+
+class _NoDataFrames(MetaPathFinder):
+    """sqlite-utils imports these only to know their types. That would triple its load, and cost us 11 MB."""
+
+    def __init__(self) -> None:
+        self._thread = threading.get_ident()
+
+    def find_spec(self, name: str, path: object, target: object = None) -> None:
+        if name in ("numpy", "pandas") and threading.get_ident() == self._thread:
+            raise ModuleNotFoundError(name)
+
+
+@cache
+def load_sqlite_utils() -> "type[sqlite_utils.Database]":
+    """Most runs never need it. Call this before taking a lock that others wait for."""
+    sys.meta_path.insert(0, finder := _NoDataFrames())
+    try:
+        import sqlite_utils
+    finally:
+        sys.meta_path = [each for each in sys.meta_path if each is not finder]  # another thread may be walking the list
+    return sqlite_utils.Database
 
 
 def kind_of(error: Exception) -> str:
@@ -99,5 +151,4 @@ def kind_of(error: Exception) -> str:
 
 @lru_cache(512)
 def _translated(sql: str) -> str:
-    sql = re.sub(r"\bcontains\(([^,]+), ([^)]+)\)", r"(instr(lower(\1), lower(\2)) > 0)", sql)
     return sql.replace("greatest(", "max(").replace("least(", "min(")

@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from tersewire.engines.masking import redact
 from tersewire.engines.rtk.config import RtkConfig
-from tersewire.engines.rtk.secrets import redact
 from tersewire.filters.lines import without_colour
 
 _ID = re.compile(r"[0-9a-f]{24}")

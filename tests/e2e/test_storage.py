@@ -48,10 +48,10 @@ def test_a_short_run_clears_what_has_expired(serve, provider):
     talk.run("./worker", long_log("forgotten"))
     talk.finish()
     proxy.stop()
-    assert b"forgotten" in (proxy.data_dir / "tersewire.db").read_bytes()
+    assert ask(proxy, "SELECT count(*) FROM ccr_blocks") == [(1,)]
     ask(proxy, "UPDATE conversations SET used_at = used_at - 90 * 86400")
     tersewire("run", "--data-dir", proxy.data_dir, "--", "true", check=True)
-    assert ask(proxy, "SELECT count(*) FROM ledger") == ask(proxy, "SELECT count(*) FROM ccr_texts") == [(0,)]
+    assert ask(proxy, "SELECT count(*) FROM ledger") == ask(proxy, "SELECT count(*) FROM ccr_blocks") == [(0,)]
 
 
 def test_a_proxy_that_starts_on_a_full_disk_repeats_what_was_sent(serve, provider):

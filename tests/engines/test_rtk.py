@@ -10,10 +10,10 @@ from support.pipelines import compressed, numbered, only, sent
 from support.talk import Talk, long_log
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.contract import Context
+from tersewire.engines.masking import redact
 from tersewire.engines.pipeline import compress
 from tersewire.engines.rtk import ENGINE, RtkConfig, raw_output
 from tersewire.engines.rtk.library import purge_raw_output
-from tersewire.engines.rtk.secrets import redact
 
 RUN = "=== test session starts ===\n{}=== 20 passed in 0.10s ===\n".format
 PASSES = RUN("".join(f"tests/test_tax.py::test_rate_{n} PASSED [ 10%]\n" for n in range(20)))

@@ -16,7 +16,8 @@ def test_no_key_reaches_the_log_and_the_log_does_not_reach_the_screen(tmp_path):
         "Invalid header line: b'x-api-key: SECRET'",
         "{'Authorization': 'Bearer SECRET0123'}",
         "Error connecting to http://me:SECRET@proxy.example",
-        "could not use sk-ant-SECRET",
+        "could not use sk-ant-api03-SECRET0123",
+        "Bad headers: [(b'x-tersewire-key', b'SECRET')]",
     ]
     result = subprocess.run([sys.executable, "-c", SCRIPT, tmp_path, *lines], capture_output=True, check=True)
     log = (tmp_path / "tersewire.log").read_text()

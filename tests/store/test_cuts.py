@@ -46,8 +46,22 @@ def test_cuts_are_found_by_what_they_hold(store):
     blocks = Blocks(store)
     first, _, last = (blocks.cut("ann", text) for text in ("\0 Disk FULL: 100% é", "all is well", "disk full"))
     blocks.cut("bob", "disk full too")
-    for sought, found in {"disk Full": [last, first], "0% é": [first], "d_sk": []}.items():
+    for sought, found in {"disk Full": [last, first], "0% É": [first], "d_sk": [], last[:8]: [last]}.items():
         assert [cut.hash for cut in store.cuts.newest("ann", 0, 9, containing=sought)] == found
+
+
+def test_the_cuts_that_would_go_with_some_conversations_are_counted(store):
+    blocks = Blocks(store)
+    digest = blocks.cut("ann", "her own")
+    for conversation in (b"talk", b"fork"):
+        blocks.cut("ann", "of both", conversation)
+    assert [store.cuts.kept_only_by("ann", some) for some in ([b"fork"], [b"talk"], [b"talk", b"fork"])] == [0, 1, 2]
+    assert store.cuts.starting_with("ann", digest[:8]) == [digest]
+
+
+def test_labels_are_compared_in_any_letter_case(store):
+    sql = "SELECT 1 WHERE folded('a ' || ?) LIKE folded(?)"
+    assert store.database.query([(sql, ("ÜBERLAUF", "%überLauf")), (sql, ("x", "%y"))]) == [[(1,)], []]
 
 
 def test_one_principal_cannot_read_list_or_delete_anothers_block(store):

@@ -89,6 +89,7 @@ def test_one_conversation_is_erased_and_the_rest_stay(store):
     store.ledger.write(Entry("ann", {(b"hers", b"k"): b"only hers"}, citations={(b"hers", "0" * 24): "only hers too"}))
     assert store.erase(lambda opened: opened.upkeep.forget(b"hers"))
     assert files_holding("only hers", store.data_dir) == []
+    assert store.cuts.content("ann", "0" * 24) is None
     assert len(store.ledger.read({b"talk 3": 0}).pages[b"talk 3"].rows) == 3
 
 

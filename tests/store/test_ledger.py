@@ -121,5 +121,5 @@ def test_forgetting_all_does_not_ask_the_clock(store, wait):
     store.ledger.write(Entry("ann", {(b"talk", b"k"): LARGE}, {b"p": Pointer(b"talk")}, {(b"talk", "0" * 24): "cut"}))
     wait(-3600)
     assert store.erase(lambda opened: opened.upkeep.forget_all()) == (1, 1)
-    for table in ("conversations", "ledger", "shared_values", "pointers", "citations", "ccr_blocks", "ccr_texts"):
+    for table in ("conversations", "ledger", "shared_values", "pointers", "citations", "ccr_blocks"):
         assert count(store, table) == 0

@@ -2,9 +2,13 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
+from ipaddress import ip_address
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
+from mitmproxy.certs import CertStore
 
 from support.postgres import PASSWORD, Link
 from support.proxy import eventually, tersewire
@@ -24,11 +28,18 @@ def store(tmp_path, database_url):
 @pytest.fixture
 def linked(tmp_path, database_server, database_url):
     """A store, and the network between it and its server."""
-    with closing(Link(database_server.port)) as link:
-        url = database_url.replace(f":{database_server.port}/", f":{link.port}/")
-        with closing(open_store(tmp_path, url=url)) as opened:
-            opened.database.ping()
-            yield opened, link
+    with (
+        closing(Link(database_server.port)) as link,
+        closing(open_store(tmp_path, url=link.url(database_url))) as store,
+    ):
+        store.database.ping()
+        yield store, link
+
+
+def is_back(store):
+    with suppress(StoreError):
+        store.database.ping()
+    return "store_gap" in store.faults.snapshot()
 
 
 @pytest.mark.parametrize(
@@ -102,12 +113,47 @@ def test_past_the_wait_calls_fail_without_trying_until_a_silent_server_answers(l
     link.flowing.clear()
     with pytest.raises(StoreError, match="no answer"):
         store.ledger.read({b"talk": 0})
-    with monkeypatch.context() as patch, pytest.raises(StoreError, match="can't be reached"):
-        patch.setattr(store.database, "_take", None)
+    with pytest.raises(StoreError, match="can't be reached"):
         store.ledger.write(ENTRY)
     link.flowing.set()
-    eventually(lambda: "store_gap" in store.faults.snapshot())
+    eventually(lambda: is_back(store))
     assert store.ledger.write(ENTRY) == {b"talk": 1}
+
+
+def test_after_a_failover_no_connection_to_the_server_that_only_reads_is_kept(linked, database_server, database_url):
+    with database_server.connect(database_url) as other:
+        other.execute(f"ALTER DATABASE {other.info.dbname} SET default_transaction_read_only = on")
+        with closing(open_store(linked[0].data_dir, url=database_url)) as store:
+            store.database.ping()
+            other.execute(f"ALTER DATABASE {other.info.dbname} RESET default_transaction_read_only")
+            assert store.ledger.write(ENTRY) == {b"talk": 1}
+            assert store.faults.snapshot() == {}
+
+
+def test_a_pooler_whose_server_is_away_counts_as_away(tmp_path, database_server, database_pooler, database_url):
+    with closing(open_store(tmp_path, url=database_pooler.url(database_url))) as store:
+        store.ledger.write(ENTRY)
+        database_server.stop()
+        try:
+            with pytest.raises(StoreError) as refusal:
+                store.database.ping()
+        finally:
+            database_server.start()
+        assert refusal.value.kind == "store_unreachable"
+        eventually(lambda: is_back(store))
+        assert store.ledger.read({b"talk": 0}).pages[b"talk"].version == 1
+
+
+def test_the_manuals_url_trusts_the_systems_roots_and_no_others(tmp_path, database_server, database_url):
+    authority = CertStore.from_store(tmp_path, "authority", 2048)
+    own = authority.get_cert("127.0.0.1", [x509.IPAddress(ip_address("127.0.0.1"))])
+    pem = own.cert.to_pem() + own.privatekey.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    command = "keys", "list", "--data-dir", tmp_path, "--database", f"{database_url}?sslmode=verify-full"
+    with database_server.using_tls(pem):
+        trusted = tersewire(*command, env={"SSL_CERT_FILE": str(tmp_path / "authority-ca-cert.pem")})
+        assert trusted.returncode == 0, trusted.stderr
+        with closing(open_store(tmp_path, url=command[-1])) as store, pytest.raises(StoreError, match="verify failed"):
+            store.keys.all()
 
 
 def test_a_lock_refuses_a_call_until_it_ends(store, database_server, database_url):

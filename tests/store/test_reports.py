@@ -78,8 +78,8 @@ def folder(tmp_path_factory):
 
 def test_a_copy_has_the_same_reports_once_and_takes_new_calls(folder, tmp_path, database_url):
     with closing(open_store(tmp_path, url=database_url)) as store, folder.database.read() as source:
-        assert copy_into(store.database, source)["calls"] == 8
-        assert "calls" not in copy_into(store.database, source)
+        assert copy_into(store.database, source, folder.database.key)["calls"] == 8
+        assert "calls" not in copy_into(store.database, source, folder.database.key)
         assert reports(store) == reports(folder)
         record(store, [11])
         assert listings.calls(store, Listing())["calls"][0]["id"] == 13

@@ -102,6 +102,8 @@ STORE_FIXES = {
     "store_unreachable": "Check that PostgreSQL runs, and the host, name, user and password in its URL.",
     "store_gap": "Nothing, if PostgreSQL was restarted on purpose. Otherwise see its log.",
     "store_too_new": "Upgrade Tersewire, or give another --data-dir.",
+    "store_upgrade_waits": "Stop the older Tersewire, or whatever else has the database open.",
+    "store_other_key": "Set TERSEWIRE_SEALING_KEY to the same secret on every replica. Calls are not affected.",
     "store_error": "Check the data folder's permissions and its disk.",
 }
 

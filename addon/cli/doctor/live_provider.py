@@ -13,7 +13,7 @@ from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.transcript import Reply
 from tersewire.addon.wire.usage import Usage
-from tersewire.engines.rtk.secrets import redact
+from tersewire.engines.masking import redact
 from tersewire.sdk import Tersewire
 
 _PATIENCE_SECONDS = 180

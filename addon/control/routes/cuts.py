@@ -13,7 +13,7 @@ from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json
 from tersewire.addon.retrieval.selection import Retrieval, Selection, page, select
 from tersewire.addon.settings.errors import validate
 from tersewire.addon.store import Store
-from tersewire.engines.rtk.secrets import redact
+from tersewire.engines.masking import redact
 
 _EXCERPT_CHARS = 200
 _MASKED_AROUND = 10_000  # characters: more than a private key, which is known by its first line
