@@ -3,19 +3,23 @@
 import logging
 import threading
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 
 from tersewire.addon.access.budgets import Overrun, Spending
-from tersewire.addon.bill import prices, tokens, wording
+from tersewire.addon.bill import limits, prices, tokens
 from tersewire.addon.bill.clerk import Clerk
 from tersewire.addon.bill.outgrown import Outgrown
 from tersewire.addon.bill.price_table import Query, Schedule, look_up_all
 from tersewire.addon.bill.records import CallRecord, News
+from tersewire.addon.bill.status import Board
+from tersewire.addon.bill.tab import Tab
+from tersewire.addon.conversation.request import LOCAL_PRINCIPAL
 from tersewire.addon.store import Store, StoreError
-from tersewire.addon.store.amounts import DAY, HOUR, Figures, Tallies, Tally
+from tersewire.addon.store.amounts import DAY, HOUR, Figures, Tally
 from tersewire.addon.store.figures import EVERYONE, Batch
 from tersewire.child_process import ChildProcess
 
@@ -30,7 +34,6 @@ _COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answer
 _RETRY_SECONDS = 30  # after the store or a look-up of prices failed
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
 _BUDGET_SECONDS = 2
-_IN_LAST_LINE = ("lever", "call_failed", "step_failed")
 _MAX_DETAIL_CHARS = 500
 
 logger = logging.getLogger(__name__)
@@ -44,8 +47,7 @@ class Accountant:
         self._news = News()
         self._queue: list[CallRecord] = []
         self._waiting: list[threading.Event] = []
-        self._totals = Figures()
-        self._tallies: Tallies = defaultdict(dict)
+        self.tab = Tab()
 
         self._wake = threading.Event()
         self._closed = False
@@ -56,7 +58,7 @@ class Accountant:
         prices.load(store.data_dir)
 
         # The rest is the thread's alone. The times are monotonic.
-        self._clerk = Clerk(self._start_over)
+        self._clerk, self._board = Clerk(self._start_over), Board(store.data_dir)
         self._unwritten: list[Batch] = []  # one that the store refused, and one of all that came since
         self._stored_faults: Counter[str] = Counter()
         self._look_up_after = self._write_after = self._budgets_after = 0.0
@@ -68,6 +70,7 @@ class Accountant:
     def record(self, call: CallRecord) -> None:
         """Queues what is new in the call, so it may be called on the event loop."""
         with self._lock:
+            self.tab.warn_of_overage(call)
             if len(self._queue) < MAX_QUEUED_CALLS:
                 self._queue.append(self._news.of(call))
             else:
@@ -75,7 +78,7 @@ class Accountant:
 
     def over_budget(self, principal: str, project: str) -> Overrun | None:
         """From memory, so it may be called on the event loop."""
-        return self._spending.overrun(principal, project)
+        return self.tab.overrun() or self._spending.overrun(principal, project)
 
     def flush(self, timeout: float = 60) -> bool:
         """Waits until all that was recorded is priced and stored, or the store has refused it."""
@@ -96,18 +99,18 @@ class Accountant:
     def totals(self) -> Figures:
         """Of this process's calls."""
         self.flush()
-        return self._totals
+        return self.tab.total
 
     def summary(self) -> str:
         """The line that `run` prints at its end."""
         self._flush_for_exit()
         faults = {kind: count for kind, (count, _) in self._store.faults.snapshot().items()}
+        now, used = time.time(), []
+        with suppress(StoreError):
+            for principal in self.tab.subscribers:
+                used += limits.stored(self._store.figures, principal, now)
         with self._lock:
-            levers = {name: (tally.tokens, tally.cost) for name, tally in self._tallies["lever"].items()}
-            failed = {status: tally.count for status, tally in self._tallies["call_failed"].items()}
-            if failed_steps := sum(tally.count for tally in self._tallies["step_failed"].values()):
-                faults["engine_failed"] = failed_steps
-        return wording.exit_line(self._totals, levers, failed, faults) + self._outgrown.warning()
+            return self.tab.last_line(used, faults, now) + self._outgrown.warning()
 
     def close(self) -> None:
         self._clerk.hurry()
@@ -135,6 +138,7 @@ class Accountant:
             try:
                 self._write(self._account_for(queue) if queue else Batch(), at_once=bool(waiting or queue))
                 self._check_budgets(at_once=bool(waiting or queue))
+                self._post_status(queue)
                 self._tidy()
                 self._clerk.rest()
             except Exception as error:
@@ -154,10 +158,7 @@ class Accountant:
             self._spending.count(call.principal, call.project, call.model, figures, call.subscription)
             self._outgrown.note(call, figures.tokens_before)
         with self._lock:
-            self._totals += batch.total()
-            for (_, _, kind, name), tally in batch.tallies.items():
-                if kind in _IN_LAST_LINE:
-                    self._tallies[kind][name] = self._tallies[kind].get(name, Tally()) + tally
+            self.tab.add(batch, zip(queue, each_call, strict=True))
         return batch
 
     def _start_over(self, why: str) -> None:
@@ -200,6 +201,14 @@ class Accountant:
         if at_once or time.monotonic() >= self._budgets_after:
             self._budgets_after = time.monotonic() + _BUDGET_SECONDS
             self._spending.check(self._settings.current().budgets, all_is_stored=not self._unwritten)
+
+    def _post_status(self, queue: list[CallRecord]) -> None:
+        if own := [call for call in queue if call.principal == LOCAL_PRINCIPAL]:
+            midnight = datetime.now().replace(hour=0, minute=0, second=0).timestamp()
+            self._board.note(own)
+            with suppress(StoreError):
+                today = self._store.figures.totals(LOCAL_PRINCIPAL, int(midnight // HOUR * HOUR), ("all",))
+                self._board.save(today["all"][""].bill_after, time.time())
 
     def _tidy(self) -> None:
         if time.monotonic() >= max(self._tidy_after, self._write_after):

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tersewire.addon.bill import advice, capture, context, tokens
+from tersewire.addon.bill import advice, capture, context, limits, tokens
 from tersewire.addon.bill.estimate import Estimate, Estimator
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.prices import Tariffs
@@ -36,7 +36,10 @@ class Books:
             call.at, labels, figures, {name: _part(figures, *own) for name, own in estimate.engines.items()}
         )
         for kind, name, count, cost in notes:
-            batch.add_tally(labels["principal"], kind, name, Tally(1, count, cost, call.at))
+            money, plan = (0, cost) if call.subscription else (cost, 0)
+            batch.add_tally(labels["principal"], kind, name, Tally(1, count, money, call.at, plan=plan))
+        if call.meter:
+            batch.levels += limits.levels_of(call, call.meter, estimate.price, figures.bill_after)
         if self._lists_calls:
             difference = call.cache.miss.difference if call.cache.miss else ""
             texts = capture.pack(measure.blocks, difference, measure.notable) if captures else None
@@ -66,6 +69,8 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
     call = measure.call
     for lever, gain in call.cache.gains.items():
         yield "lever", lever, round(gain), gain * estimate.price.input / 1e6
+        if call.own:
+            yield "own_call", lever, -round(gain), -gain * estimate.price.input / 1e6
     if call.own:
         return
     bound = bisect_left(LATENCY_BOUNDS_MS, call.added_ms)
@@ -80,7 +85,7 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
         outcome = step.reason or ("saved" if step.chars_saved else "nothing_to_save")
         yield f"step_{step.status}", f"{step.engine}:{outcome}", 0, 0
     if call.cache.miss and estimate.figures.misses:
-        yield "miss", call.cache.miss.cause, call.cache.miss.tokens, estimate.figures.spend_misses
+        yield "miss", call.cache.miss.cause, call.cache.miss.tokens, estimate.miss_cost
     for name, (count, cost) in estimate.shares.parts.items() if estimate.shares else ():
         if count:
             yield "context", name, count, cost
@@ -97,7 +102,7 @@ def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[st
     if subjects := advice.subjects_of(notes):
         details["advice"] = subjects
     if shares:
-        details["rates"] = shares.old_rate, shares.fresh_rate
+        details["rates"] = (0, 0) if call.subscription else (shares.old_rate, shares.fresh_rate)
         details["brings" if call.extends else "holdsOnly"] = [
             (
                 capture.key_of(piece),

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import median
 
+from tersewire.addon.bill.limits import weighed
 from tersewire.addon.bill.measures import Measure, Trail
 from tersewire.addon.bill.prices import FREE, Price, Tariff, price_at, prompt_bill
 from tersewire.addon.bill.records import CallRecord
@@ -34,9 +35,10 @@ _MAX_MODELS = 64
 @dataclass(frozen=True, slots=True)
 class Estimate:
     figures: Figures
-    price: Price = FREE[0][1]  # of nothing, unless the call is money
+    price: Price = FREE[0][1]  # of nothing if it is unknown. On a subscription it is `weighed`, and no money
     engines: Mapping[str, tuple[int, float]] = field(default_factory=dict)  # tokens and dollars that each one saved
     shares: Shares | None = None
+    miss_cost: float = 0.0  # at that price
 
 
 class Estimator:
@@ -80,10 +82,14 @@ class Estimator:
             figures = replace(_without_money(figures), flat_before=figures.bill_before, flat_saved=figures.saved)
             figures.unpriced_tokens_saved, price = figures.tokens_saved, FREE[0][1]
             engines = {engine: (count, 0) for engine, (count, _) in engines.items()}
+        miss_cost = figures.spend_misses
+        if call.subscription:
+            price = weighed(price_at(tariff, rounds[0].prompt) if tariff else None, call.model)
+            miss_cost = spend_of(rounds[0], lambda _: ((0, price),), missed).spend_misses
         trail = measure.trail
         trail.unseen = previous.unseen if previous else unseen_tokens(trail.filling, rounds[0].prompt)
         shares = None if call.own else shares_of(trail.filling, rounds[0], price, trail.unseen)
-        return Estimate(_counts(measure, figures), price, engines, shares)
+        return Estimate(_counts(measure, figures), price, engines, shares, miss_cost)
 
     def ratio(self, model: str) -> float:
         """The model's tokens for one of o200k. Until it is known, 1 errs on the low side."""

@@ -1,5 +1,6 @@
 """The totals as Prometheus's metrics. They come from the store, so they cover every proxy that shares it."""
 
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
@@ -8,7 +9,7 @@ from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from tersewire.addon.bill import queries
+from tersewire.addon.bill import limits, queries
 from tersewire.addon.bill.books import LATENCY_BOUNDS_MS
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import SPEND, Figures, Tallies, Tally
@@ -37,17 +38,26 @@ _OF_TALLIES = (
     ("cache_miss_dollars_total", "miss", "cause", "cost", "What that text cost."),
     ("lever_saved_dollars", "lever", "lever", "cost", "What each of the cache's levers saved."),
 )
+# The name, the field of a plan's limit, and the help.
+_OF_LIMITS = (
+    ("limit_used_percent", "usedPct", "How much of a subscription's limit is used, as its provider last said."),
+    ("limit_reset_timestamp_seconds", "resetsAt", "When that limit resets."),
+    ("limit_overage_dollars", "overageDollars", "What was paid past the plan, in that limit's window."),
+)
 
 
 def exposition(store: Store, principal: str = EVERYONE) -> str:
     """Raises StoreError."""
-    return generate_latest(_Totals(store.figures.totals(principal, 0), store.figures.tallies(principal, 0))).decode()
+    figures, now = store.figures, time.time()
+    windows = limits.readings(figures.levels(principal, now), now)
+    return generate_latest(_Totals(figures.totals(principal, 0), figures.tallies(principal, 0), windows)).decode()
 
 
 @dataclass(eq=False)
 class _Totals(Collector):
     by: dict[str, dict[str, Figures]]
     seen: Tallies
+    windows: list[queries.Json]
 
     def collect(self) -> Iterator[Metric]:
         for name, dimension, figure, text in _OF_FIGURES:
@@ -55,6 +65,9 @@ class _Totals(Collector):
             yield _metric(name, text, ["person" if dimension == "principal" else dimension], samples)
         for name, kind, label, figure, text in _OF_TALLIES:
             yield _metric(name, text, [label], (([part], getattr(t, figure)) for part, t in self.seen[kind].items()))
+        for name, key, text in _OF_LIMITS:
+            labels = ["person", "account", "window"]
+            yield _metric(name, text, labels, (([each[label] for label in labels], each[key]) for each in self.windows))
         whole, latency = self.by["all"][""], self.seen["latency"]
         spend = (([kind], getattr(whole, f"spend_{kind}")) for kind in SPEND)
         yield _metric("spend_dollars_total", "The bill, by what it was for.", ["kind"], spend)

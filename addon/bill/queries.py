@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.access.budgets import standings
-from tersewire.addon.bill import advice
+from tersewire.addon.bill import advice, limits
 from tersewire.addon.bill.wording import context_label
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
@@ -98,6 +98,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
         },
         "from": _iso(start) if start else None,
         "total": describe(whole),
+        "limits": limits.stored(store.figures, principal, time.time()),
         **explanation(whole, seen),
         "byModel": named("model"),
         "byPerson": dearest_first("principal"),
@@ -119,10 +120,11 @@ def explanation(whole: Figures, seen: Tallies) -> Json:
     """Why the bill is what it is."""
 
     def dearest(kind: str) -> list[tuple[str, Tally]]:
-        return sorted(seen[kind].items(), key=lambda item: (-item[1].cost, -item[1].tokens))
+        return sorted(seen[kind].items(), key=lambda item: (-item[1].cost, -item[1].plan, -item[1].tokens))
 
     def sums(tally: Tally, money: str) -> Json:
-        return {"count": tally.count, "tokens": tally.tokens, money: round(tally.cost, 6)}
+        on_plan = {"plan": round(tally.plan, 6)} if tally.plan else {}
+        return {"count": tally.count, "tokens": tally.tokens, money: round(tally.cost, 6), **on_plan}
 
     return {
         "spend": _spend(whole),
@@ -137,7 +139,7 @@ def explanation(whole: Figures, seen: Tallies) -> Json:
 
 
 def status(store: Store, since: str = "all", principal: str = EVERYONE) -> Json:
-    """The `analytics` and `cacheStats` of the MCP tool `compression_status`. The cache is the provider's."""
+    """The `analytics`, `limits` and `cacheStats` of the MCP tool `compression_status`. The cache is the provider's."""
     report = analytics(store, since, principal)
     whole = report["total"]
     shared = ("totalRequests", "byMode", "byEngine", "byCompressionCombo", "validationFallbacks", "realUsage")
@@ -150,6 +152,7 @@ def status(store: Store, since: str = "all", principal: str = EVERYONE) -> Json:
             "avgCompressionRatio": round(whole["avgSavingsPct"] / 100, 3),
             "bill": whole["bill"],
         },
+        "limits": [{key: value for key, value in each.items() if key != "points"} for each in report["limits"]],
         "cacheStats": {
             "hits": whole["cacheReadTokens"],
             "misses": misses,

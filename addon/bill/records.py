@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from cachetools import LRUCache
 
 from tersewire.addon.wire import json_text
+from tersewire.addon.wire.plans import Meter
 from tersewire.addon.wire.transcript import Tool
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Block
@@ -81,7 +82,7 @@ class CallRecord:
     mode: str
     source: str = "default"
     combo_id: str = ""
-    subscription: bool = False  # a flat-rate login, so money would mean nothing
+    subscription: bool = False  # a plan covers it, so money would mean nothing. Only the reply tells for sure
     skip_reason: str = ""  # why the request went out as it came: off, excluded, signed, too_large, ...
     aging_skip_reason: str = ""
     conversation: str = ""
@@ -106,6 +107,8 @@ class CallRecord:
     status: int = 0  # 0 if no reply came
     usages: list[Usage] = field(default_factory=list)  # one a round; all but the first are due to retrievals
     retrievals: int = 0
+    meter: Meter | None = None  # a plan's limits, as the reply gave them
+    session: str = ""  # the client's own name for it, on the calls of its main agent
 
     # Set by `News`, which empties `system` and `tools`.
     extends: bool = False  # `pieces` and `changes` are only what it adds to the call at `previous_tip`

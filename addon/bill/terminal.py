@@ -1,27 +1,72 @@
 """The analytics as `tersewire stats` prints them."""
 
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 
 import click
 from tabulate import tabulate
 
+from tersewire.addon.bill import limits, limits_wording
 from tersewire.addon.bill.queries import Json
 from tersewire.addon.bill.wording import CAUSES, SPEND, counted, dollars, failures, lever, printable
 from tersewire.addon.store.amounts import percent
 
 _ROWS, _MOST_SPENDERS = 12, 50
+_NONE = "-"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    """A name, then figures, after an empty line."""
-    cells = [[printable(cell) for cell in row] for row in rows]
-    sides = ["left", *["right"] * (len(headings) - 1)]
-    return "\n" + tabulate(cells, headings, colalign=sides, disable_numparse=True)
+    """A name, then figures, after an empty line. A column that holds no figure is left out."""
+    columns = [column for column in zip(headings, *rows, strict=True) if set(column[1:]) != {_NONE}]
+    names, *cells = ([printable(cell) for cell in row] for row in zip(*columns, strict=True))
+    sides = ["left", *["right"] * (len(names) - 1)]
+    return "\n" + tabulate(cells, names, colalign=sides if cells else None, disable_numparse=True)
+
+
+def print_limits(used: Sequence[Json], now: float) -> None:
+    """`used` is from `limits.report`. Each account's windows stand side by side, in percent of each limit."""
+    accounts = [list(windows) for _, windows in groupby(used, itemgetter("person", "account"))]
+    for windows in accounts:
+        if len(accounts) > 1:
+            click.echo(printable(f"Account {windows[0]['account']}, of {windows[0]['person']}"))
+        for limit in windows:
+            click.secho(limits_wording.standing(limit, now), bold=True)
+        if paid := max(limit["overageDollars"] for limit in windows):
+            click.secho(f"Paid overage, past the plan: {dollars(paid)} at API prices.", fg="red", bold=True)
+        for top in [each for each in windows[0]["conversations"] if each["pct"] >= 1][:1]:
+            click.echo(printable(f"The most went to {_conversation(top, now)}: {limits_wording.use_by([top])}."))
+
+        labels = {each["id"]: _conversation(each, now) for limit in windows for each in limit["conversations"]}
+        causes, conversations, projects = zip(*(_parts_of(limit, labels) for limit in windows), strict=True)
+        headings = [f"Of the {limit['label']}" for limit in windows]
+        for title, parts in ("What used it", causes), ("Conversation", conversations), ("Project", projects):
+            names = list(dict.fromkeys(name for part in parts for name in list(part)[:_ROWS] if part[name] >= 0.05))
+            if names and names != ["(none)"]:
+                rows = ((name, *(f"{part.get(name, 0):.1f}%" for part in parts)) for name in names)
+                click.echo(table((title, *headings), rows))
+        click.echo()
+
+
+def _parts_of(limit: Json, labels: Mapping[str, str]) -> tuple[dict[str, float], ...]:
+    causes = {text: limit["causes"][cause] for cause, text in limits_wording.CAUSES.items()}
+    return (
+        causes | {"Elsewhere, such as another machine": limit["elsewherePct"]},
+        {labels[each["id"]]: each["pct"] for each in limit["conversations"]},
+        {each["name"] or "(none)": each["pct"] for each in limit["projects"]},
+    )
+
+
+def _conversation(part: Json, now: float) -> str:
+    notes = filter(None, (part["project"], f"last call {limits_wording.clock(part['lastAt'], now)}"))
+    return f"{part['id'][:8] or 'single calls'} ({', '.join(notes)})"
 
 
 def print_report(report: Json) -> None:
     period = f" since {_local(datetime.fromisoformat(report['from']).timestamp())}" if report["from"] else ""
+    print_limits(report["limits"], time.time())
     if report["totalRequests"] > sum(report["failedCalls"].values()):
         click.secho(_headline(report["total"], period), bold=True)
         click.echo("\n".join(_details(report)))
@@ -61,20 +106,26 @@ def print_report(report: Json) -> None:
 def print_explanation(report: Json) -> None:
     """Why the bill is what it is: the part that `stats` and `replay` share."""
     bill = sum(report["spend"].values())
+    on_plan = sum(part.get("plan", 0) for part in report["context"])
+    share = limits.share_of(report.get("limits", ()), on_plan) if on_plan else None
+    costs = "Cost", "Of the bill", f"Of a {limits_wording.name_of(share['window'])}" if share else ""
 
     def money(amount: float) -> tuple[str, str]:
-        return (dollars(amount, bill), f"{percent(amount, bill)}%") if bill else ("-", "-")
+        return (dollars(amount, bill), f"{percent(amount, bill)}%") if bill else (_NONE, _NONE)
+
+    def cost(part: Json) -> tuple[str, ...]:
+        return *money(part["cost"]), f"{share['pct'] * part.get('plan', 0) / on_plan:.1f}%" if share else _NONE
 
     if bill:
         rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
         click.echo(table(("Where the money went", "Cost", "Of the bill"), rows))
     if misses := [
-        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *money(miss["cost"]))
+        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *cost(miss))
         for cause, miss in report["cacheMisses"].items()
     ]:
-        click.echo(table(("Why the cache missed", "Calls", "Tokens", "Cost", "Of the bill"), misses))
-    if parts := [(part["label"], f"{part['tokens']:,}", *money(part["cost"])) for part in report["context"][:_ROWS]]:
-        click.echo(table(("What filled the prompts", "Tokens", "Cost", "Of the bill"), parts))
+        click.echo(table(("Why the cache missed", "Calls", "Tokens", *costs), misses))
+    if parts := [(part["label"], f"{part['tokens']:,}", *cost(part)) for part in report["context"][:_ROWS]]:
+        click.echo(table(("What filled the prompts", "Tokens", *costs), parts))
     if report["advice"]:
         click.secho("\nAdvice", bold=True)
     for number, item in enumerate(report["advice"], 1):
@@ -98,8 +149,10 @@ def _details(report: Json) -> Iterable[str]:
     if bill := total["bill"]:
         yield "This is an estimate, net of cache effects and retrievals.\n"
         yield f"Bill          {dollars(bill['before'])} without Tersewire, {dollars(bill['after'])} with it"
+    elif total["atApiPrices"]:
+        yield "This is an estimate. A subscription's calls cost no money.\n"
     else:
-        yield "This is an estimate. Subscriptions and unknown models have no price; the setting `prices` adds one.\n"
+        yield "This is an estimate. A model with no known price is shown in tokens; the setting `prices` adds one.\n"
     yield f"Input tokens  {total['tokensBefore']:,} without, {total['tokensAfter']:,} with"
     if bill and total["unpricedTokensSaved"]:
         yield f"No price      {total['unpricedTokensSaved']:,} of the tokens saved (subscriptions, unknown models)"
@@ -116,7 +169,7 @@ def _details(report: Json) -> Iterable[str]:
 
 
 def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[str, ...]:
-    money = "-", "-"
+    money = _NONE, _NONE
     if bill := part["bill"]:
         share = percent(bill["saved"], (total["bill"] if is_share_of_total else bill)["inputBefore"])
         money = dollars(bill["saved"], total["bill"]["before"]), f"{share}%"
@@ -124,7 +177,7 @@ def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[s
 
 
 def _spender(name: str, part: Json, whole: float) -> tuple[str, ...]:
-    money = (dollars(part["cost"], whole), dollars(part["bill"]["saved"], whole)) if part["bill"] else ("-", "-")
+    money = (dollars(part["cost"], whole), dollars(part["bill"]["saved"], whole)) if part["bill"] else (_NONE, _NONE)
     return name, f"{part['count']:,}", f"{part['tokensAfter']:,}", *money
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from tersewire.addon.store.amounts import Figures, percent
+from tersewire.addon.store.amounts import Figures, Tally, percent
 
 SPEND = {
     "reads": "Reading from the cache",
@@ -52,20 +52,27 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def saving(figures: Figures) -> str:
+def spend_and_saving(figures: Figures) -> str:
     """Money where the price is known, and tokens elsewhere."""
-    calls = counted(figures.calls, "call")
+    if figures.priced:
+        spend = f"Spent {dollars(figures.bill_after)}"
+    else:
+        spend = f"Used {figures.tokens_after:,} input and {figures.output:,} output tokens"
+    return f"{spend} on {counted(figures.calls, 'call')}, {_saving(figures)}"
+
+
+def _saving(figures: Figures) -> str:
     if not (figures.compressed or figures.tokens_saved or figures.rebases or abs(figures.saved) > 1e-9):
-        return f"{calls}, sent unchanged"
+        return "sent unchanged"
     if not figures.priced:
         tokens = f"{abs(figures.tokens_saved):,} input tokens ({abs(figures.tokens_saved_percent)}%)"
-        line = f"{calls}, {'saved' if figures.tokens_saved >= 0 else 'added'} about {tokens}"
+        line = f"{'saved' if figures.tokens_saved >= 0 else 'added'} about {tokens}"
         if figures.flat_before:
             line += f", worth {percent(figures.flat_saved, figures.flat_before)}% of their cost at API prices"
         return f"{line} (an estimate)"
     verb = "saved about {}" if figures.saved >= 0 else "cost about {} more"
     shares = f"{abs(figures.input_bill_saved_percent)}% of the input bill, {abs(figures.bill_saved_percent)}% of all"
-    line = f"{calls}, {verb.format(dollars(abs(figures.saved)))}: {shares} (an estimate, priced with the cache)"
+    line = f"{verb.format(dollars(abs(figures.saved)))}: {shares} (an estimate, priced with the cache)"
     if figures.unpriced_tokens_saved > 0:
         line += f", and {figures.unpriced_tokens_saved:,} tokens on calls with no price"
     return line
@@ -89,19 +96,14 @@ def lever(name: str, tokens: float, saved: float) -> str:
     return f"{LEVERS.get(name, name)} {'saved' if (saved or tokens) >= 0 else 'cost'} {amount}"
 
 
-def exit_line(
-    figures: Figures, levers: Mapping[str, tuple[float, float]], failed: Mapping[str, int], faults: Mapping[str, int]
-) -> str:
-    line = "Tersewire:"
-    if not failed or figures.calls > sum(failed.values()):
-        line += f" {saving(figures) if figures.calls else 'no calls to a provider were seen'}."
-        if accounts := [lever(name, *account) for name, account in levers.items() if any(account)]:
-            line += f" In that, {', '.join(accounts)}."
-    if failed:
-        line += f" {failures(failed)}."
-    if faults:
-        line += f" Faults: {', '.join(fault(*item) for item in faults.items())}; see `tersewire doctor`."
-    return line
+def levers(accounts: Mapping[str, Tally], refreshes: Tally | None) -> str:
+    """`refreshes` is what those cost, which their account is net of."""
+    parts = {name: lever(name, each.tokens, each.cost) for name, each in accounts.items() if each.tokens or each.cost}
+    if refreshes and refreshes.cost:
+        sent = "1 refresh" if refreshes.count == 1 else f"{refreshes.count:,} refreshes"
+        saved = dollars(accounts["refreshes"].cost + refreshes.cost)
+        parts["refreshes"] = f"{sent} cost {dollars(refreshes.cost)} and saved {saved}"
+    return ", ".join(parts.values())
 
 
 def printable(text: str) -> str:

@@ -6,12 +6,12 @@ from collections.abc import MutableMapping
 from dataclasses import dataclass, field
 
 from tersewire.addon.conversation.request import Request, Rewrite
-from tersewire.addon.wire import endpoints
+from tersewire.addon.wire import endpoints, plans
 
 type HeaderFields = list[tuple[bytes, bytes]]
 
 COMPRESSION_HEADER = "x-omniroute-compression"
-_LONGEST_LABEL = 768
+_LONGEST_LABEL, _LONGEST_SESSION = 768, 100
 _OF_ONE_HOP = (b"connection", b"keep-alive", b"te", b"transfer-encoding", b"content-length", b"expect")
 
 
@@ -35,12 +35,15 @@ def request_from(host: str, path: str, headers: MutableMapping[str, str]) -> Req
     asked = "" if COMPRESSION_HEADER in authorization else headers.pop(COMPRESSION_HEADER, "")  # signed, it stays
     if (endpoint := endpoints.find(host, path)) is None:
         return None
+    is_main_agent = headers.get("x-claude-code-request-class", "main") == "main"
     return Request(
         endpoint,
         b"",
         encoding=headers.get("content-encoding", ""),
         header=asked,
         flat_rate=endpoint.is_flat_rate(authorization),
+        login=plans.login_of(headers.get("chatgpt-account-id") or authorization or headers.get("x-api-key", "")),
+        session=headers.get("x-claude-code-session-id", "")[:_LONGEST_SESSION] if is_main_agent else "",
         skip_reason="signed" if authorization.startswith("AWS4-") or "X-Amz-Signature=" in path else "",
     )
 

@@ -7,12 +7,13 @@ import click
 from tersewire import __version__
 
 VERBS = {
-    "run": "Run an agent through the proxy and print the saving.",
+    "run": "Run an agent through the proxy and print the spend and the saving.",
     "serve": "Run the proxy in the foreground.",
     "demo": "Show the saving on a sample conversation, with no key or network.",
     "compress": "Show what one output becomes.",
     "replay": "Work out what recorded conversations would have saved.",
-    "stats": "Show the saving so far.",
+    "stats": "Show the spend, a plan's limits and the saving so far.",
+    "status": "Print one line for a status bar: the plan's limits or today's spend, and the cache.",
     "dashboard": "Open the dashboard.",
     "doctor": "Check the set-up and name the fix for each fault.",
     "retrieve": "Print the text that a mode cut, given its marker.",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tersewire.addon.bill import status
 from tersewire.addon.bill.wording import counted
 from tersewire.addon.cli.options import store_options
 from tersewire.addon.control.discovery import running_port
@@ -73,6 +74,7 @@ def _purge(part: str, store: Store) -> str:
         case "captures":
             return f"the text of {counted(store.figures.purge_texts(), 'call')}"
         case _:
+            (store.data_dir / status.FILE_NAME).unlink(missing_ok=True)
             return f"the figures of {counted(store.figures.purge(), 'call')}"
 
 

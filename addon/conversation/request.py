@@ -80,7 +80,9 @@ class Request:
     project: str = ""
     encoding: str = ""
     header: str = ""  # x-omniroute-compression
-    flat_rate: bool = False
+    flat_rate: bool = False  # it may be on a subscription, so we make no call of our own
+    login: str = ""  # a short hash that stands for the account
+    session: str = ""
     ascii_only: bool = False
     skip_reason: str = ""  # what was sent is repeated, and nothing new is changed
     remedy: Remedy | None = None

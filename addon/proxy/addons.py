@@ -23,7 +23,7 @@ def addons() -> list[object]:
 
     return [
         Gate(read_keys),
-        BudgetGuard(lambda *spender: lifecycle.parts.accountant.over_budget(*spender), interception.is_for_provider),
+        BudgetGuard(lambda: lifecycle.parts.accountant, interception.is_for_provider),
         interception,
         lifecycle,
         selection,

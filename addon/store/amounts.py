@@ -76,11 +76,12 @@ class Tally:
     cost: float = 0.0
     last_at: float = 0.0
     detail: str = ""  # of the latest
+    plan: float = 0.0  # what `cost` is for money, for a subscription's calls: see `bill.limits.weighed`
 
     def __add__(self, other: "Tally") -> "Tally":
         count, tokens, cost = self.count + other.count, self.tokens + other.tokens, self.cost + other.cost
         later = other if other.last_at >= self.last_at else self
-        return Tally(count, tokens, cost, later.last_at, later.detail)
+        return Tally(count, tokens, cost, later.last_at, later.detail, self.plan + other.plan)
 
 
 type Tallies = dict[str, dict[str, Tally]]  # by kind, then by name

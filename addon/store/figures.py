@@ -5,13 +5,15 @@ whole days, and old hours are simply deleted. Writers only ever add to a total, 
 """
 
 import secrets
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from tersewire.addon.store.amounts import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
 from tersewire.addon.store.database import Database, Rows, Session, marks
+from tersewire.addon.store.levels import MERGING, Level, merged
 from tersewire.addon.store.writers import Writer
 from tersewire.addon.wire import json_text
 
@@ -38,6 +40,8 @@ _CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines
 _BUCKET = ("principal", "span", "start", "kind", "name")
 _DIMENSIONS = ("mode", "combo_id", "provider", "model", "principal", "project")
 _SUMS = ", ".join(f"sum({name})" for name in NAMES)
+_TALLY = ("count", "tokens", "cost", "last_at", "detail", "plan")
+_tally_values = attrgetter(*_TALLY)
 _SORTS = {
     "cost": "bill_before - saved",
     "saved": "saved",
@@ -75,6 +79,7 @@ class Batch:
     totals: dict[_Bucket, Figures] = field(default_factory=dict)
     tallies: dict[_Bucket, Tally] = field(default_factory=dict)
     stretches: dict[tuple[str, int], HourOfCalls] = field(default_factory=dict)
+    levels: list[Level] = field(default_factory=list)
     id: bytes = field(default_factory=lambda: secrets.token_bytes(16))
 
     def __bool__(self) -> bool:
@@ -100,6 +105,7 @@ class Batch:
 
     def absorb(self, later: "Batch") -> None:
         self.calls += later.calls
+        self.levels = merged([*self.levels, *later.levels])
         for bucket, figures in later.totals.items():
             _add(self.totals, bucket, figures)
         for bucket, tally in later.tallies.items():
@@ -154,7 +160,7 @@ class FigureStore:
     def add(self, added: Batch) -> None:
         """All or nothing, and once: after an error, give it the same batch again before any other."""
         totals = [(*bucket, *values_of(figures)) for bucket, figures in _spread(added.totals).items()]
-        tallies = [(*key, t.count, t.tokens, t.cost, t.last_at, t.detail) for key, t in _spread(added.tallies).items()]
+        tallies = [(*bucket, *_tally_values(tally)) for bucket, tally in _spread(added.tallies).items()]
         with self._database.write(_TOPIC) as db:
             if not self._writer.is_new(db, added.id):
                 return
@@ -166,11 +172,12 @@ class FigureStore:
             texts = ((id_, row["at"], len(packed), packed) for id_, (row, _, packed) in numbered if packed)
             _insert(db, "call_texts", ("call_id", "at", "bytes", "blocks"), texts)
             _insert(db, "totals", (*_BUCKET, *NAMES), totals, _merging("totals", _BUCKET, NAMES))
-            merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost"), latest="detail")
-            _insert(db, "tallies", (*_BUCKET, "count", "tokens", "cost", "last_at", "detail"), tallies, merging)
+            merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost", "plan"), latest="detail")
+            _insert(db, "tallies", (*_BUCKET, *_TALLY), tallies, merging)
             stretches = ((*stretch[:-1], *values_of(stretch.figures)) for stretch in added.stretches.values())
             merging = _merging("stretches", HourOfCalls._fields[:2], NAMES, latest="model")
             _insert(db, "stretches", (*HourOfCalls._fields[:-1], *NAMES), stretches, merging)
+            _insert(db, "plan_levels", Level._fields, merged(added.levels), MERGING)
 
     def totals(self, principal: str, start: int, dimensions: Sequence[str] = ()) -> dict[str, dict[str, Figures]]:
         """By dimension, then by name, with the largest saving first. The one name of `all` is ""."""
@@ -199,15 +206,28 @@ class FigureStore:
     def tallies(self, principal: str, start: int) -> Tallies:
         """The commonest of each kind first."""
         rows, parameters = _period("tallies", principal, start)
-        sql = f"""SELECT kind, name, sum(count), sum(tokens), sum(cost), max(last_at) FROM {rows}
+        sql = f"""SELECT kind, name, sum(count), sum(tokens), sum(cost), max(last_at), sum(plan) FROM {rows}
             GROUP BY kind, name ORDER BY 3 DESC, name"""
         found: Tallies = defaultdict(dict)
-        for kind, name, count, tokens, cost, last_at in self._read(sql, *parameters):
-            found[kind][name] = Tally(count, tokens, cost, last_at)
+        for kind, name, count, tokens, cost, last_at, plan in self._read(sql, *parameters):
+            found[kind][name] = Tally(count, tokens, cost, last_at, plan=plan)
         if found["fault"]:
             sql = f"SELECT name, detail FROM {rows} WHERE kind = 'fault' ORDER BY last_at"
             for name, detail in self._read(sql, *parameters):
                 found["fault"].get(name, Tally()).detail = detail
+        return found
+
+    def levels(self, principal: str, now: float, history: int = 0) -> list[Level]:
+        """Of each window that has yet to reset: its rows, and as many of its earlier ones as make `history` in all."""
+        where, parameters = _where(Criteria(principal), "last_at")
+        columns, windows = ", ".join(Level._fields), "principal, account, limit_name"
+        sql = f"SELECT {columns} FROM plan_levels WHERE resets_at > ? AND {where}"
+        found = [Level(*row) for row in self._read(sql, int(now), *parameters)]
+        for window, count in Counter(level[:3] for level in found).items():
+            sql = f"SELECT {columns} FROM plan_levels WHERE ({windows}) = (?, ?, ?) AND resets_at <= ?"
+            if count < history:
+                earlier = self._read(f"{sql} ORDER BY resets_at DESC LIMIT {history - count:d}", *window, int(now))
+                found += (Level(*row) for row in earlier)
         return found
 
     def calls(self, criteria: Criteria) -> tuple[list[tuple[Columns, Figures]], int]:
@@ -262,6 +282,7 @@ class FigureStore:
         self.purge_texts()
         for table in ("stretches", "totals", "tallies"):
             self._delete(table, "start", "1 = 1")
+        self._delete("plan_levels", "resets_at", "1 = 1")
         return self._delete("calls", "id", "1 = 1")
 
     def tidy(self, now: float, oldest_call: float, oldest_text: float, text_bytes: float) -> None:
@@ -275,6 +296,7 @@ class FigureStore:
         self._delete("call_texts", "call_id", "at < ? OR call_id <= ?", oldest_text, last_text_to_go)
         self._delete("calls", "id", "id <= ?", last_to_go)
         self._delete("calls", "id", "at < ?", oldest_call)
+        self._delete("plan_levels", "resets_at", "resets_at < ?", int(oldest_call))
         self._delete("stretches", "last_at", "last_at < ?", self._read("SELECT min(at) FROM calls")[0][0] or now)
         for table in ("totals", "tallies"):
             hours = f"principal = ? AND span = {HOUR} AND start < ?"

@@ -40,7 +40,7 @@ _PROVIDERS = (
     ("openrouter.ai", "openrouter"),
 )
 _FLAT_RATE_HOSTS = (
-    *("chatgpt.com", "cloudcode-pa.googleapis.com", "githubcopilot.com", "api.kimi.com"),
+    *("chatgpt.com", "cloudcode-pa.googleapis.com", "api.kimi.com"),
     *("coding.dashscope.aliyuncs.com", "coding-intl.dashscope.aliyuncs.com"),
 )
 _MAKERS = (("claude", "anthropic"), ("gemini", "google"), ("gpt", "openai"))
@@ -62,8 +62,13 @@ class Endpoint:
         # A local server or a gateway.
         return next((name for start, name in _MAKERS if model.startswith(start)), self.host)
 
+    @property
+    def serves_only_plans(self) -> bool:
+        return self.host.endswith(_FLAT_RATE_HOSTS)
+
     def is_flat_rate(self, authorization: str) -> bool:
-        return self.host.endswith(_FLAT_RATE_HOSTS) or "sk-ant-oat" in authorization
+        """Whether it may be. Copilot bills by the token, as does a workload whose token looks like a login's."""
+        return self.serves_only_plans or self.host.endswith("githubcopilot.com") or "sk-ant-oat" in authorization
 
 
 def find(host: str, path_and_query: str) -> Endpoint | None:

@@ -3,6 +3,7 @@ import { dollarAxis, legend, ranking, stackedChart } from "../charts.js";
 import { conversationColumns, cost, digitsOf, saved } from "../columns.js";
 import { button, card, confirmed, empty, h, link, name, pageHead, tiles, withCode } from "../dom.js";
 import { apportioned, causeName, clock, compact, counted, day, digitsFor, dollars, engineName, moment, share, sum, whole, words } from "../format.js";
+import { limitCards } from "../limits.js";
 import { list, table } from "../lists.js";
 import { live } from "../live.js";
 import { between, callsLink, periodControl, span } from "../period.js";
@@ -29,6 +30,7 @@ function figures(report, conversations, to, since) {
   const all = link(`/dashboard/conversations?since=${since}`, "All conversations");
   return [
     faultNotice(report),
+    limitCards(report.limits, me.principal, new Map(conversations.map(({ id, title }) => [id, title]))),
     headline(report, to),
     h("div.columns.even", h("div.pile", spendCard(total, to), misses(report, to)), advice(report, to)),
     overTime(report),
