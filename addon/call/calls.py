@@ -31,6 +31,10 @@ _TIDY_WAIT_SECONDS = 2  # at the exit, so that old text expires under short runs
 logger = logging.getLogger(__name__)
 
 
+class _GaveUpError(Exception):
+    """The argument is the reason."""
+
+
 class Calls:
     """Its methods belong on the event loop, and none of them raises."""
 
@@ -40,7 +44,7 @@ class Calls:
         self.refresher = Refresher(self.rewriter.caches, settings, self.accountant.record)
         self.workers, self._large_work = Workers(_THREADS), Workers(_THREADS_FOR_LARGE_WORK)
         self.children = Children(store.faults)
-        self.count = 0  # of calls to a provider
+        self.count = self.watched = 0  # of calls to a provider; of those, the stamped ones that we left alone
         self._has_stopped = threading.Event()
         self._upkeep = [
             threading.Thread(target=job, name="upkeep", daemon=True) for job in (self._tidy, self._catch_up)
@@ -63,11 +67,10 @@ class Calls:
 
     async def open(self, request: Request) -> Exchange:
         began = time.perf_counter()
-        rewrite: Rewrite | str = request.skip_reason
-        if rewrite not in ("signed", "too_large"):
+        if request.skip_reason in ("signed", "too_large"):
+            rewrite = self.rewriter.untouched(request, request.skip_reason)
+        else:
             rewrite = await self._rewrite(request)
-        if isinstance(rewrite, str):
-            rewrite = self.rewriter.untouched(request, rewrite)
         rewrite.record.added_ms = 1000 * (time.perf_counter() - began)
         return Exchange(self.rewriter, rewrite)
 
@@ -75,6 +78,7 @@ class Calls:
         if not exchange.rewrite.request.endpoint.only_counts:
             exchange.finish(status)
             self.count += 1
+            self.watched += exchange.rewrite.is_only_watched
             self.accountant.record(exchange.rewrite.record)
 
     def _tidy(self) -> None:
@@ -92,18 +96,21 @@ class Calls:
         while not self._has_stopped.wait(_UPKEEP_SECONDS):
             self.rewriter.ledger.flush()
 
-    async def _rewrite(self, request: Request) -> Rewrite | str:
-        """Or the reason that there is none."""
+    async def _rewrite(self, request: Request) -> Rewrite:
         workers, seconds = self.workers, self.settings.current().engine_timeout_seconds
         try:
-            rewrite = await self._attempt(workers, replace(request, most_unseen_bytes=MOST_UNSEEN_BYTES), seconds)
-        except TooMuchUnseenError:
-            rewrite = await self._attempt(workers := self._large_work, request, seconds)
-        if isinstance(rewrite, str):  # what was sent before must still be sent
-            return await self._attempt(workers, replace(request, skip_reason=rewrite), _LEDGER_ONLY_SECONDS)
-        return rewrite
+            with suppress(TooMuchUnseenError):
+                return await self._attempt(workers, replace(request, most_unseen_bytes=MOST_UNSEEN_BYTES), seconds)
+            workers = self._large_work
+            return await self._attempt(workers, request, seconds)
+        except _GaveUpError as reason:  # what was sent before must still be sent
+            request = replace(request, skip_reason=str(reason))
+        try:
+            return await self._attempt(workers, request, _LEDGER_ONLY_SECONDS)
+        except _GaveUpError as reason:
+            return self.rewriter.untouched(request, str(reason))
 
-    async def _attempt(self, workers: Workers, request: Request, seconds: float) -> Rewrite | str:
+    async def _attempt(self, workers: Workers, request: Request, seconds: float) -> Rewrite:
         deadline, queued_at, apart = Deadline(stalled=self._stalled), time.monotonic(), self.children.compress
 
         def rewrite() -> Rewrite:
@@ -117,7 +124,7 @@ class Calls:
             await asyncio.wait([running], timeout=min(left, seconds + _GRACE_SECONDS))
         if not running.done():
             self._abandon(workers, running, deadline)
-            return "timed_out"
+            raise _GaveUpError("timed_out")
         try:
             return running.result()
         except TooMuchUnseenError:
@@ -125,7 +132,7 @@ class Calls:
         except Exception as error:
             logger.exception("A request could not be rewritten")
             self.store.faults.report("rewriter_failed", type(error).__name__)
-            return "failed"
+            raise _GaveUpError("failed") from None
 
     def _abandon(self, workers: Workers, running: asyncio.Future[Rewrite], deadline: Deadline) -> None:
         engine_id, deadline.abandoned = deadline.engine_id, True

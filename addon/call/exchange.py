@@ -214,7 +214,7 @@ class Exchange:
         if not self._is_remembered:
             self._remember_turn(entry, rewrite.place, replies)
         if has_ended or replies[0].usage:  # which some formats send after the turn's end
-            entry.pointers |= caching.note_usage(rewrite, self._first, replies[0].usage)
+            self._rewriter.ledger.note(caching.note_usage(rewrite, self._first, replies[0].usage))
         return self._held(entry)
 
     def _remember_turn(self, entry: Entry, place: LedgerPlace, replies: Sequence[Reply]) -> None:
@@ -239,11 +239,6 @@ class Exchange:
             hashed = [part for part in seen if part.kind is not NOTE and part.kind is not THINKING]
             previous = Previous(place, tip, hashed, rewrite.setup, last, hidden["beside"] if hidden else [])
             entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
-
-    def must_wait_for(self, entry: Entry) -> bool:
-        """Whether sent text depends on it, and not only what we know of the cache."""
-        is_final = any(pointer.final for pointer in entry.pointers.values())
-        return bool(entry.rows) or is_final or self.rewrite.envelope.continuable
 
     def save(self, entry: Entry) -> None:
         """It blocks."""

@@ -6,36 +6,44 @@ So sent text stays the same while the store is locked, full, down or replaced, a
 import itertools
 import secrets
 import threading
-from collections.abc import Iterable, Sequence
+import time
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+from cachetools import LRUCache
 
 from tersewire.addon.conversation.book import ITEM_BYTES, UNSAVED, Book, Recalled
-from tersewire.addon.recent import Recent
 from tersewire.addon.store import StaleError, Store, StoreError
 from tersewire.addon.store.folders import BACKLOG_FILES
 from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 
 _MOST_WAITING = 50_000
+_TRUSTED_SECONDS = 3  # no longer, since no commit checks what other processes have learned of the user
 
 _counter = itertools.count(1)
 
 
+def _bounded[K, V](budget: int, size_of: Callable[[V], int]) -> LRUCache[K, V]:
+    """The newest item stays, even if it is over the budget by itself."""
+    return LRUCache(budget, lambda value: min(size_of(value), budget))
+
+
 class Ledger:
-    """Safe to use from any thread. All but `hold` block."""
+    """Safe to use from any thread. All but `hold` and `note` block."""
 
     def __init__(self, store: Store, memory_bytes: int, backlog_folder: Path | None = None) -> None:
         self._store, self._folder = store, backlog_folder
         self._lock, self._flushing = threading.RLock(), threading.Lock()
-        self._books: Recent[bytes, Book] = Recent(memory_bytes * 3 // 4)
-        self._pointers: Recent[bytes, Pointer] = Recent(memory_bytes // 4)
+        self._books: LRUCache[bytes, Book] = _bounded(memory_bytes * 3 // 4, lambda book: book.size)
+        self._pointers: LRUCache[bytes, Pointer] = _bounded(memory_bytes // 4, lambda one: ITEM_BYTES + len(one.value))
         # What is not in the store yet may not be evicted.
         self._held: dict[int, Entry] = {}
         self._held_books: dict[bytes, Book] = {}
         self._held_pointers: dict[bytes, Pointer] = {}
         self._refused: list[Entry] = []
+        self._notes = Entry("")
         self._file_name = BACKLOG_FILES.replace("*", secrets.token_hex(8))
         self._files: set[Path] = set()
         self._has_adopted = False
@@ -63,7 +71,7 @@ class Ledger:
                 if key in held and not (held[key].final and key in recalled.pointers):
                     recalled.pointers[key] = held[key]
                 elif key in recalled.pointers:
-                    self._remember(key, recalled.pointers[key])
+                    self._pointers[key] = recalled.pointers[key]
                 elif remembered := self._pointers.get(key):
                     recalled.pointers[key] = remembered
                     if not recalled.failure:
@@ -73,14 +81,29 @@ class Ledger:
             self.save(lost)
         return recalled
 
-    def commit(self, entry: Entry, rebases: tuple[bytes, ...]) -> None:
-        """Raises StoreError, or StaleError if another request has decided one of these rows or made another rebase."""
+    def remembered(self, conversations: Iterable[bytes], keys: Sequence[bytes]) -> Recalled | None:
+        """With no round trip, if these were read just now. Their commit will tell if another process has written."""
+        with self._lock:
+            books = {each: self._book(each) for each in conversations if each}
+            if any(time.monotonic() > book.read_at + _TRUSTED_SECONDS for book in books.values()):
+                return None
+            known = ((key, self._held_pointers.get(key) or self._pointers.get(key)) for key in keys)
+            versions = {each: book.version for each, book in books.items()}
+            return Recalled(books, versions, {key: pointer for key, pointer in known if pointer}, is_read=False)
+
+    def commit(self, entry: Entry, rebases: tuple[bytes, ...], is_read: bool) -> None:
+        """Raises StoreError, or StaleError if another request has decided one of these rows or made another rebase.
+
+        Unless the entry was decided on a read, any other write makes it stale.
+        """
         if self._refused and (failure := self.flush()):
             raise failure
         while True:
             try:
                 return self._written(entry, self._store.ledger.write(entry))
             except StaleError:
+                if not is_read:
+                    raise
                 recalled = self.read(entry.principal, entry.seen)
                 if recalled.failure or recalled.versions == entry.seen:
                     raise StoreError(recalled.failure or "store_error", "The store could not be read") from None
@@ -89,6 +112,12 @@ class Ledger:
                     key in books[each].rows for each, key in entry.rows if each in books
                 ):
                     raise
+
+    def note(self, pointers: dict[bytes, Pointer]) -> None:
+        """For what no sent text depends on. This process knows it at once, and the store at the next `flush`."""
+        with self._lock:
+            self._held_pointers |= pointers
+            self._notes.pointers |= pointers
 
     def hold(self, entry: Entry) -> None:
         """Makes an entry known to this process at once. Call `save` next."""
@@ -118,7 +147,7 @@ class Ledger:
                     file.write(len(data).to_bytes(4) + data)
 
     def flush(self) -> StoreError | None:
-        """Writes the backlog in order. Gives the store's error if some of it is left."""
+        """Writes the backlog in order, and then the notes. Gives the store's error if some of it is left."""
         with self._flushing:
             while self._refused:
                 entry = self._refused[0]
@@ -132,6 +161,12 @@ class Ledger:
                 while self._files and not self._refused:
                     with suppress(OSError):
                         self._files.pop().unlink()
+                notes, self._notes = self._notes, Entry("")
+            try:
+                self._written(notes, self._store.ledger.write(notes))
+            except StoreError:
+                with self._lock:
+                    self._notes.pointers = notes.pointers | self._notes.pointers
         return None
 
     def close(self) -> None:
@@ -144,7 +179,7 @@ class Ledger:
 
     def _book(self, conversation: bytes) -> Book:
         book = self._held_books.get(conversation) or self._books.get(conversation) or Book()
-        self._books.put(conversation, book, book.size)
+        self._books[conversation] = book  # anew, since it grows
         return book
 
     def _catch_up(self, conversation: bytes, book: Book, page: Page, since: int, lost: Entry) -> None:
@@ -154,7 +189,7 @@ class Ledger:
             return
         for key, row in page.rows.items():
             book.add(key, row)
-        book.version, book.used_at = max(book.version, page.version), page.used_at
+        book.version, book.read_at = max(book.version, page.version), time.monotonic()
 
     def _written(self, entry: Entry, versions: dict[bytes, int]) -> None:
         with self._lock:
@@ -166,15 +201,12 @@ class Ledger:
                             book.add(key, LedgerRow(value, version))
                     book.version = version
             for key, pointer in entry.pointers.items():
-                self._remember(key, pointer)
+                self._pointers[key] = pointer
                 if self._held_pointers.get(key) is pointer:
                     del self._held_pointers[key]
             self._held.pop(id(entry), None)
             if not self._held:
                 self._held_books.clear()
-
-    def _remember(self, key: bytes, pointer: Pointer) -> None:
-        self._pointers.put(key, pointer, ITEM_BYTES + len(pointer.value))
 
     def _adopt_backlogs(self) -> None:
         """Those of processes that ended while the store was out of use."""

@@ -1,10 +1,11 @@
 """One request, from its bytes to ours: open its Conversation, decide, commit, render. It blocks."""
 
+import threading
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from cachetools import FIFOCache
 from msgspec import Raw
 
 from tersewire.addon.bill.prices import cache_multiples
@@ -18,7 +19,6 @@ from tersewire.addon.conversation.chain import digest
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import STAMPED, Remedy, Request, Rewrite
 from tersewire.addon.conversation.rows import LedgerPlace, Previous
-from tersewire.addon.recent import Recent
 from tersewire.addon.retrieval.accounts import CutAccounts, accounts_key
 from tersewire.addon.retrieval.ccr import Ccr
 from tersewire.addon.settings import LiveSettings
@@ -50,7 +50,10 @@ class Rewriter:
         memory_bytes = settings.current().conversation_memory_megabytes * 2**20
         self.ccr, self.caches, self.acquittals = Ccr(store, settings), CacheMemory(), Acquittals()
         self.ledger = Ledger(store, memory_bytes // 5, backlog_folder)
-        self._conversations: Recent[int, Conversation] = Recent(memory_bytes * 4 // 5)
+        # Each is taken out to be used, so the first in is the least recently used. The newest stays, however large.
+        room = memory_bytes * 4 // 5
+        self._conversations: FIFOCache[int, Conversation] = FIFOCache(room, lambda each: min(each.size, room))
+        self._lock = threading.Lock()  # guards those
         self._project_dir = Path.cwd()
 
     def rewrite(self, request: Request) -> Rewrite:
@@ -62,9 +65,9 @@ class Rewriter:
             return rewrite
         named = Entry(request.principal)
         can_keep = self._locate(conversation, rewrite, named)
-        skip_reason = rewrite.record.skip_reason
+        skip_reason, is_first_try = rewrite.record.skip_reason, True
         while True:
-            self._recall(conversation, rewrite, skip_reason)
+            self._recall(conversation, rewrite, skip_reason, is_first_try)
             for decide in passes.deciding():
                 decide(conversation, rewrite)
             try:
@@ -76,6 +79,7 @@ class Rewriter:
                 skip_reason = skip_reason or error.kind
                 rewrite.is_unsaved = True
             conversation.forget()
+            is_first_try = False
         self._describe(conversation, rewrite)
         for render in passes.rendering():
             render(conversation, rewrite)
@@ -84,7 +88,7 @@ class Rewriter:
         rewrite.record.client_bytes, rewrite.record.sent_bytes = len(request.content), len(rewrite.body)
         rewrite.record.pieces = conversation.pieces[conversation.held :]
         if can_keep and not (request.is_trial or request.deadline.abandoned):
-            self._conversations.put(id(conversation), conversation, conversation.size)
+            self._put_back(conversation)
         return rewrite
 
     def untouched(self, request: Request, reason: str = "") -> Rewrite:
@@ -163,27 +167,39 @@ class Rewriter:
         request, previous = rewrite.request, rewrite.previous
         conversation = Conversation(request.principal, rewrite.wire, previous)
         for candidate in () if previous or request.is_trial else self._remembered(rewrite):
-            if candidate.is_resumable and candidate.may_lead_to(messages) and self._conversations.take(id(candidate)):
+            if candidate.is_resumable and candidate.may_lead_to(messages) and self._take(candidate):
                 if candidate.resume(messages):
                     conversation = candidate
                     break
-                self._conversations.put(id(candidate), candidate, candidate.size)
+                self._put_back(candidate)
         if sum(map(len, messages[len(conversation.messages) :])) > request.most_unseen_bytes:
             if conversation.messages:
-                self._conversations.put(id(conversation), conversation, conversation.size)
+                self._put_back(conversation)
             raise TooMuchUnseenError
         for earlier in self._remembered(rewrite) if previous else ():
             is_it = previous and (earlier.chain.tip, earlier.place.opening) == (previous.tip, previous.place.opening)
-            if is_it and self._conversations.take(id(earlier)):
+            if is_it and self._take(earlier):
                 conversation.inherit(earlier, copied=request.is_trial)
                 if request.is_trial:
-                    self._conversations.put(id(earlier), earlier, earlier.size)
+                    self._put_back(earlier)
                 break
         return conversation
 
-    def _remembered(self, rewrite: Rewrite) -> Iterator[Conversation]:
+    def _remembered(self, rewrite: Rewrite) -> list[Conversation]:
+        """The newest first."""
         owner = rewrite.request.principal, rewrite.wire.name
-        return (each for each in self._conversations.newest_first() if (each.principal, each.wire.name) == owner)
+        with self._lock:
+            found = list(self._conversations.values())
+        return [each for each in reversed(found) if (each.principal, each.wire.name) == owner]
+
+    def _take(self, conversation: Conversation) -> bool:
+        """False if another request has it."""
+        with self._lock:
+            return self._conversations.pop(id(conversation), None) is not None
+
+    def _put_back(self, conversation: Conversation) -> None:
+        with self._lock:
+            self._conversations[id(conversation)] = conversation
 
     def _locate(self, conversation: Conversation, rewrite: Rewrite, entry: Entry) -> bool:
         """Finds a whole history's place by its first reply. False if the store could not be asked."""
@@ -200,16 +216,22 @@ class Rewriter:
         conversation.place = LedgerPlace.begun(entry, latest.conversation if latest else b"", keys)
         return not recalled.failure
 
-    def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str) -> None:
-        """The call's one read."""
+    def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str, is_first_try: bool) -> None:
+        """The call's one read, which a Conversation that was resumed in good time does without."""
         place, chain, principal = conversation.place, conversation.chain, conversation.principal
         keys = [*caching.pointer_keys(conversation), *on_demand.pointer_keys(rewrite)]
         if rewrite.plan.cuts:
             keys += accounts_key(principal), rows.lengths_key(principal)
+        books, signatures = (place.conversation, place.opening), []
         if chain.signed:
             signature, turn = chain.signed
-            keys += rows.signature_key(principal, signature), rows.answered_key(chain.hashes[turn.start])
-        rewrite.recalled = recalled = self.ledger.read(principal, (place.conversation, place.opening), keys)
+            signatures = [rows.signature_key(principal, signature)]
+            keys += *signatures, rows.answered_key(chain.hashes[turn.start])
+        is_resumed = is_first_try and bool(conversation.book.version) and not rewrite.plan.cuts
+        recalled = self.ledger.remembered(books, keys) if is_resumed else None
+        if recalled is None or not all(key in recalled.pointers for key in signatures):
+            recalled = self.ledger.read(principal, books, keys)
+        rewrite.recalled = recalled
         rewrite.record.skip_reason, rewrite.record.decided = skip_reason or recalled.failure, ()
         rewrite.accounts, rewrite.pointers = CutAccounts(principal, recalled.pointers, rewrite.request.at), {}
         conversation.undoes_batch = rewrite.request.remedy is Remedy.LAST_SENT
@@ -240,7 +262,7 @@ class Rewriter:
         else:
             if before.conversation:
                 entry.seen = {before.conversation: rewrite.recalled.versions[before.conversation]}
-            self.ledger.commit(entry, conversation.known_rebases)
+            self.ledger.commit(entry, conversation.known_rebases, rewrite.recalled.is_read)
         conversation.committed(rewrite.place)
 
     def _describe(self, conversation: Conversation, rewrite: Rewrite) -> None:

@@ -1,5 +1,6 @@
 """Puts the routes, the MCP transports and the dashboard behind the guard."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from fastapi import FastAPI, Request
@@ -12,7 +13,7 @@ from tersewire import __version__
 from tersewire.addon.control import dashboard
 from tersewire.addon.control.guard import Guard
 from tersewire.addon.control.mcp_server.http import HttpTransports
-from tersewire.addon.control.port import ControlPort
+from tersewire.addon.control.parts import Health, Parts
 from tersewire.addon.control.replies import JsonReply, error_reply
 from tersewire.addon.control.routes import analytics, ccr, combos, cuts, engines, preview, rtk, settings, traffic
 from tersewire.addon.control.routing import (
@@ -35,21 +36,21 @@ routes = router()
 @routes.get("/healthz", openapi_extra=needs(""))
 def health(request: Request) -> Json:
     """Says that the process is up."""
-    return {"status": "ok", "version": __version__, "instance": request.app.state.port.listing.instance}
+    return {"status": "ok", "version": __version__, "instance": request.app.state.health.instance}
 
 
 @routes.get("/readyz", openapi_extra=needs(""))
 def readiness(request: Request, degraded: Literal["ok"] | None = None) -> Response:
     """Says whether to send calls here: 503 while stopping or, unless `degraded=ok`, while the database is down."""
-    port: ControlPort = request.app.state.port
-    if port.is_draining:
+    health: Health = request.app.state.health
+    if health.is_draining:
         return JsonReply({"status": "stopping"}, 503)
     try:
-        port.get_parts().store.database.ping()
+        request.app.state.get_parts().store.database.ping()
     except StoreError:
         # A replica that has never reached the database knows no key, so it can serve nobody.
-        return JsonReply({"status": "degraded"}, 200 if degraded and port.was_ready else 503)
-    port.was_ready = True
+        return JsonReply({"status": "degraded"}, 200 if degraded and health.was_ready else 503)
+    health.was_ready = True
     return JsonReply({"status": "ready"})
 
 
@@ -76,8 +77,8 @@ def endpoints() -> list[GuardedRoute]:
     return [route for each in routers for route in each.routes if isinstance(route, GuardedRoute)]
 
 
-def make_app(port: ControlPort) -> ASGIApp:
-    mcp = HttpTransports(port.get_parts)
+def make_app(get_parts: Callable[[], Parts], health: Health, is_shared: bool) -> ASGIApp:
+    mcp = HttpTransports(get_parts)
     app = FastAPI(
         title="Tersewire",
         version=__version__,
@@ -94,13 +95,13 @@ def make_app(port: ControlPort) -> ASGIApp:
         Route("/dashboard", dashboard.page),
         Route("/dashboard/{path:path}", dashboard.page),
     ]
-    app.state.get_parts, app.state.port = port.get_parts, port
+    app.state.get_parts, app.state.health = get_parts, health
 
     async def with_head(scope: Scope, receive: Receive, send: Send) -> None:
         """FastAPI's routes do not answer HEAD. The web server leaves the body out by itself."""
         await app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
 
-    return Guard(with_head, port.get_parts, port.reach.is_shared)
+    return Guard(with_head, get_parts, is_shared)
 
 
 async def _refusal(_request: Request, error: Exception) -> Response:

@@ -19,6 +19,15 @@ class Parts:
     ccr: Ccr
 
 
+@dataclass(slots=True)
+class Health:
+    """What the port tells a load balancer, and a command that looks for this process."""
+
+    instance: str
+    is_draining: bool = False  # the proxy is letting its last calls finish
+    was_ready: bool = False
+
+
 @contextmanager
 def own_parts(data_dir: Path, config_file: Path | None = None) -> Iterator[Parts]:
     """For a command that serves with no proxy beside it. Raises SettingsError."""

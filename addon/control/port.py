@@ -12,9 +12,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from tersewire.addon.control.discovery import ListedProxy
-from tersewire.addon.control.parts import Parts
+from tersewire.addon.control.parts import Health, Parts
 from tersewire.addon.control.sign_in import sign_in_url
-from tersewire.addon.proxy.hosts import is_loopback
 from tersewire.addon.store.keys import make_owner_key
 
 _CLOSE_WAIT_SECONDS = 3
@@ -40,11 +39,7 @@ class ControlPort:
     def __init__(self, get_parts: Callable[[], Parts], number: int, reach: Reach | None = None) -> None:
         """0 is any free port. Raises OSError."""
         self.get_parts, self.reach = get_parts, reach or Reach()
-        self.is_draining = False  # the proxy is letting its last calls finish
-        self.was_ready = False
         host = self.reach.host
-        if not (is_loopback(host) or self.reach.is_shared):
-            raise OSError("beyond loopback it needs tersewire_tls_cert or tersewire_behind_tls")
         self._listener = socket.create_server((host, number), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         # Connections inherit this. Without it, each reply's body waits 40 ms for its headers to be acknowledged.
         self._listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
@@ -53,6 +48,7 @@ class ControlPort:
         data_dir = get_parts().store.data_dir
         make_owner_key(data_dir)
         self.listing = ListedProxy(data_dir, self.number)
+        self.health = Health(self.listing.instance)
         self._thread = threading.Thread(target=self._serve, name="tersewire-control", daemon=True)
         self._thread.start()
 
@@ -80,9 +76,11 @@ class ControlPort:
                 if any(key.fileobj is self._closing for key, _ in selector.select()):
                     return
             try:
+                from tersewire.addon.control.app import make_app
                 from tersewire.addon.control.server import serve
 
-                serve(self, self._listener, self._closing)
+                app = make_app(self.get_parts, self.health, self.reach.is_shared)
+                serve(app, self._listener, self._closing, self.reach.tls_cert, self.reach.tls_key)
             except Exception as error:
                 logger.debug("The control port failed", exc_info=True)
                 self.get_parts().store.faults.report("control_port_failed", repr(error))

@@ -6,16 +6,14 @@ import socket
 from pathlib import Path
 
 import uvicorn
-
-from tersewire.addon.control.app import make_app
-from tersewire.addon.control.port import ControlPort
+from starlette.types import ASGIApp
 
 
-def serve(port: ControlPort, listener: socket.socket, closing: socket.socket) -> None:
+def serve(app: ASGIApp, listener: socket.socket, closing: socket.socket, tls_cert: str, tls_key: str) -> None:
     """Returns once `closing` turns readable."""
     logging.getLogger("mcp").setLevel(logging.WARNING)  # or mitmproxy would print a line for each call
     config = uvicorn.Config(
-        make_app(port),
+        app,
         ws="none",
         lifespan="on",
         log_config=None,
@@ -23,8 +21,8 @@ def serve(port: ControlPort, listener: socket.socket, closing: socket.socket) ->
         access_log=False,
         proxy_headers=False,
         server_header=False,
-        ssl_certfile=Path(port.reach.tls_cert).expanduser() if port.reach.tls_cert else None,
-        ssl_keyfile=Path(port.reach.tls_key).expanduser() if port.reach.tls_key else None,
+        ssl_certfile=Path(tls_cert).expanduser() if tls_cert else None,
+        ssl_keyfile=Path(tls_key).expanduser() if tls_key else None,
     )
     server = uvicorn.Server(config)
 

@@ -1,6 +1,7 @@
 """What a request is told of the ledger: its conversation's rows, and the pointers that it asked for."""
 
 import itertools
+import math
 from dataclasses import dataclass, field
 
 from tersewire.addon.conversation.chain import HASH_BYTES
@@ -19,7 +20,7 @@ class Book:
     def __init__(self) -> None:
         self.rows: dict[bytes, LedgerRow] = {}
         self.version = 0  # of the store's copy, when it was last read
-        self.used_at = 0.0
+        self.read_at = -math.inf  # by the monotonic clock
         self.rebases: tuple[bytes, ...] = ()
         self.rounds: set[bytes] = set()  # the hashes after which there are hidden rounds
         self.revision = next(_revisions)  # changes when a row does, which only a fault brings about
@@ -50,3 +51,4 @@ class Recalled:
     versions: dict[bytes, int] = field(default_factory=dict)
     pointers: dict[bytes, Pointer] = field(default_factory=dict)
     failure: str = ""  # the store's fault, if all this is from memory
+    is_read: bool = True  # else the store was not asked

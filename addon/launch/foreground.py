@@ -80,7 +80,7 @@ async def _drain(proxy: Proxy, calls: OpenCalls, say: Callable[[str], None]) -> 
     proxy.master.options.update(server=False)
     await proxy.addon("proxyserver").servers.update([])  # so the port is closed by the time that /readyz says so
     if proxy.control:
-        proxy.control.is_draining = True
+        proxy.control.health.is_draining = True
     if calls.waiting:
         with suppress(OSError):
             say(f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.")

@@ -17,7 +17,6 @@ from mitmproxy.proxy.mode_specs import ProxyMode
 from mitmproxy.tools.dump import DumpMaster
 
 from tersewire.addon.launch import LaunchError, NoRoomError
-from tersewire.addon.launch.dispatch import skip_idle_addons
 from tersewire.addon.launch.onward import OnwardRoute
 from tersewire.addon.launch.outer_proxy import OuterProxy
 from tersewire.addon.proxy.addons import addons as usual_addons
@@ -33,6 +32,11 @@ if TYPE_CHECKING:
 # mitmproxy's ten minutes would cut off a model that thinks for longer before its first byte.
 _IDLE_SECONDS = 3600
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
+# Addons that only an option or a command sets to work. Each costs time at every event of a call, even while idle.
+_ONLY_ON_REQUEST = """
+    anticache anticomp blocklist browser commandhistory comment cut export keepserving maplocal mapremote
+    modifybody modifyheaders onboarding readfilestdin scriptloader serverplayback stickyauth stickycookie upstreamauth
+"""
 _MODES_WITH_KEYS = ("regular", "upstream", "reverse", "control")
 _MODES_WITHOUT_STRANGERS = ("wireguard", "local", "tun")  # WireGuard's peers have keys; the other two have no port
 
@@ -93,7 +97,7 @@ async def started(launch: Launch, addons: Sequence[object] = ()) -> AsyncIterato
     """The proxy, listening, with these addons or else our usual ones. Raises LaunchError if it can't."""
     readiness = _Readiness()
     with _keyring(launch) as keyring:
-        master = _bare_master(options.Options(confdir=str(keyring.folder)), launch.web)
+        master = _bare_master(options.Options(confdir=str(keyring.folder)), launch)
         _configure(master, launch, keyring, [*(addons or usual_addons()), readiness])
         _require_private_traffic(master.options)
         _require_free_ports(master.options)
@@ -169,9 +173,9 @@ def _configure(master: Master, launch: Launch, keyring: Keyring, addons: list[ob
         raise LaunchError(str(error)) from error
 
 
-def _bare_master(mitmproxy_options: options.Options, web: bool) -> Master:
+def _bare_master(mitmproxy_options: options.Options, launch: Launch) -> Master:
     master: Master
-    if web:
+    if launch.web:
         from mitmproxy.tools.web.master import WebMaster
 
         master = WebMaster(mitmproxy_options, with_termlog=False)
@@ -181,7 +185,9 @@ def _bare_master(mitmproxy_options: options.Options, web: bool) -> Master:
     error_check = master.addons.get("errorcheck")
     error_check.finish()
     master.addons.remove(error_check)
-    skip_idle_addons(master.addons)
+    if not (launch.web or launch.mitmproxy_options):
+        for idle in filter(None, map(master.addons.get, _ONLY_ON_REQUEST.split())):
+            master.addons.remove(idle)
     return master
 
 

@@ -26,6 +26,10 @@ type Say = Callable[[str], None]
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
 _USERS_UNKNOWN = "This system does not say which user holds a connection."
+_ONLY_WATCHING = (
+    "Tersewire is only watching, since Claude Code stamps a subscription's requests. "
+    "To shorten them all the same, choose a mode: --mode stacked."
+)
 
 
 class _NotStartedError(Exception):
@@ -66,6 +70,8 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
         if launch.upstream:  # without us, its calls would go to another provider
             raise
         return await _run_bare(command, str(error), say)
+    if lifecycle.calls.watched:
+        say(_ONLY_WATCHING)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.
     say(f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
     return status

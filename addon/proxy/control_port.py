@@ -8,6 +8,7 @@ from mitmproxy.addonmanager import Loader
 from tersewire.addon.control import DEFAULT_CONTROL_PORT
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.port import ControlPort, Reach
+from tersewire.addon.proxy.hosts import is_loopback
 
 
 class Control:
@@ -40,6 +41,8 @@ class Control:
             options.tersewire_behind_tls,
         )
         try:
+            if not (is_loopback(reach.host) or reach.is_shared):
+                raise OSError("beyond loopback it needs tersewire_tls_cert or tersewire_behind_tls")
             self.open = ControlPort(self.get_parts, number, reach)
         except (OSError, OverflowError) as error:
             detail = f"Port {number} can't be opened ({error}). Set tersewire_control_port to another."

@@ -10,6 +10,7 @@ from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.call.headers import COMPRESSION_HEADER, Head, label, with_values
 from tersewire.addon.call.http_reply import HttpReply
+from tersewire.addon.call.workers import Room
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
@@ -19,7 +20,6 @@ from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
-_AFTER_THE_REPLY_SECONDS = 0.001
 _LARGEST_WHOLE_REPLY = 2**20
 _LIKELY_A_HUGE_BLOCK = 5 * 2**20  # no context window holds this much text
 
@@ -36,11 +36,7 @@ class _OpenFlow:
     def __call__(self, data: bytes) -> bytes:
         """Reads the reply as it passes. Empty `data` ends it."""
         if entry := None if self.relay else self.exchange.feed(data):
-            save = partial(self.calls.workers.run, partial(self.exchange.save, entry))
-            if self.exchange.must_wait_for(entry):
-                self.saving.append(save())
-            else:
-                asyncio.get_running_loop().call_later(_AFTER_THE_REPLY_SECONDS, save)
+            self.saving.append(self.calls.workers.run(partial(self.exchange.save, entry)))
         return data
 
 
@@ -50,6 +46,7 @@ class HttpCalls:
         # By flow id. A flow's own metadata is saved with it, so it takes only plain values.
         self._claimed: dict[str, Request] = {}
         self._open: dict[str, _OpenFlow] = {}
+        self._room = Room()
 
     def running(self) -> None:
         if not ctx.options.stream_large_bodies:
@@ -71,9 +68,9 @@ class HttpCalls:
         if request is None or flow.response:
             return
         skip_reason = "too_large" if flow.request.stream else request.skip_reason
-        exchange = await calls.open(
-            replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason, refreshable=True)
-        )
+        request = replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason, refreshable=True)
+        async with self._room.taken(len(request.content)):
+            exchange = await calls.open(request)
         rewrite, headers = exchange.rewrite, flow.request.headers
         call = self._open[flow.id] = _OpenFlow(calls, exchange, list(headers.fields))
         if rewrite.changed:

@@ -1,38 +1,31 @@
-"""The process that holds the model: `python -m tersewire.engines.llmlingua.worker GRAPH FOLDER`.
+"""What runs in the model's process: one text at a time, and a window of it a job."""
 
-It speaks JSON, a value a line. It first says `{"ready": true}`. For each job that it reads it says `{"margins": [...]}`
-for each window that it has time for, then `{"done": true}`. After `{"error": "..."}`, or at the end of input, it ends.
-"""
-
-import json
-import sys
-import time
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-
-def _serve(graph: Path, folder: Path) -> None:
+if TYPE_CHECKING:
     from tersewire.engines.llmlingua.classifier import Classifier
 
-    classifier = Classifier(graph, folder)
-    _say(ready=True)
-    for line in sys.stdin.buffer:
-        job = json.loads(line)
-        deadline, last_took = time.monotonic() + job["seconds"], 0.0
-        for window in classifier.windows(job["words"]):
-            started = time.monotonic()
-            if started + last_took > deadline:
-                break
-            _say(margins=classifier.margins(window, job["rate"]))
-            last_took = time.monotonic() - started
-        _say(done=True)
+_windows: Iterator[list[float]] = iter(())
 
 
-def _say(**message: object) -> None:
-    print(json.dumps(message), flush=True)
+def begin(graph: Path, folder: Path, words: Sequence[str], rate: float) -> list[float]:
+    """Loads the model if need be. Gives the margins of the text's first window."""
+    global _windows
+    classifier = _classifier(graph, folder)
+    _windows = (classifier.margins(window, rate) for window in classifier.windows(words))
+    return go_on()
 
 
-if __name__ == "__main__":
-    try:
-        _serve(Path(sys.argv[1]), Path(sys.argv[2]))
-    except Exception as error:
-        _say(error=str(error) or type(error).__name__)
+def go_on() -> list[float]:
+    """The margins of the next window; none after the last."""
+    return next(_windows, [])
+
+
+@lru_cache(1)
+def _classifier(graph: Path, folder: Path) -> "Classifier":
+    from tersewire.engines.llmlingua.classifier import Classifier  # never in the proxy's own process
+
+    return Classifier(graph, folder)

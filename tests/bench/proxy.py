@@ -1,4 +1,7 @@
-"""The proxy's speed and memory, beside bare mitmdump in the same run. Name parts to run only those."""
+"""The proxy's speed and memory, as `serve` and as a plain script, beside bare mitmdump in the same run.
+
+Name parts to run only those.
+"""
 
 import asyncio
 import json
@@ -21,6 +24,7 @@ from support.proxy import MITMDUMP, Proxy, environment, eventually, free_port
 from support.talk import TOOLS, json_output, long_log, source_file
 from tersewire.addon.store.folders import default_data_dir
 
+BARE, SERVE, SCRIPT = "bare mitmdump", "tersewire serve", "mitmdump -s"
 EVENTS = 300
 REPLY = b'{"content":[{"type":"text","text":"OK"}],"usage":{"input_tokens":9,"output_tokens":1}}'
 
@@ -50,14 +54,13 @@ def provide(listener):
     asyncio.run(serve())
 
 
-class Bare:
-    def __init__(self, folder, upstream):
+class Mitmdump:
+    def __init__(self, folder, upstream, script):
         self.port = free_port()
-        streams = folder / "streams.py"
-        streams.write_text("def responseheaders(flow):\n    flow.response.stream = 'stream' in flow.request.path\n")
-        command = [MITMDUMP, "-q", "-s", streams, "--set", f"confdir={folder}"]
-        listen = ["--mode", f"reverse:{upstream}@127.0.0.1:{self.port}"]
-        self.process = subprocess.Popen([*command, *listen], env=environment())
+        command = [MITMDUMP, "-q", "-s", script, "--mode", f"reverse:{upstream}@127.0.0.1:{self.port}"]
+        options = {"confdir": folder, "tersewire_data_dir": folder / f"data-{self.port}", "tersewire_control_port": 0}
+        command += [f"--set={name}={value}" for name, value in options.items()]
+        self.process = subprocess.Popen(command, env=environment())
         eventually(lambda: socket.socket().connect_ex(("127.0.0.1", self.port)) == 0)
 
     def kill(self):
@@ -109,33 +112,37 @@ def megabytes(pid):
     return own, sum(sum(megabytes(child)) for child in children)
 
 
-def calls(ours, bare):
-    times, links = {ours: [], bare: []}, {proxy: connect(proxy) for proxy in (ours, bare)}
-    for conversation in range(10):
-        for turn in range(60):
-            body = body_of(f"Task {conversation}", [result(conversation * 100 + n) for n in range(turn)])
-            for proxy in times:
-                times[proxy].append(timed(links[proxy], body))
-    for name, proxy in (("Tersewire", ours), ("mitmdump", bare)):
-        cuts = statistics.quantiles(times[proxy], n=100)
-        print(f"600 calls, {name}: p50 {cuts[49]:.1f} ms, p99 {cuts[98]:.1f} ms")
+def in_turn(proxies, bodies):
+    """Each proxy's times in ms, by its name."""
+    times, links = {name: [] for name in proxies}, {name: connect(proxy) for name, proxy in proxies.items()}
+    for body in bodies:
+        for name, link in links.items():
+            times[name].append(timed(link, body))
+    return times
 
 
-def turn_1000(ours, bare):
-    times, links = {ours: [], bare: []}, {proxy: connect(proxy) for proxy in (ours, bare)}
+def calls(proxies):
+    turns = ((task, turn) for task in range(10) for turn in range(60))
+    bodies = (body_of(f"Task {task}", [result(task * 100 + n) for n in range(turn)]) for task, turn in turns)
+    cuts = {name: statistics.quantiles(times, n=100) for name, times in in_turn(proxies, bodies).items()}
+    for name, each in cuts.items():
+        p50, p99 = (f"{each[at]:.1f} ms ({each[at] / cuts[BARE][at]:.2f} times)" for at in (49, 98))
+        print(f"600 calls, {name}: p50 {p50}, p99 {p99}")
+
+
+def turn_1000(proxies):
     tasks = {f"Long task {task}": [result(10_000 * task + n) for n in range(1030)] for task in range(4)}
-    for turn in range(999, 1030):
-        for prompt, results in tasks.items():
-            body = body_of(prompt, results[:turn])
-            for proxy in times:
-                times[proxy].append(timed(links[proxy], body))
-    p50, bare_p50 = (statistics.median(each[len(tasks) :]) for each in times.values())
-    print(f"Turn 1,000 ({len(body) / 1e6:.1f} MB), four conversations in turn: p50 {p50:.1f} ms", end="")
-    print(f", {p50 / bare_p50:.2f} times mitmdump's {bare_p50:.1f}; the first sight of one, {times[ours][0]:.0f} ms")
+    bodies = (body_of(prompt, results[:turn]) for turn in range(999, 1030) for prompt, results in tasks.items())
+    times = in_turn(proxies, bodies)
+    p50 = {name: statistics.median(each[len(tasks) :]) for name, each in times.items()}
+    print(f"Turn 1,000 ({len(body_of('', tasks['Long task 0'])) / 1e6:.1f} MB), four conversations in turn:")
+    for name, each in p50.items():
+        print(f"  {name}: p50 {each:.1f} ms ({each / p50[BARE]:.2f} times); the first sight, {times[name][0]:.0f} ms")
 
 
-def unseen_histories(ours, _bare):
+def unseen_histories(proxies):
     """As after the restart of a busy server with a new store."""
+    ours = proxies[SERVE]
     bodies = [body_of(f"Task {task}", [result(1000 * task + n) for n in range(580)]) for task in range(30)]
     headers, peak = [], [0]
 
@@ -172,7 +179,8 @@ def tiny_calls_beside(proxy, work):
     return f"{len(delays)} tiny calls beside it were delayed by {usual:.0f} ms, at most {most:.0f}"
 
 
-def large_log(ours, _bare):
+def large_log(proxies):
+    ours = proxies[SERVE]
     for mode in ("stacked", "rtk"):
         timed(connect(ours), body_of("Warm", [("./worker", long_log())]), mode)
         small, large = (body_of(mode, [("./worker", long_log(f"w{size}", size * 20_000))]) for size in (1, 10))
@@ -182,7 +190,8 @@ def large_log(ours, _bare):
         print(f"A new log, {mode}: 1 MB {took[0]:.0f} ms, {len(large) / 1e6:.0f} MB {took[1]:.0f} ms; {beside}")
 
 
-def llmlingua(ours, _bare):
+def llmlingua(proxies):
+    ours = proxies[SERVE]
     models = default_data_dir() / "models"
     if not models.exists():
         print("LLMLingua-2: run `tersewire models pull` first")
@@ -199,10 +208,12 @@ def llmlingua(ours, _bare):
     print(f"LLMLingua-2 at work: {beside}")
 
 
-def streaming(ours, bare):
+def streaming(proxies):
+    ours, bare = proxies[SERVE], proxies[BARE]
     for name, proxy, mode in (
-        ("mitmdump", bare, "off"),
-        ("Tersewire", ours, "stacked"),
+        (BARE, bare, "off"),
+        (SERVE, ours, "stacked"),
+        (SCRIPT, proxies[SCRIPT], "stacked"),
         ("with retrieval", ours, "rtk"),
     ):
         link = connect(proxy)
@@ -212,7 +223,8 @@ def streaming(ours, bare):
         print(f"A streamed event, {name}: p50 {1000 * statistics.median(delays):.2f} ms on its way")
 
 
-def memory(ours, bare):
+def memory(proxies):
+    ours, bare = proxies[SERVE], proxies[BARE]
     link, bare_link = connect(ours), connect(bare)
     for number in range(20_001):
         body = body_of(f"Task {number // 10}", [result(number // 10 * 10 + n) for n in range(number % 10)])
@@ -232,12 +244,18 @@ def main(folder, names):
     listener = socket.create_server(("127.0.0.1", 0))
     multiprocessing.Process(target=provide, args=(listener,), daemon=True).start()
     upstream = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    streams = folder / "streams.py"
+    streams.write_text("def responseheaders(flow):\n    flow.response.stream = 'stream' in flow.request.path\n")
     for name in names or parts:
-        proxies = Proxy(folder / name, upstream=upstream), Bare(folder, upstream)
+        proxies = {
+            BARE: Mitmdump(folder, upstream, streams),
+            SERVE: Proxy(folder / name, upstream=upstream),
+            SCRIPT: Mitmdump(folder, upstream, Path(__file__).parents[2] / "addon" / "script.py"),
+        }
         try:
-            parts[name](*proxies)
+            parts[name](proxies)
         finally:
-            for proxy in proxies:
+            for proxy in proxies.values():
                 proxy.kill()
 
 

@@ -7,6 +7,7 @@ from tersewire.addon.bill import queries
 from tersewire.addon.bill.wording import counted, failures
 from tersewire.addon.cli.doctor.checks import STORE_FIXES
 from tersewire.addon.cli.doctor.finding import Finding
+from tersewire.addon.conversation.request import STAMPED
 from tersewire.addon.store import Store
 from tersewire.addon.store.figures import EVERYONE, Criteria, HourOfCalls
 
@@ -47,6 +48,8 @@ FIXES = {
     "price_look_up_failed": f"Some calls have no price. {_MACHINE}",
     "analytics_overloaded": f"Some calls are missing from the figures, but no request was affected. {_MACHINE}",
     "reply_unreadable": "The reply reached the client whole, but its usage was not counted. Please report it.",
+    "deferral_refused": "The call went out again with all its tools, and so do new conversations there. "
+    "Please report the host.",
     "control_port_unavailable": "Give another --control-port.",
     **dict.fromkeys(("rewriter_failed", "analytics_failed", "route_failed", "control_port_failed"), _REPORT),
 }
@@ -76,11 +79,14 @@ def findings(store: Store) -> Iterator[Finding]:
         yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
     for each in queries.refused_conversations(store, start, _MOST_NAMED):
         text = f"{_named(each)} went back to the client's own text after a refusal."
-        yield Finding("warning", text, "Its new text is shortened again, unless it was refused three times.")
+        yield Finding("warning", text, "Its new text is shortened again, unless it was refused twice.")
     # No fault is counted for these, since no other form of the request helped.
     for each in store.figures.conversations(Criteria(start=start, equal={"status": 400}, limit=_MOST_NAMED))[0]:
         fix = "The client showed the provider's reason. If it names thinking or a signature, start a new conversation."
         yield Finding("warning", f"{_named(each)} had a call that the provider refused with a 400.", fix)
+    if watched := seen["call_skipped"].get(STAMPED):
+        text = f"Calls that were only watched, since Claude Code stamps a subscription's requests: {watched.count:,}."
+        yield Finding("note", text, "To shorten them all the same, choose a mode, such as --mode stacked.")
     for reason, event in seen["call_skipped"].items():
         if reason in _SKIPS:
             yield Finding(

@@ -88,7 +88,7 @@ def test_parallel_callers_each_get_their_own_answer(config):
 
 def test_a_stalled_model_lets_text_pass_and_its_late_answer_is_not_given_to_the_next_text(config, monkeypatch):
     prune(CHATTY, config, PREVIEW)
-    process = llmlingua._scorer._worker._process
+    process = llmlingua._scorer._child._process
     process.send_signal(signal.SIGSTOP)
     try:
         with monkeypatch.context() as hurry:
@@ -104,7 +104,7 @@ def test_a_stalled_model_lets_text_pass_and_its_late_answer_is_not_given_to_the_
 
 def test_a_crashed_model_lets_text_pass_and_is_started_again(config, monkeypatch):
     prune(CHATTY, config, PREVIEW)
-    llmlingua._scorer._worker._process.kill()
+    llmlingua._scorer._child._process.kill()
     assert prune(CHATTY, config, PREVIEW) == Skipped("model_failed")
     monkeypatch.setattr(scorer, "RETRY_SECONDS", 0)
     assert prune(CHATTY, config, PREVIEW).text == TERSE
@@ -112,8 +112,8 @@ def test_a_crashed_model_lets_text_pass_and_is_started_again(config, monkeypatch
 
 def test_an_idle_model_gives_its_memory_back(config, monkeypatch):
     prune(CHATTY, config, PREVIEW)
-    process = llmlingua._scorer._worker._process
-    monkeypatch.setattr(scorer, "IDLE_SECONDS", 0.01)
+    process = llmlingua._scorer._child._process
+    monkeypatch.setattr(llmlingua._scorer._child, "_idle_seconds", 0.01)
     prune(CHATTY, config, PREVIEW)
     assert process.wait(60) is not None
 
