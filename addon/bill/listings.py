@@ -173,6 +173,7 @@ def _describe(row: Columns, figures: Figures, kept: Json | None = None) -> Json:
         "pauseSeconds": details.get("pauseSeconds", 0),
         "lifetimeSeconds": details.get("lifetimeSeconds", 0),
         "cacheActions": details.get("cacheActions", []),
+        "parts": details.get("parts", {}),
         "cacheMiss": miss | {"difference": kept["difference"] if kept else None} if row["miss_cause"] else None,
         "context": context.nested(json.loads(row["context"])) if row["context"] else None,
         **described,

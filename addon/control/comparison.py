@@ -22,16 +22,18 @@ def by_lines(original: str, sent: str) -> list[Run]:
     return _runs(_LINE.findall(original), _LINE.findall(sent), time.time() + _SECONDS)
 
 
-def hunks(original: str, sent: str, clipped: bool = False) -> list[Json]:
-    """Each is `{same}` or `{removed, added}`, whose pieces are in turn unchanged and changed text.
+def compare(original: str, sent: str, clipped: bool = False) -> Json:
+    """Each of its `hunks` is `{same}` or `{removed, added}`, whose pieces are in turn unchanged and changed text.
 
-    Where both texts are only the starts of longer ones, what follows their last common lines can't be compared.
+    Where a text is only the start of a longer one, what follows the last common lines is marked `clipped`.
     """
+    began = time.time()
     runs = by_lines(original, sent)
-    if clipped and len(runs) > 1 and not runs[-1][0]:
-        runs.pop()
-    deadline = time.time() + _SECONDS
-    return [{"same": old} if same else _by_words(old, new, deadline) for same, old, new in runs]
+    timed_out, deadline = time.time() - began >= _SECONDS, time.time() + _SECONDS
+    hunks: list[Json] = [{"same": old} if same else _by_words(old, new, deadline) for same, old, new in runs]
+    if clipped and runs and not runs[-1][0]:
+        hunks[-1]["clipped"] = True
+    return {"hunks": hunks, "timedOut": timed_out}
 
 
 def _by_words(old: str, new: str, deadline: float) -> Json:

@@ -3,7 +3,7 @@
 The passes that decide change the Conversation; one commit makes that final. Those that render only write it out.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from tersewire.addon.bill.records import Decided
@@ -15,7 +15,7 @@ from tersewire.addon.conversation.rows import AddedTool, Rebase, Setup, sent_for
 from tersewire.addon.conversation.workload import MOST_CHARS_IN_PROCESS, Workload
 from tersewire.addon.retrieval import accounts, tool
 from tersewire.addon.wire.format import ToolFormat
-from tersewire.addon.wire.transcript import TEXT
+from tersewire.addon.wire.transcript import TEXT, Tool
 from tersewire.engines.blocks import Block
 from tersewire.engines.classify import classify
 from tersewire.engines.markers import content_hash, is_retrieve_tool
@@ -236,7 +236,14 @@ def _new_setup(conversation: Conversation, rewrite: Rewrite) -> Setup:
     if plan.shorten_description:
         setup["shortensDescriptions"] = True
     if (hidden := rewrite.settings.current().hidden_tools) and (not conversation.chain.turns or rewrite.request.remedy):
-        setup["hiddenTools"] = list(hidden)
+        setup["hiddenTools"] = [*hidden, *_of_servers(hidden, envelope.tools)]
     if loader := on_demand.new_loader(conversation, rewrite, setup.get("hiddenTools", ())):
         setup["loader"] = loader
     return setup
+
+
+def _of_servers(patterns: Sequence[str], tools: Sequence[Tool]) -> list[str]:
+    """A name that no tool has may be an MCP server's. Each client spells its tools in one of these ways."""
+    known = {name.lower() for each in tools for name in each.names}
+    servers = (name for name in patterns if "*" not in name and name.lower() not in known)
+    return [pattern for name in servers for pattern in (f"mcp__{name}__*", f"mcp_{name}_*", f"{name}_*")]

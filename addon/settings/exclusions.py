@@ -17,8 +17,8 @@ def is_excluded(settings: Settings, block: Block) -> bool:
         return False
     return (
         any(matches(pattern, name) for pattern in settings.excluded_tools for name in _tool_names(block.call.name))
-        or _any_match(_with_arguments(settings.excluded_commands), _commands(block))
-        or _any_match(_at_any_depth(settings.excluded_paths), _paths(block))
+        or _any_match(_with_arguments(_listed(settings.excluded_commands)), _commands(block))
+        or _any_match(_at_any_depth(_listed(settings.excluded_paths)), _paths(block))
     )
 
 
@@ -35,6 +35,13 @@ def _any_match(patterns: list[str], texts: Iterable[str]) -> bool:
 def _tool_names(name: str) -> set[str]:
     """An MCP tool also goes by its name without the server's."""
     return {name, name.rpartition("__")[2]}
+
+
+def _listed(patterns: Iterable[str]) -> Iterator[str]:
+    """A comma may be part of a command or a path, or may part two of them. Both readings count."""
+    for pattern in patterns:
+        yield pattern
+        yield from (part.strip() for part in pattern.split(",") if part != pattern and part.strip(" *"))
 
 
 def _with_arguments(commands: Iterable[str]) -> list[str]:

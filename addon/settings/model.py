@@ -133,7 +133,7 @@ class Settings(Config):
         default={}, max_length=200, description="What your own tools are, by name: a shell, a read, or a command."
     )
 
-    hidden_tools: NamePatterns = Field(default=(), description="Tools that are left out of new conversations.")
+    hidden_tools: NamePatterns = Field(default=(), description="Tools or MCP servers, by name, to leave out.")
     tools_on_demand: bool = Field(default=False, description="The model loads an MCP tool's schema when it needs it.")
 
     preserve_system_prompt: bool = Field(default=True, description="Leave the system prompt alone.")

@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 from contextlib import closing
 
@@ -33,3 +34,27 @@ def new_key(control):
             return store.keys.create("test", scopes or SCOPES, principal)[1]
 
     return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from support.browser import expect, playwright
+
+    expect.set_options(timeout=30_000)
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture(scope="module")
+def _page(browser, _control):
+    from support.browser import window
+
+    with window(browser, _control) as page:
+        page.on("dialog", lambda dialog: dialog.accept())  # leaves a page with edits
+        yield page
+
+
+@pytest.fixture
+def page(_page, control):
+    yield _page
+    _page.unroute_all()

@@ -1,23 +1,16 @@
-"""The dashboard in real Chromium. It is skipped without the `browser` dependency group and a `chromium` on the path."""
+"""The dashboard's figures, lists and trials, in a real browser."""
 
 import re
-import shutil
 import time
-from contextlib import contextmanager
 from datetime import UTC, datetime
-from decimal import Decimal
 
 import pytest
 
-from support.proxy import KEY, eventually
+from support.browser import SETTINGS, amounts, card, click, conversed, expect, saved, window
+from support.proxy import eventually
 from support.talk import TOOLS, Talk, json_output, long_log
 from tersewire.addon.store.keys import READ
 
-playwright = pytest.importorskip("playwright.sync_api")
-expect = playwright.expect
-pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="there is no chromium")
-
-SETTINGS, COMBOS = "/api/settings/compression", "/api/context/combos"
 MARKUP = "<img src=x onerror=\"document.title='taken'\">"
 PAGES = {
     "": "Overview",
@@ -33,69 +26,6 @@ PAGES = {
     "/context/omniglyph": "OmniGlyph",
     "/context/ccr": "Cuts",
 }
-
-
-@pytest.fixture(scope="module")
-def browser():
-    expect.set_options(timeout=30_000)
-    with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@contextmanager
-def window(browser, proxy, key=KEY, **options):
-    """A script's error, a breach of the policy or a request to another host fails the test."""
-    origin = {"origin": proxy.control_url, "localStorage": [{"name": "tersewire-token", "value": key}]}
-    with browser.new_context(base_url=proxy.control_url, storage_state={"origins": [origin]}, **options) as context:
-        page, trouble = context.new_page(), []
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("console", lambda line: "Content Security" in line.text and trouble.append(line.text))
-        page.on("request", lambda request: proxy.control_url in request.url or trouble.append(request.url))
-        yield page
-        assert trouble == []
-
-
-@pytest.fixture(scope="module")
-def _page(browser, _control):
-    with window(browser, _control) as page:
-        page.on("dialog", lambda dialog: dialog.accept())  # leaves a page with edits
-        yield page
-
-
-@pytest.fixture
-def page(_page, control):
-    yield _page
-    _page.unroute_all()
-
-
-def card(page, title):
-    return page.locator("section.card").filter(has=page.get_by_role("heading", name=title, exact=True))
-
-
-def click(place, name):
-    place.get_by_role("button", name=name, exact=True).click()
-
-
-def saved(control):
-    return control.api("GET", SETTINGS).json()
-
-
-def conversed(control, provider, model="claude-sonnet-4-5", command="curl api", output=None, mode=None):
-    """Two calls. Gives the second's figures."""
-
-    def latest():
-        return control.api("GET", "/api/context/calls?limit=1").json()
-
-    talk, before = Talk(control, provider, model), latest()["total"]
-    talk.headers = {"x_omniroute_compression": mode} if mode else {}
-    talk.run(command, output or json_output())
-    talk.finish()
-    eventually(lambda: latest()["total"] == before + 2)
-    return latest()["calls"][0]
-
-
-def amounts(place):
-    return [Decimal(found.replace(",", "")) for found in re.findall(r"\$([\d,.]+\d)", place.inner_text())]
 
 
 def test_every_page_fits_a_phone_whatever_a_model_is_called(page, control, provider):
@@ -227,100 +157,11 @@ def test_a_cut_is_found_from_its_marker_or_its_text_and_can_be_removed(page, con
     assert control.api("GET", "/api/context/cuts?search=courier").json()["cuts"] == []
 
 
-def test_no_edit_is_lost_to_another_tab_or_to_a_save_under_way(page, control):
-    page.goto("/dashboard/compression/exclusions")
-    paths, tools = page.get_by_label("Excluded paths"), page.get_by_label("Excluded tools")
-    paths.fill(" *.csv \n\nsecrets/")
-    control.api("PATCH", SETTINGS, json={"excludedPaths": ["vendor"]})
-    with page.expect_event("dialog") as asked:
-        page.reload()
-    assert asked.value.type == "beforeunload"
-
-    def type_meanwhile(route):
-        if route.request.method == "PATCH":
-            tools.fill("WebFetch")
-        route.continue_()
-
-    paths.fill("vendor\n *.csv \n")
-    control.api("PATCH", SETTINGS, json={"excludedPaths": ["vendor", "dist"]})
-    page.route("**/api/settings/compression?*", type_meanwhile, times=1)
-    click(page, "Save")
-    expect(page.get_by_role("status")).to_contain_text("not saved yet")
-    expect(paths).to_have_value("vendor\ndist\n*.csv")
-    click(page, "Save")
-    expect(page.get_by_role("status")).to_have_text("Saved, and in force now.")
-    assert (saved(control)["excludedPaths"], saved(control)["excludedTools"]) == (
-        ["vendor", "dist", "*.csv"],
-        ["WebFetch"],
-    )
-
-
-def test_an_error_stands_at_its_field_even_in_a_folded_section(page, control):
-    page.goto("/dashboard/settings")
-    section = (
-        card(page, "Other engines")
-        .locator("details", has_text="headroom")
-        .filter(has=page.get_by_label("Minimum rows"))
-    )
-    section.locator("summary").click()
-    section.get_by_label("Minimum rows").fill("-1")
-    section.evaluate("details => { details.open = false; details.querySelector('form').requestSubmit(); }")
-    expect(section.get_by_role("alert")).to_contain_text("at least")
-    expect(section.get_by_label("Minimum rows")).to_be_focused()
-
-    runs = card(page, "What runs")
-    runs.get_by_label("Default mode").select_option("rtk")
-    control.api("PATCH", SETTINGS, json={"defaultMode": "lite"})
-    click(runs, "Save")
-    expect(runs.get_by_role("alert")).to_contain_text("changed elsewhere to lite")
-    click(runs, "Add one")
-    runs.get_by_label("Name or pattern").fill("gpt-*")
-    click(runs, "Save")
-    expect(card(page, "What traffic runs now")).to_contain_text("Calls to gpt-*")
-    assert saved(control)["defaultMode"] == "rtk"
-
-
-def test_a_combo_is_saved_whole_and_the_page_says_what_then_runs(page, control):
-    page.goto("/dashboard/context/combos")
-    click(page, "New combo")
-    page.get_by_label("Name", exact=True).fill("Deep")
-    page.get_by_label("Mode", exact=True).select_option("ultra")
-    page.get_by_label("Use as the default").check()
-    page.get_by_label("Models", exact=True).fill("x" * 201)
-    click(page, "Save")
-    expect(page.locator(".field", has_text="Models").get_by_role("alert")).to_contain_text("at most 200 characters")
-    assert len(control.api("GET", COMBOS).json()["combos"]) == 1
-    page.get_by_label("Models", exact=True).fill("openai/*")
-    click(page, "Save")
-    expect(card(page, "What traffic runs now").locator("tr", has_text="Every other call")).to_contain_text("ultra")
-
-
-def test_one_control_says_whether_the_system_prompt_is_shortened(page, control):
-    choice, switch = (page.get_by_label(f"{verb} the system prompt") for verb in ("Shorten", "Leave"))
-    page.goto("/dashboard/settings")
-    expect(choice.locator("option:checked")).to_have_text("Never")
-    expect(switch).to_have_count(0)
-    control.api("PUT", SETTINGS, json={"preserveSystemPrompt": False})
-    page.reload()
-    expect(switch).not_to_be_checked()
-    expect(choice).to_have_count(0)
-
-
 def test_a_part_of_the_spend_or_of_the_prompt_leads_to_calls_that_show_it(page, control, provider):
     conversed(control, provider)
     page.goto("/dashboard/calls?spend=output&context=results:Bash")
     expect(page.get_by_role("columnheader", name="Output")).to_be_visible()
     expect(page.get_by_role("link", name="In the prompt: Results of Bash")).to_be_visible()
-
-
-def test_a_setting_that_traffic_will_not_get_says_so(page):
-    page.goto("/dashboard/context/rtk")
-    expect(page.get_by_label("Intensity to test")).to_have_value("lossless")
-    settings = card(page, "Settings")
-    settings.get_by_label("Intensity").select_option("aggressive")
-    click(settings, "Save")
-    expect(settings.get_by_role("status")).to_contain_text("not all traffic will get it")
-    expect(settings).to_contain_text('Every call gets "lossless" instead')
 
 
 def test_the_playground_sends_what_the_proxy_would(page, control, provider):
@@ -367,6 +208,7 @@ def test_signing_in_and_out_and_a_stopped_proxy(browser, control):
         page.get_by_label("A key").fill("tw_wrong")
         page.keyboard.press("Enter")
         expect(page.get_by_role("alert")).to_contain_text("wrong, or has expired")
+        expect(page.get_by_label("A key")).to_be_focused()
         page.goto(re.search(r"Dashboard: (\S+)", control.log)[1])
         expect(page.locator("h1")).to_have_text("Overview")
         page.route("**/api/**", lambda route: route.abort())

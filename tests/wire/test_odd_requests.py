@@ -101,12 +101,13 @@ def test_a_subscription_login_gets_no_tool_of_ours(proxy, provider):
     assert "CCR" not in cut
 
 
-def test_hidden_tools(proxy, serve, provider):
+@pytest.mark.parametrize("pattern", ["mcp__mail__*", "Mail"])
+def test_hidden_tools(proxy, serve, provider, pattern):
     def tool(name):
         return {"name": name, "input_schema": {"type": "object"}}
 
     tools = [*TOOLS, tool("mcp__mail__send"), tool("mcp__mail__list") | {"cache_control": {"type": "ephemeral"}}]
-    hiding = serve(settings={"hiddenTools": ["mcp__mail__*"]})
+    hiding = serve(settings={"hiddenTools": [pattern]})
     new, begun = Talk(hiding, provider, tools=tools), Talk(proxy, provider, tools=tools)
     new.finish()
     assert provider.last.tool_names == ["Bash", "Read"]

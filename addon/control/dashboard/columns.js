@@ -1,7 +1,7 @@
 // The columns of the lists of calls and of conversations, which several pages share.
 
 import { h, link, name, tag } from "./dom.js";
-import { SPEND, causeName, compact, digitsFor, dollars, duration, engineName, moment, share, whole, words } from "./format.js";
+import { COSTS, SPEND, causeName, compact, digitsFor, dollars, duration, engineName, moment, share, whole, words } from "./format.js";
 import { conversationLink } from "./period.js";
 
 const MAX_TAGS = 2;
@@ -20,22 +20,35 @@ export function saved({ bill, tokensSaved }, digits) {
   return h(amount < 0 ? "span.bad" : amount > 0 ? "span.good" : "span.soft", dollars(amount, digits));
 }
 
-function spendColumn(calls, part) {
-  const digits = digitsFor(Math.max(...calls.map((call) => call.spend[part])));
-  return [SPEND[part], (call) => dollars(call.spend[part], digits), "number"];
+/** The figure that led to this list, call by call, so that the column adds up to it. */
+function figureColumn(calls, query) {
+  const part = (kind) => (call) => call.parts[`${kind}:${query.get(kind)}`];
+  const spend = query.get("spend");
+  const [heading, amountOf] =
+    (Object.hasOwn(SPEND, spend) && [SPEND[spend], (call) => call.spend[spend]]) ||
+    (Object.hasOwn(COSTS, spend) && [COSTS[spend], ({ bill }) => (spend === "rebases" ? bill?.rebaseCost : bill?.retrievalCost)]) ||
+    (query.has("miss") && ["Lost to the miss", (call) => call.spend.misses]) ||
+    (query.has("engine") && [`Saved by ${engineName(query.get("engine"))}`, part("engine")]) ||
+    (query.has("lever") && ["Saved by this lever", part("lever")]) ||
+    (query.has("context") && ["Cost of this part", part("context")]) ||
+    (query.has("advice") && ["Could be saved", part("advice")]) ||
+    [];
+  if (!heading || !calls.some((call) => call.cost !== null)) return false;
+  const digits = digitsFor(Math.max(...calls.map((call) => Math.abs(amountOf(call) ?? 0))));
+  return [heading, (call) => (amountOf(call) === undefined ? "–" : dollars(amountOf(call), digits)), "number.figure"];
 }
 
-/** `part` is a part of the spend that gets a column of its own. */
-export function callColumns(calls, part) {
+/** `query` holds the list's filters. */
+export function callColumns(calls, query) {
   const digits = digitsOf(calls);
   return [
     ["Time", (call) => link(`/dashboard/calls/${call.id}`, moment(call.at)), "", "at"],
     ["Cost", (call) => cost(call, digits), "number", "cost"],
-    Object.hasOwn(SPEND, part) && spendColumn(calls, part),
+    figureColumn(calls, query),
     ["Saved", (call) => saved(call, digits), "number", "saved"],
     ["Prompt", (call) => compact(call.tokensAfter), "number", "tokens"],
     ["Cached", (call) => (call.measured ? share(call.cacheReadTokens, call.tokensAfter) : ""), "number"],
-    ["What happened", events, "", "misses"],
+    ["What happened", events, "whole", "misses"],
     ["Model", (call) => name(call.model || call.provider)],
     varies(calls, "person") && ["Person", (call) => name(call.person)],
     varies(calls, "conversation") && ["Conversation", (call) => call.conversation && link(conversationLink(call.conversation), call.conversation.slice(0, 8))],

@@ -5,13 +5,15 @@ import { h } from "./dom.js";
 import { counted, visible } from "./format.js";
 
 const CONTEXT_LINES = 3;
+const PAST_THE_END = "Only the start of this text is kept. Below, lines may be shaded just because the other side ends sooner.";
 const SHOWN_SPACE = { " ": "·", "\t": "→", "\n": "↵\n" };
 
 export async function diffView(original, sent, clipped = false) {
-  const { hunks } = await api("compression/compare", "POST", { original, sent, clipped });
-  const rows = hunks.flatMap(({ same, removed, added }) => (same === undefined ? changedRow(removed, added) : sameRows(same)));
+  const { hunks, timedOut } = await api("compression/compare", "POST", { original, sent, clipped });
+  const rows = hunks.flatMap(({ same, removed, added, clipped }) => (same === undefined ? [clipped && h("p.notice", PAST_THE_END), changedRow(removed, added)] : sameRows(same)));
   const region = { tabindex: 0, role: "region", "aria-label": "The original and what was sent" };
-  return h("div.diff", region, h("div.titles", h("span", "− Original"), h("span", "+ Sent")), rows);
+  const slow = timedOut && h("p.notice", "The comparison ran out of time, so some text that is the same on both sides is shaded as changed. Reload to try again.");
+  return h("div.diff", region, slow, h("div.titles", h("span", "− Original"), h("span", "+ Sent")), rows);
 }
 
 function sameRows(text) {

@@ -3,6 +3,7 @@
 import { me } from "./api.js";
 import { fill, form, h } from "./dom.js";
 import { sentence } from "./format.js";
+import { labelOf } from "./labels.js";
 import { nested, same, valueAt } from "./schema-form.js";
 
 const OUTDATED = 412;
@@ -22,12 +23,14 @@ export function editForm({ element, fields }, { read, write, done, isStored = tr
 
   async function save() {
     fields.forEach((each) => each.fail(""));
+    const mistyped = fields.map((each) => [each, each.problem()]).filter(([, text]) => text);
+    if (mistyped.length) return refused(mistyped);
     const typed = new Map(fields.filter((each) => each.isChanged()).map((each) => [each, each.read()]));
     if (!typed.size && isStored) return h("span.soft", "Nothing has changed.");
     for (let tries = 1; ; tries++) {
       const { values: stored, version } = (await read()) ?? {};
       const wanted = [...typed].map(([each, value]) => [each, stored ? joined(each, value, valueAt(stored, each.path)) : value]);
-      const clashes = wanted.filter(([, value]) => value === undefined).map(([each]) => [each, clash(each, valueAt(stored, each.path))]);
+      const clashes = wanted.filter(([, value]) => value === undefined).map(([each]) => [each, clash(each, typed.get(each), valueAt(stored, each.path))]);
       if (clashes.length) return refused(clashes);
       try {
         const mappings = wanted.filter(([each]) => each.isMapping).map(([each]) => each.path.join("."));
@@ -64,16 +67,28 @@ function joined({ origin, merges }, mine, theirs) {
   if (same(theirs, origin) || same(theirs, mine) || theirs === undefined) return mine;
   if (!merges) return undefined;
   if (Array.isArray(mine)) return [...new Set([...theirs.filter((item) => mine.includes(item) || !origin.includes(item)), ...mine.filter((item) => !origin.includes(item))])];
-  const keys = [...new Set([...Object.keys(theirs), ...Object.keys(mine)])];
-  const edited = (key) => !same(mine[key], origin[key]);
-  if (keys.some((key) => edited(key) && !same(theirs[key], origin[key]) && !same(theirs[key], mine[key]))) return undefined;
-  return Object.fromEntries(keys.map((key) => [key, edited(key) ? mine[key] : theirs[key]]).filter(([, value]) => value !== undefined));
+  const rows = rowsOf(origin, mine, theirs);
+  if (rows.some((row) => row.clashes)) return undefined;
+  return Object.fromEntries(rows.map((row) => (row.isEdited ? row.mine : row.theirs)).filter(Boolean));
 }
 
-function clash(field, theirs) {
-  field.origin = theirs;
-  const value = theirs?.constructor === Object || Array.isArray(theirs) ? "" : ` to \`${theirs}\``;
-  return `This was changed elsewhere${value} since you opened the page. Save again to replace it with yours.`;
+/** Each name's [name, value] in the three mappings. Letter case does not tell names apart. */
+function rowsOf(...mappings) {
+  const byName = mappings.map((mapping) => new Map(Object.entries(mapping).map((entry) => [entry[0].toLowerCase(), entry])));
+  return [...new Set(byName.toReversed().flatMap((each) => [...each.keys()]))].map((name) => {
+    const [origin, mine, theirs] = byName.map((each) => each.get(name));
+    const isEdited = !same(mine, origin);
+    return { origin, mine, theirs, isEdited, clashes: isEdited && !same(theirs, origin) && !same(theirs, mine) };
+  });
+}
+
+/** Takes note of their value, so that a second save replaces it. Of a mapping, that holds only for the rows that clash. */
+function clash(field, mine, theirs) {
+  const changedTo = (value) => (value === undefined ? "was removed elsewhere" : `was changed elsewhere${typeof value === "object" ? "" : ` to \`${value}\``}`);
+  const rows = field.merges && rowsOf(field.origin, mine, theirs);
+  field.origin = rows ? Object.fromEntries(rows.map((row) => (row.clashes ? row.theirs : row.origin)).filter(Boolean)) : theirs;
+  const said = rows ? rows.filter((row) => row.clashes).map((row) => `\`${(row.theirs ?? row.mine)[0]}\` ${changedTo(row.theirs?.[1])}`) : [`This ${changedTo(theirs)}`];
+  return `${said.join(", and ")} since you opened the page. Save again to replace ${said.length > 1 ? "them" : "it"} with yours.`;
 }
 
 /** The field that the server's `place` lies in, and the problem in the user's words. */
@@ -84,9 +99,11 @@ function located(fields, place, text, sent) {
   const item = sent.get(field)?.[index];
   const subject = item?.engine ? `Step ${+index + 1}, ${item.engine}` : typeof item === "string" ? `\`${item.slice(0, 40)}${item.length > 40 ? "…" : ""}\`` : inner;
   const plain = text
-    .replace(/^should be a valid (integer|number)\b.*/s, (_, kind) => `enter a ${kind === "integer" ? "whole " : ""}number`)
-    .replace(/greater than or equal to/, "at least")
-    .replace(/less than or equal to/, "at most")
+    .replace(/^([\w.]+): (?=should|this)/gm, (_, key) => `${labelOf(key.split("."))} `)
+    .replace(/a valid (integer|number)\b.*/g, (_, kind) => `a ${kind === "integer" ? "whole " : ""}number`)
+    .replace(/greater than or equal to/g, "at least")
+    .replace(/less than or equal to/g, "at most")
+    .replace(/^should/, "this should")
     .replace(/^String should have/, "it may have")
     .replace(/, not '.{60,}$/s, "");
   return [field, `${subject ? `${subject}: ${plain}` : sentence(plain)}${/[.?]$/.test(plain) ? "" : "."}`];

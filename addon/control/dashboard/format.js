@@ -11,6 +11,8 @@ export const SPEND = {
   output: "Output",
   own: "Tersewire's own calls",
 };
+export const COSTS = { rebases: "Rewriting cached text", retrievals: "Fetching cuts back" }; // ours, which the saving is net of
+const LEVERS = { marks: "Cache marks", lifetime: "A longer cache lifetime", refreshes: "Keeping the cache warm" };
 export const CAUSES = {
   expired: "The cache lapsed in a pause",
   model_changed: "The model changed",
@@ -30,6 +32,7 @@ export const counted = (number, noun, plural = `${noun}s`) => `${whole(number)} 
 export const words = (label) => label.replaceAll("_", " ");
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const engineName = (id) => ENGINES[id] ?? id;
+export const leverName = (id) => LEVERS[id] ?? sentence(words(id));
 export const causeName = (cause) => CAUSES[cause] ?? sentence(words(cause));
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 

@@ -4,10 +4,14 @@ import { fill, h, problem } from "./dom.js";
 
 const POLL_SECONDS = 3;
 
-/** Draws `load`'s answer again whenever it differs. The element's `refresh()` does so at once. */
-export async function live(load, draw) {
-  const [trouble, content] = [h("div", { hidden: true }), h("div.stack")];
-  const waiting = h("button.primary.waiting", { type: "button", hidden: true, onclick: () => refresh() }, "Show new figures");
+/** Draws `load`'s answer again whenever it differs, unless `holds(content)`. The element's `refresh()` does so at once. */
+export async function live(load, draw, holds = () => false) {
+  const [trouble, content] = [h("div", { hidden: true }), h("div.stack.live", { tabindex: -1 })];
+  const onclick = async () => {
+    await refresh();
+    content.focus({ preventScroll: true }); // the button has gone
+  };
+  const waiting = h("button.primary.waiting", { type: "button", hidden: true, onclick }, "Show new figures");
   let [shown, asked] = [undefined, 0];
 
   async function update(forced) {
@@ -16,7 +20,7 @@ export async function live(load, draw) {
       const data = await load();
       trouble.hidden = true;
       if (turn !== asked || JSON.stringify(data) === shown) return;
-      waiting.hidden = forced || !isInUse(content);
+      waiting.hidden = forced || !(isInUse(content) || holds(content));
       if (!waiting.hidden) return;
       shown = JSON.stringify(data);
       redraw(content, draw(data));

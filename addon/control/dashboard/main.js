@@ -1,7 +1,8 @@
 // Signs in, and shows the page that the address names.
 
 import { SignedOut, api, me, token } from "./api.js";
-import { card, empty, fill, form, h, labelled, pageHead, problem } from "./dom.js";
+import { card, confirmed, empty, fill, form, h, labelled, pageHead, problem } from "./dom.js";
+import { hasEdits } from "./edit-form.js";
 
 const PAGES = {
   "": "overview",
@@ -36,9 +37,10 @@ function takeToken() {
 
 function signIn(refused) {
   const key = h("input", { type: "password", required: true, autocomplete: "off", pattern: "\\s*[!-~]+\\s*" });
-  const submit = () => {
+  const submit = async () => {
     token.set(key.value.trim());
-    return show();
+    await show();
+    (main.querySelector("input[type=password]") ?? main).focus();
   };
   return [
     pageHead("Sign in"),
@@ -71,7 +73,9 @@ async function show() {
   document.getElementById(location.hash.slice(1) || "top")?.scrollIntoView();
 }
 
-signOut.addEventListener("click", () => {
+signOut.addEventListener("click", async () => {
+  if (hasEdits() && !(await confirmed("Sign out, and discard your edits?", "What you changed on this page is not saved.", "Sign out"))) return;
+  fill(main); // so that the browser does not ask again
   token.clear();
   location.reload();
 });

@@ -44,7 +44,7 @@ function stepEditor(step, engine, global, focusAfterRemoval) {
   fill(
     element,
     h("div.head", h("div.row", h("h3", step.engine), intensity), h("div.row", up, down, remove)),
-    own && h("details", h("summary.fine", "Settings for this step"), own.element),
+    own && h("details", { oninput: ({ currentTarget }) => currentTarget.classList.add("edited") }, h("summary.fine", "Settings for this step"), own.element),
   );
   const read = () => {
     const [config, changed] = [{ ...step.config }, own ? own.fields.filter((field) => field.isChanged()) : []];

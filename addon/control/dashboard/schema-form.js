@@ -25,7 +25,8 @@ export function resolved(root, schema) {
 
 /**
  * The element and the flat list of fields for an object's `keys`, whose own place is `path`. `custom` has controls of
- * its own for some keys. A control is {input, read, wide, merges}; `merges` says that two edits of it can be joined.
+ * its own for some keys. A control is {input, read, wide, merges, problem}; `merges` says that two edits of it can be
+ * joined, and `problem()` says what is wrong with a form that `read()` could not give truly.
  */
 export function objectFields(root, schema, values, { keys, custom = {}, path = [] } = {}) {
   const { properties } = resolved(root, schema);
@@ -51,6 +52,7 @@ function field(root, path, schema, given, makeControl) {
     element,
     isMapping: schema.type === "object",
     read: () => current.read(),
+    problem: () => current.problem?.(),
     isChanged: () => !same(current.read(), untouched),
     /** `origin` is the stored value that the user's edit starts from. */
     settle(value) {
@@ -72,7 +74,9 @@ function field(root, path, schema, given, makeControl) {
     },
     reveal() {
       for (let folded = element.closest("details"); folded; folded = folded.parentElement.closest("details")) folded.open = true;
-      (current.input.querySelector("input, select, button") ?? current.input).focus({ preventScroll: true });
+      element.hidden = false;
+      for (const inner of element.querySelectorAll("details.edited")) inner.open = true;
+      (current.input.querySelector("[aria-invalid=true]") ?? current.input.querySelector("input, select, button") ?? current.input).focus({ preventScroll: true });
       element.scrollIntoView({ block: "center" });
     },
   };
@@ -152,10 +156,23 @@ function mapping(value, schema, root) {
     rows.append(row);
     return named;
   };
+  add("");
+  const [, blank] = reads.get(rows.firstChild)(); // a row that was added, and not filled in
+  rows.firstChild.remove();
   Object.entries(value).forEach(([key, given]) => add(key, given));
   const adder = h("button.small", { type: "button", onclick: () => add("").focus() }, "Add one");
-  const read = () => Object.fromEntries([...rows.children].map((row) => reads.get(row)()).filter(([key]) => key));
-  return { input: h("div.stack", { role: "group" }, rows, h("div.row", adder)), read, wide: true, merges: true };
+  const used = () => [...rows.children].map((row) => [row.querySelector("input"), ...reads.get(row)()]).filter(([, key, held]) => key || !same(held, blank));
+  const problem = () => {
+    const names = used().map(([, key]) => key.toLowerCase());
+    const problems = used().map(([named, key], index) => {
+      const text = !key ? "A row has no name." : names.indexOf(names[index]) < index && `\`${key}\` has two rows. Letter case does not tell names apart.`;
+      named.ariaInvalid = String(Boolean(text));
+      return text;
+    });
+    return [...new Set(problems.filter(Boolean))].join("\n");
+  };
+  const read = () => Object.fromEntries(used().map(([, ...entry]) => entry));
+  return { input: h("div.stack", { role: "group" }, rows, h("div.row", adder)), read, problem, wide: true, merges: true };
 }
 
 function json(value) {

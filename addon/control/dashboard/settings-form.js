@@ -25,6 +25,7 @@ export async function loadSettings() {
   function caveat(path) {
     const fixed = Object.entries(traffic.fixedBy).find(([place]) => `${place}.`.startsWith(`${path.join(".")}.`));
     if (fixed) return `${fixed[1]} sets this, and overrides what you save here.`;
+    if (traffic.unused[path[0]]) return traffic.unused[path[0]];
     const own = runsOf(traffic, engineOf(path[0])).map(({ rule, step }) => [rule, valueAt(step.config, path.slice(1))]);
     const [rule, value] = own.find(([, value]) => value !== undefined && path.at(-1) !== "enabled" && !same(value, valueAt(inForce, path))) ?? [];
     return rule && `${rule.when} gets ${JSON.stringify(value)} instead: a step of ${rule.comboId ? "its combo" : `the mode ${rule.mode}`} sets that.`;
@@ -44,7 +45,9 @@ export async function loadSettings() {
       const overridden = parts.fields.some(({ path }) => valueAt(changed, path) !== undefined && caveat(path));
       if (idle) return [h("span.warn", `Saved, but no traffic runs ${idle} now.`), warningsOf(saved.warnings)];
       if (overridden) return h("span.warn", "Saved, but not all traffic will get it. The note at the field says why.");
-      return [h("span.good", "Saved, and in force now."), warningsOf(saved.warnings)];
+      const later = Object.keys(changed).map((key) => traffic.startsWith[key]).find(Boolean);
+      if (later) return [h("span.warn", `Saved. It takes effect with ${later}.`), warningsOf(saved.warnings)];
+      return [h("span.good", saved.warnings.length ? "Saved." : "Saved, and in force now."), warningsOf(saved.warnings)];
     };
     return editForm(parts, { read: () => versioned(ROUTE), write, done });
   }
@@ -82,7 +85,8 @@ export async function loadSettings() {
   };
   /** An engine's settings on a call that no special rule fits, if it runs there. */
   const usualConfig = (engine) => traffic.rules.at(-1).steps.find((step) => step.engine === engine)?.config;
-  return { values, schema, ...catalogue, keys, section, trafficCard, engineUse, usualConfig, refresh };
+  const rules = () => traffic.rules;
+  return { values, schema, ...catalogue, rules, keys, section, trafficCard, engineUse, usualConfig, refresh };
 }
 
 const runsOf = ({ rules }, engine) => rules.flatMap((rule) => rule.steps.filter((step) => step.engine === engine).map((step) => ({ rule, step })));

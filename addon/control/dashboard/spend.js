@@ -6,7 +6,9 @@ import { SPEND, apportioned, billed, compact, digitsFor, dollars, percent, share
 
 export const SPEND_SERIES = Object.entries(SPEND).map(([colour, label]) => ({ colour, label }));
 export const spendOf = ({ spend }) => Object.keys(SPEND).map((key) => spend[key]);
-const OWN_TEXT = { system: "System prompt", user: "Your messages", assistant: "The agent's replies", calls: "The agent's tool calls", thinking: "Thinking", images: "Images", other: "Other" };
+const OWN_TEXT = { system: "System prompt", user: "Your messages", assistant: "The agent's replies", calls: "The agent's tool calls", thinking: "Thinking", images: "Images", other: "Not visible in the request" };
+const UNSEEN = "“Not visible in the request” is what the provider counted beyond the text that we see: its own additions for tools, hidden thinking, and history that it holds itself.";
+export const unseenNote = (labels) => labels.includes(OWN_TEXT.other) && h("p.fine", UNSEEN);
 
 /** The first two tiles of a page. `to(filter)` links to the calls behind a figure. */
 export function billTiles(sums, to = () => undefined) {
@@ -21,7 +23,9 @@ export function billTiles(sums, to = () => undefined) {
   const { after, saved, before } = billed(bill);
   return [
     [sums.bill ? "Spend" : "Worth at API prices", after, `${before} without Tersewire`, { href: to({ sort: "cost" }) }],
-    ["Saved, estimated", saved, `${percent(Math.abs(bill.savedPct))} ${bill.saved < 0 ? "more" : "less"} · ${tokens}`, { tone: bill.saved < 0 ? "bad" : "good", href: to({ sort: "saved" }) }],
+    bill.saved < 0
+      ? ["Paid extra, estimated", saved.replace("-", ""), `${percent(-bill.savedPct)} more`, { tone: "bad", href: to({ sort: "saved", order: "asc" }) }]
+      : ["Saved, estimated", saved, `${percent(bill.savedPct)} less · ${tokens}`, { tone: "good", href: to({ sort: "saved" }) }],
   ];
 }
 
@@ -60,5 +64,5 @@ export function contextCard(context) {
   const parts = contextParts(context);
   const all = sum(parts.map(([, tokens]) => tokens));
   const items = parts.map(([label, amount]) => ({ label, amount, text: compact(amount), note: share(amount, all), colour: "reads" }));
-  return card("What fills the prompt, in tokens", ranking(items));
+  return card("What fills the prompt, in tokens", ranking(items), unseenNote(items.map((item) => item.label)));
 }

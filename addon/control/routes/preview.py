@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from tersewire.addon.control.comparison import hunks
+from tersewire.addon.control import comparison
 from tersewire.addon.control.preview_report import report
 from tersewire.addon.control.routing import READ, ApiError, Json, TheAccountant, TheSettings, needs, router
 from tersewire.addon.conversation.request import Deadline, Request
@@ -51,13 +51,13 @@ class Preview(Config):
 class Texts(Config):
     original: str
     sent: str
-    clipped: bool = Field(default=False, description="Both are only the starts of longer texts.")
+    clipped: bool = Field(default=False, description="One or both are only the start of a longer text.")
 
 
 @routes.post("/api/compression/compare", openapi_extra=needs(READ))
 def compare(body: Texts) -> Json:
     """Where two texts differ, by lines and by words."""
-    return {"hunks": hunks(body.original, body.sent, body.clipped)}
+    return comparison.compare(body.original, body.sent, body.clipped)
 
 
 @routes.post("/api/compression/preview", openapi_extra=needs(READ))

@@ -12,12 +12,19 @@ from tersewire.addon.settings.planner import Planner
 
 _BUDGETS_NAME = re.compile(r"(?<=^budgets\.people)\..*|(?<=^budgets\.projects)\..*")  # members read this route too
 
+# A conversation keeps the tools and the system prompt that it began with.
+_OF_THE_HEAD = "hiddenTools toolsOnDemand cavemanOutputMode outputStyles mcpDescriptionCompressionEnabled"
+_STARTS_WITH = {
+    **dict.fromkeys([*_OF_THE_HEAD.split(), "preserveSystemPrompt", "preserveSystemPromptMode"], "new conversations"),
+    **dict.fromkeys(["conversationMemoryMegabytes", "ultraSlmPrewarm"], "the proxy's next start"),
+}
+
 routes = router()
 
 
 @routes.get("/api/compression/traffic")
 def get_traffic(settings: TheSettings) -> Json:
-    """The rules that choose what runs, in the order that they are tried, and the settings that a file or flag fixes."""
+    """The rules that choose what runs, in the order that they are tried, and which settings are not in force."""
     state = settings.refresh()
     fixed = {
         _BUDGETS_NAME.sub("", path): layer.name
@@ -34,7 +41,24 @@ def get_traffic(settings: TheSettings) -> Json:
         }
         for when, why, plan in _rules(state.planner, fixed)
     ]
-    return {"rules": rules, "fixedBy": fixed}
+    return {"rules": rules, "fixedBy": fixed, "unused": _unused(state.planner), "startsWith": _STARTS_WITH}
+
+
+def _unused(planner: Planner) -> dict[str, str]:
+    """The settings that choose what runs and that another one overrules, each with the reason."""
+    settings, reasons = planner.settings, {}
+    default, by_size = ("defaultMode", "engines", "enginesExplicit"), ("autoTriggerTokens", "autoTriggerMode")
+    if not settings.auto_trigger_tokens:
+        reasons["autoTriggerMode"] = "No conversation counts as long while their size is 0."
+    if settings.engines_explicit:
+        reasons["defaultMode"] = "Engines that were chosen one by one run instead."
+    if active := find_combo(planner.combos, settings.active_combo_id or ""):
+        reasons |= dict.fromkeys((*default, *by_size), f"The combo {active.name} runs instead.")
+    if not any(plan.mode == "stacked" and not plan.combo_id for _, _, plan in _rules(planner, {})):
+        reasons["stackedPipeline"] = "No traffic runs these steps now."
+    if not settings.enabled:
+        reasons |= dict.fromkeys((*default, *by_size, "activeComboId", "comboOverrides"), "Compression is turned off.")
+    return reasons
 
 
 def _rules(planner: Planner, fixed: dict[str, str]) -> Iterator[tuple[str, str, Plan]]:

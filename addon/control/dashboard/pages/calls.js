@@ -1,7 +1,7 @@
 import { api, me } from "../api.js";
 import { callColumns } from "../columns.js";
 import { button, card, confirmed, empty, h, link, name, pageHead } from "../dom.js";
-import { SPEND, bytes, causeName, counted, engineName, words } from "../format.js";
+import { COSTS, SPEND, bytes, causeName, counted, engineName, leverName, words } from "../format.js";
 import { serverList } from "../lists.js";
 import { addressWith, periodControl } from "../period.js";
 import { partName } from "../spend.js";
@@ -10,8 +10,10 @@ const FILTERS = {
   conversation: (id) => `Conversation ${id.slice(0, 8)}`,
   before: (id) => `Up to call ${id - 1}`,
   engine: (id) => `Change: ${engineName(id)}`,
+  lever: (id) => `Lever: ${leverName(id)}`,
+  failed: () => "Calls that failed",
   miss: (cause) => (cause === "any" ? "With a cache miss" : causeName(cause)),
-  spend: (part) => `Paid for: ${SPEND[part] ?? part}`,
+  spend: (part) => `Paid for: ${SPEND[part] ?? COSTS[part] ?? part}`,
   skipReason: (reason) => `Sent as they came: ${words(reason)}`,
   context: (part) => `In the prompt: ${partName(...part.split(/:(.*)/))}`,
   advice: (subject) => (subject.startsWith("flood:") ? `With a long output of ${subject.slice("flood:".length)}` : "With a miss that the advice would avoid"),
@@ -27,10 +29,11 @@ export default async function callsPage({ query }) {
     label: "Calls",
     route: "context/calls",
     query,
+    hint: "Model, project, person, cause or status",
     sort: "at",
-    columns: (calls) => callColumns(calls, query.get("spend")),
+    columns: (calls) => callColumns(calls, query),
     rowsOf: (answer) => answer.calls,
-    nothing: empty("No calls", "None fits this period and these filters. Old calls are kept only as totals."),
+    nothing: empty("No calls", "None fits. Remove a filter, or choose a longer period above. Old calls are kept only as totals."),
   });
   const chips = [...query].map(chip).filter(Boolean);
   return [

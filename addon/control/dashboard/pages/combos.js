@@ -53,7 +53,9 @@ export default async function combosPage() {
 
   async function remove(combo) {
     const models = combo.routingComboIds.length > 0 && `Its ${counted(combo.routingComboIds.length, "model pattern")} will go back to the default.`;
-    if (!(await confirmed(`Delete the combo ${combo.name}?`, ["Its steps and settings go. Other combos stay.", models], "Delete"))) return null;
+    const usual = settings.rules().at(-1);
+    const inUse = usual.comboId === combo.id && `${usual.when} runs this combo now, and will go back to the default mode.`;
+    if (!(await confirmed(`Delete the combo ${combo.name}?`, [inUse, "Its steps and settings go. Other combos stay.", models], "Delete"))) return null;
     await api(route(combo), "DELETE");
     await refresh();
     return h("p.good", `Deleted ${combo.name}.`);

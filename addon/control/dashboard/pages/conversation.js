@@ -6,7 +6,7 @@ import { causeName, compact, counted, digitsFor, dollars, duration, moment, sum,
 import { list, serverList } from "../lists.js";
 import { live } from "../live.js";
 import { callsLink } from "../period.js";
-import { SPEND_SERIES, billTiles, contextParts, spendCard, spendOf, spendTexts } from "../spend.js";
+import { SPEND_SERIES, billTiles, contextParts, spendCard, spendOf, spendTexts, unseenNote } from "../spend.js";
 
 const MAX_BARS = 120;
 const MARKS = { pause: "Pause of 5 min or more", miss: "Cache miss", aged: "History aged" };
@@ -14,16 +14,20 @@ const COLOURS = ["c1", "c2", "c3", "c4", "c5", "c6", "c7"];
 
 export default async function conversationPage({ id }) {
   const route = `context/conversations/${id}`;
-  const { title, person, project, model, firstAt } = await api(route);
   const to = (filter) => callsLink({ conversation: id, ...filter });
-  const about = [title && `“${title}”`, project, person !== me.principal && person, model, `began ${moment(firstAt)}`].filter(Boolean).join(" · ");
+  const about = h("span");
+  const retitle = async () => {
+    const { title, person, project, model, firstAt } = await api(route);
+    about.textContent = [title && `“${title}”`, project, person !== me.principal && person, model, `began ${moment(firstAt)}`].filter(Boolean).join(" · ");
+  };
+  const [shown] = await Promise.all([live(() => api(route), (conversation) => figures(conversation, to)), retitle()]);
   const query = new URLSearchParams({ conversation: id });
-  const calls = { label: "Calls", route: "context/calls", query, sort: "at", inAddress: false, columns: callColumns, rowsOf: (answer) => answer.calls, nothing: empty("Its calls are kept only as totals") };
+  const calls = { label: "Calls", route: "context/calls", query, sort: "at", inAddress: false, columns: (rows) => callColumns(rows, query), rowsOf: (answer) => answer.calls, nothing: empty("Its calls are kept only as totals") };
   return [
     pageHead(`Conversation ${id.slice(0, 8)}`, about),
-    await live(() => api(route), (conversation) => figures(conversation, to)),
+    shown,
     card("Calls", await serverList(calls)),
-    me.mayWrite && removal(id, route),
+    me.mayWrite && removal(id, route, () => Promise.all([retitle(), shown.refresh()])),
   ];
 }
 
@@ -33,7 +37,7 @@ function figures(conversation, to) {
   return [
     tiles(
       ...billTiles(conversation, to),
-      ["Lost to cache misses", lost, counted(conversation.missCount, "miss", "misses"), { href: to({ miss: "any" }) }],
+      ["Lost to cache misses", lost, counted(conversation.missCount, "miss", "misses"), { href: to({ miss: "any", sort: "misses" }) }],
       ["Calls", whole(count), `over ${duration(lastAt - firstAt)}`, { href: to({}) }],
     ),
     calls.length < count && h("p.fine", `The charts show its last ${counted(calls.length, "call")}.`),
@@ -85,7 +89,7 @@ function contextChart(allCalls, to) {
   };
   const bars = barsOf(allCalls, amountsOf, describe, to).map((bar) => ({ ...bar, marks: [] }));
   const title = "What fills the prompt, in tokens";
-  return card([title, legend(series, bars)], stackedChart(title, series, bars, compact));
+  return card([title, legend(series, bars)], stackedChart(title, series, bars, compact), unseenNote(labels));
 }
 
 function missCard(calls) {
@@ -97,8 +101,7 @@ function missCard(calls) {
     ["Cost", ({ cacheMiss: { cost, tokens } }) => (cost ? dollars(cost, digits) : `${compact(tokens)} tokens`), "number", ({ cacheMiss }) => cacheMiss.cost || cacheMiss.tokens],
     ["Why", why, "wrap"],
   ];
-  const text = ({ cacheMiss }) => `${causeName(cacheMiss.cause)} ${cacheMiss.difference ?? ""}`;
-  return card("Cache misses", missed.length ? list("Cache misses", columns, missed, { sort: "Cost", size: 5, text }) : empty("The cache never missed"));
+  return card("Cache misses", missed.length ? list("Cache misses", columns, missed, { sort: "Cost", size: 5 }) : empty("The cache never missed"));
 }
 
 function dearest({ dearestBlocks: blocks, cost }) {
@@ -113,12 +116,14 @@ function dearest({ dearestBlocks: blocks, cost }) {
   return blocks.length > 0 && card("Dearest blocks", about, list("Blocks", columns, blocks, { sort: "Cost so far" }));
 }
 
-function removal(id, route) {
+function removal(id, route, refresh) {
   const [status, short] = [h("span", { role: "status" }), id.slice(0, 8)];
   const purge = async () => {
     const scope = "The text kept to show this conversation's calls goes. Its figures, its cuts and all other conversations stay.";
     if (!(await confirmed(`Delete the kept text of ${short}?`, scope, "Delete"))) return null;
-    return `Deleted the text of ${counted((await api(`context/call-texts?conversation=${id}`, "DELETE")).deleted, "call")}.`;
+    const { deleted } = await api(`context/call-texts?conversation=${id}`, "DELETE");
+    await refresh();
+    return `Deleted the text of ${counted(deleted, "call")}.`;
   };
   const forget = async () => {
     const scope = [
@@ -127,6 +132,7 @@ function removal(id, route) {
     ];
     if (!(await confirmed(`Forget the conversation ${short}?`, scope, "Forget"))) return null;
     await api(route, "DELETE");
+    await refresh();
     return "Its text is deleted.";
   };
   return card("Delete", h("div.row", button("Delete its kept text", status, purge, "danger"), button("Forget the conversation", status, forget, "danger"), status));

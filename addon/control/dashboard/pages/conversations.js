@@ -10,10 +10,10 @@ export default async function conversationsPage({ query }) {
     route: "context/conversations",
     query,
     sort: "cost",
-    hint: "Model, project, person or id",
+    hint: "Title, model, project or person",
     columns: conversationColumns,
     rowsOf: (answer) => answer.conversations,
-    nothing: empty("No conversations in this period"),
+    nothing: empty("No conversations in this period", "Choose a longer one above, or start an agent with ", h("code", "tersewire run -- claude"), "."),
   });
   return [pageHead("Conversations", "A row counts only the calls of this period. Open one to see its whole life.", period), h("div.card", listed)];
 }

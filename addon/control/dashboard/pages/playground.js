@@ -24,6 +24,8 @@ export default async function playground({ query }) {
   const update = () => {
     pipeline.input.hidden = mode.value !== OWN;
     commandField.hidden = kind.value !== "output";
+    const { models } = settings.omniglyph; // it refuses all others
+    if (chosen() === "omniglyph" && models.length && !models.includes(model.value)) model.value = models[0];
   };
   const mode = select(choices, choices.some(([id]) => id === query.get("mode")) ? query.get("mode") : CONFIGURED, { onchange: update });
   const kind = select(KINDS, sampleFor(chosen()).kind, { onchange: update });
@@ -43,7 +45,6 @@ export default async function playground({ query }) {
   const useSample = () => {
     const sample = sampleFor(chosen());
     [kind.value, command.value] = [sample.kind, sample.command];
-    if (chosen() === "omniglyph") model.value = settings.omniglyph.models[0] ?? model.value;
     text.write(sample.text);
     update();
     entry.requestSubmit();

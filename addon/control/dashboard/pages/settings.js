@@ -12,7 +12,7 @@ const SYSTEM_PROMPT_CHOICES = [["always", "Never"], ["whenNoCache", "Where the p
 const cards = () => [
   ["The provider's cache", /cache|warm/i],
   ["Tools and the system prompt", /tool|system|mcp/i],
-  ["Budgets", /^budget/, `A budget is for a calendar month. ${me.admin || me.mayWrite ? "The name * stands for everyone who has no row." : "Only your own is shown."}`],
+  ["Budgets", /^budget/, `A budget is for a calendar month. ${me.admin || me.mayWrite ? "A pattern such as ci-* or * gives the same budget to each name that fits it and has no row." : "Only your own is shown."}`],
   ["Prices", /^prices/, "US dollars for a million tokens, for a pattern such as my-model*. Known models need no row."],
   ["What is kept", /^(retention|capture|maxStore)/],
   ["More settings", /./],
@@ -41,7 +41,7 @@ export default async function settingsPage() {
   const engine = ({ id, description, settingsKey }) => h("details", h("summary", h("strong", id), " ", h("span.soft", description)), h("div.stack", link(`/dashboard/playground?mode=engine:${id}`, "Try it in the playground"), settings.section(settingsKey)));
   const modeTable = () => table("Modes", [["Mode", (mode) => h("code", mode.id)], ["What it does", (mode) => mode.description, "wrap"]], modes);
   return [
-    pageHead("Settings", "A change needs no restart. Turning compression off costs each open conversation one cache miss."),
+    pageHead("Settings", "Each form says when its change takes effect. Turning compression off costs each open conversation one cache miss."),
     warningsOf(values.warnings),
     settings.trafficCard(),
     card("What runs", folded("What each mode does", modeTable), settings.keys(WHAT_RUNS, custom)),
