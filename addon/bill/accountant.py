@@ -144,7 +144,7 @@ class Accountant:
             except Exception as error:
                 logger.exception("Some calls were not recorded")
                 self._unwritten.clear()
-                self._store.faults.report("analytics_failed", repr(error))
+                self._store.faults.report("analytics_failed", type(error).__name__)
             for done in waiting:
                 done.set()
 

@@ -8,7 +8,10 @@ import zlib
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from tersewire.addon.bill.records import Change, Decided, Piece
+from cachetools import LRUCache
+
+from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
+from tersewire.addon.store.amounts import HOUR
 from tersewire.addon.wire import json_text
 from tersewire.engines.masking import redact, redact_both
 
@@ -21,15 +24,32 @@ MAX_BLOCKS = 200
 MAX_CHARS_CHANGED = 500_000
 MAX_CHARS_UNCHANGED = 2_000
 MAX_CHARS_PER_CALL = 2_000_000
+_BLOCKS_OF_A_TURN, _BLOCKS_REMEMBERED = 20, 2000
 _MAX_LABEL_CHARS = 500
 _MAX_DIFFERENCE_CHARS = 2000
 
 
-def blocks_of(decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]) -> list[Json]:
-    """Masked. The newest blocks get the room."""
-    blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
-        _of_decided(*each) for each in decided[-MAX_BLOCKS:]
-    ]
+class Capturer:
+    def __init__(self) -> None:
+        self._captured: LRUCache[int, bool] = LRUCache(_BLOCKS_REMEMBERED)
+
+    def blocks_of(
+        self, call: CallRecord, decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]
+    ) -> list[Json]:
+        """A client that drops its oldest messages has all the rest decided anew. They are kept once an hour."""
+        blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
+            _of_decided(*each) for each in decided[-MAX_BLOCKS:]
+        ]
+        keys = [hash((call.principal, call.at // HOUR, block["original"], block["sent"])) for block in blocks]
+        if len(blocks) > _BLOCKS_OF_A_TURN:
+            new = [block for block, key in zip(blocks[:-1], keys, strict=False) if key not in self._captured]
+            blocks = [*new, blocks[-1]]
+        self._captured.update(dict.fromkeys(keys, True))
+        return _masked_and_clipped(blocks)
+
+
+def _masked_and_clipped(blocks: list[Json]) -> list[Json]:
+    """The newest blocks get the room."""
     room = MAX_CHARS_PER_CALL
     for block in reversed(blocks := blocks[-MAX_BLOCKS:]):
         limit = min(room // 2, MAX_CHARS_UNCHANGED if block["sent"] is None else MAX_CHARS_CHANGED)

@@ -90,7 +90,7 @@ def _post(books: Books, calls: Calls, captures: bool) -> Posted:
         except Exception as error:
             logger.exception("A call was not recorded")
             figures.append(Figures())
-            errors.append(repr(error))
+            errors.append(type(error).__name__)  # its message may quote a text, and this is stored
     return Posted(books.take(), figures, errors)
 
 

@@ -67,7 +67,7 @@ class Measurer:
     """Give it each conversation's calls in order. Not thread-safe."""
 
     def __init__(self, count: Callable[[str], int] = tokens.estimate) -> None:
-        self._count = count
+        self._count, self._capturer = count, capture.Capturer()
         self._sizes: LRUCache[bytes, Size] = LRUCache(_SIZES_KEPT)
         self._trails: LRUCache[bytes, Trail] = LRUCache(_TRAILS_KEPT)
 
@@ -123,7 +123,7 @@ class Measurer:
             sum(len(each.block.text) for each in call.decided),
             retrieved,
             0 < len(retrieved) == sum(each.block.role != "assistant" for each in call.decided),
-            capture.blocks_of(decided, shown) if captures else [],
+            self._capturer.blocks_of(call, decided, shown) if captures else [],
         )
 
     def _size_of_decided(self, decided: Decided) -> Size:

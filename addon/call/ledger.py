@@ -20,6 +20,7 @@ from tersewire.addon.store.folders import BACKLOG_FILES
 from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 
 _MOST_WAITING = 50_000
+_CATCHING_UP_SECONDS = 60
 _TRUSTED_SECONDS = 3  # no longer, since no commit checks what other processes have learned of the user
 
 _counter = itertools.count(1)
@@ -62,6 +63,8 @@ class Ledger:
             recalled.failure = error.kind
         else:
             recalled.pointers = found.pointers
+        is_just_back = time.monotonic() < self._store.database.back_at + _CATCHING_UP_SECONDS
+        recalled.may_lack_rows = bool(recalled.failure) or is_just_back
         with self._lock:
             for each, book in recalled.books.items():
                 if not recalled.failure:
@@ -187,8 +190,12 @@ class Ledger:
             lost.rows |= {(conversation, key): row.value for key, row in book.rows.items()}
             book.note_loss()
             return
+        revision = book.revision
         for key, row in page.rows.items():
             book.add(key, row)
+        if book.revision != revision:
+            message = "While the store was out of use, two processes sent different text for one conversation"
+            self._store.faults.report("sent_text_differed", message)
         book.version, book.read_at = max(book.version, page.version), time.monotonic()
 
     def _written(self, entry: Entry, versions: dict[bytes, int]) -> None:

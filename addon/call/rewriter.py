@@ -75,8 +75,8 @@ class Rewriter:
                 break
             except StaleError:  # another request got there first: send what it decided
                 pass
-            except StoreError as error:  # what can't be stored is not changed
-                skip_reason = skip_reason or error.kind
+            except StoreError as error:
+                skip_reason = skip_reason or _reason_to_skip(error.kind)
                 rewrite.is_unsaved = True
             conversation.forget()
             is_first_try = False
@@ -232,7 +232,7 @@ class Rewriter:
         if recalled is None or not all(key in recalled.pointers for key in signatures):
             recalled = self.ledger.read(principal, books, keys)
         rewrite.recalled = recalled
-        rewrite.record.skip_reason, rewrite.record.decided = skip_reason or recalled.failure, ()
+        rewrite.record.skip_reason, rewrite.record.decided = skip_reason or _reason_to_skip(recalled.failure), ()
         rewrite.accounts, rewrite.pointers = CutAccounts(principal, recalled.pointers, rewrite.request.at), {}
         conversation.undoes_batch = rewrite.request.remedy is Remedy.LAST_SENT
         conversation.recall(
@@ -259,6 +259,7 @@ class Rewriter:
         if rewrite.is_unsaved or rewrite.recalled.failure:
             self.ledger.hold(entry)
             self.ledger.save(entry, is_refused=True)
+            self.ccr.remember(request.principal, conversation.cited)
         else:
             if before.conversation:
                 entry.seen = {before.conversation: rewrite.recalled.versions[before.conversation]}
@@ -271,4 +272,13 @@ class Rewriter:
         record.conversation = (place.conversation or place.opening).hex()
         record.tip, record.previous_tip, record.chars = chain.tip, chain.hashes[newest], chain.chars
         record.is_delta, record.compacts = rewrite.previous is not None, chain.asks_for_summary
+        rewrite.secret = None if rewrite.previous and rewrite.previous.secret is None else chain.secret
         record.first_fresh = max(newest - conversation.held, 0) if conversation.was_seen else 0
+
+
+def _reason_to_skip(fault: str) -> str:
+    """What can't be stored is not changed, unless a shared database is away.
+
+    No replica can then read what another has sent. But all decide alike, so they agree if each goes on as ever.
+    """
+    return "" if fault == "store_unreachable" else fault

@@ -97,7 +97,8 @@ class GuardedRoute(APIRoute):
                 if isinstance(error, (ApiError, *STATUS_OF)):
                     raise
                 logger.debug("%s failed", self.path, exc_info=True)
-                _parts(request).store.faults.report("route_failed", f"{self.method} {self.path}: {error!r}")
+                detail = f"{self.method} {self.path}: {type(error).__name__}"  # its message may quote a text
+                _parts(request).store.faults.report("route_failed", detail)
                 raise ApiError(500, f"This is a fault of Tersewire's: {error!r}") from error
             response.headers.update(HEADERS)
             return response

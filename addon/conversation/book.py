@@ -51,4 +51,5 @@ class Recalled:
     versions: dict[bytes, int] = field(default_factory=dict)
     pointers: dict[bytes, Pointer] = field(default_factory=dict)
     failure: str = ""  # the store's fault, if all this is from memory
+    may_lack_rows: bool = False  # that, or other replicas may still be storing what they decided in an outage
     is_read: bool = True  # else the store was not asked

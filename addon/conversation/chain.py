@@ -30,7 +30,7 @@ def digest(*pieces: bytes | str) -> bytes:
 class Chain:
     """The parts of a history but for system messages. It only grows."""
 
-    def __init__(self, start: bytes) -> None:
+    def __init__(self, start: bytes, secret: int = 0) -> None:
         self.parts: list[Part] = []
         self.hashes = [start]  # hashes[n] covers the first n parts
         self.texts: list[int] = []  # the parts that get a row
@@ -40,6 +40,9 @@ class Chain:
         self.named_tools: set[str] = set()
         self.signed: tuple[str, range] | None = None  # the newest signature, and its turn
         self.chars = 0
+        # The halves of the hashes that are not stored, folded into one: only who has the whole history can know it.
+        self.secret = secret
+        self.secrets_before: dict[int, int] = {}  # as it was before each turn, by the turn's first part
         self._by_id: dict[str, Part] = {}
         self._by_name: dict[str, deque[Part]] = defaultdict(deque)
 
@@ -85,6 +88,7 @@ class Chain:
             self.turns[-1] = range(self.turns[-1].start, index + 1)
         else:
             self.turns.append(range(index, index + 1))
+            self.secrets_before[index] = self.secret
             self._by_name.clear()
         turn = self.turns[-1]
         if part.kind is THINKING:
@@ -121,7 +125,9 @@ class Chain:
             self.chars += len(text)
         running = sha256(self.tip + f"{part.role} {kind.value}\0".encode())
         running.update(text.encode("utf-8", "surrogatepass"))
-        return running.digest()[:HASH_BYTES]
+        whole = running.digest()
+        self.secret ^= int.from_bytes(whole[HASH_BYTES:])
+        return whole[:HASH_BYTES]
 
 
 def detach(part: Part) -> None:

@@ -43,7 +43,7 @@ class Conversation:
         # What the client sent.
         self.messages: list[Raw] = []
         self.request_bytes = 0  # which those keep alive
-        self.chain = Chain(previous.tip if previous else digest("principal", principal))
+        self.chain = Chain(previous.tip, previous.secret or 0) if previous else Chain(digest("principal", principal))
         self.starts: list[int] = []  # each message's first part
         self.system: dict[int, list[Part]] = {}  # by message; these are not on the chain
         self.unread: set[int] = set()  # messages of which we had to pass over a piece
@@ -421,7 +421,8 @@ class Conversation:
             keys = [*(keys[:1] if bound else keys), rows.signature_key(self.principal, signatures[-1])]
         found = (self._stored(rows.ROUNDS + chain.hashes[turn.start] + key) for key in keys)
         if rounds := next((each for each in found if each is not _UNKNOWN), None):
-            self.rounds[turn] = rounds
+            with self._damage_noted():
+                self.rounds[turn] = rows.unseal(rounds, str(chain.secrets_before[turn.start]))
 
     def _rebases_in_force(self) -> list[bytes]:
         """In order. A branch that had gone on from a request before its rebase was made never saw that."""

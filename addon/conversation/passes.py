@@ -59,7 +59,9 @@ def respect_signatures(conversation: Conversation, rewrite: Rewrite) -> None:
     if not signed or request.trusts_signatures or rows.signature_key(request.principal, signed[0]) in pointers:
         return
     rewrite.is_vouched_for, turn = False, signed[1]
-    if not rewrite.is_bound or rewrite.previous or rewrite.recalled.failure or turn.start < conversation.thinking_from:
+    if not rewrite.is_bound or rewrite.previous or turn.start < conversation.thinking_from:
+        return
+    if rewrite.recalled.may_lack_rows:  # it has most likely gone through another replica
         return
     # We may have been killed between passing a signature on and storing it.
     was_answered = rows.answered_key(conversation.chain.hashes[turn.start]) in pointers
@@ -109,7 +111,8 @@ def set_up(conversation: Conversation, rewrite: Rewrite) -> None:
     """Decided at the first call that we see, since `tools` and `system` head the provider's cache."""
     remedy = rewrite.request.remedy
     if conversation.setup is None:
-        is_tied = rewrite.is_bound and conversation.chain.signed and remedy is None
+        went_without_us = remedy is None and not rewrite.recalled.may_lack_rows
+        is_tied = rewrite.is_bound and conversation.chain.signed and went_without_us
         setup = Setup() if rewrite.record.skip_reason or is_tied else _new_setup(conversation, rewrite)
         if rewrite.previous and (held := rewrite.previous.setup.get("tool")) and held["held"]:
             setup["tool"] = held

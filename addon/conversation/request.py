@@ -125,6 +125,7 @@ class Rewrite:
 
     # Once it is decided.
     place: LedgerPlace | None = None  # None if the ledger knows nothing of this request
+    secret: int | None = None  # its chain's, unless it continues a reply that was stored without one
     setup: Setup = field(default_factory=Setup)
     is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
     cache: Visit | None = None  # None for a token count, or a request of the wrong shape

@@ -6,18 +6,14 @@ first reply.
 """
 
 import json
-import zlib
 from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from hashlib import sha256
 from typing import NotRequired, Self, TypedDict
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESSIV
-
 from tersewire.addon.conversation.chain import digest
-from tersewire.addon.retrieval.rounds import Beside
+from tersewire.addon.retrieval.rounds import Beside, Rounds
+from tersewire.addon.store import sealing
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.json_text import Json
@@ -105,6 +101,7 @@ class Previous:
     setup: Setup = field(default_factory=Setup)
     provider_id: str = ""  # of the last round, which the client may know under the first one's id
     owed: Sequence[Beside] = ()  # the provider still waits for these results
+    secret: int | None = 0  # the chain's; format 5 did not keep it
 
     @classmethod
     def of(cls, pointer: Pointer, reply_id: str) -> Self:
@@ -114,7 +111,8 @@ class Previous:
             Part(PartKind(kind), role, text, call_id=call_id, arguments=json_text.loads(arguments), by_code=any(more))
             for kind, role, text, call_id, arguments, *more in value["reply"]
         ]
-        return cls(place, bytes.fromhex(value["tip"]), reply, value["setup"], value["providerId"], value["owed"])
+        tip = bytes.fromhex(value["tip"])
+        return cls(place, tip, reply, value["setup"], value["providerId"], value["owed"], value.get("secret"))
 
     def pointer(self, reply_id: str) -> Pointer:
         value = {
@@ -129,6 +127,7 @@ class Previous:
             "setup": self.setup,
             "providerId": self.provider_id,
             "owed": self.owed,
+            "secret": self.secret,
         }
         return Pointer(self.place.conversation or self.place.opening, encode(seal(value, reply_id)), final=False)
 
@@ -180,24 +179,17 @@ def decode(stored: bytes) -> Json:
 
 
 def seal(value: Json, original: str) -> Json:
-    """Encrypts a value under a text that the client sends whenever we need it, so that our disk holds no secret.
-
-    The same value and text give the same bytes: racing writers agree, and the store holds them once.
-    """
-    if value is None:
-        return None
-    return {"sealed": b64encode(_cipher(original).encrypt(zlib.compress(encode(value), 1), None)).decode()}
+    """Encrypts a value under a text that the client sends whenever we need it, so that our disk holds no secret."""
+    return None if value is None else {"sealed": b64encode(sealing.seal(encode(value), original)).decode()}
 
 
 def unseal(stored: Json, original: str) -> Json:
-    """Raises ValueError if it is damaged. Format 4 stored values as they are."""
+    """Raises ValueError if it is damaged. Format 4 stored values as they are, and format 5 hidden rounds."""
     if stored is None or "sealed" not in stored:
         return stored
-    try:
-        return decode(zlib.decompress(_cipher(original).decrypt(b64decode(stored["sealed"]), None)))
-    except InvalidTag:
-        raise ValueError("a sealed value is damaged") from None
+    return decode(sealing.unseal(b64decode(stored["sealed"]), original))
 
 
-def _cipher(original: str) -> AESSIV:
-    return AESSIV(sha256(b"sealed\0" + original.encode("utf-8", "surrogatepass")).digest())
+def stored_rounds(rounds: Rounds, secret: int | None) -> bytes:
+    """They hold text that was cut from the history, so they are sealed under the whole of that."""
+    return encode(rounds if secret is None else seal(rounds, str(secret)))

@@ -1,6 +1,7 @@
 """CCR, the service that gives back what was cut. Its results are in the shapes of the MCP tools."""
 
 from collections import Counter
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
@@ -45,6 +46,12 @@ class Ccr:
             return {"stored": True, **_entry(outcome)}
         self._rejected[principal] += 1
         return {"stored": False, "reason": outcome}
+
+    def remember(self, principal: str, texts: Mapping[str, str | None]) -> None:
+        """Cuts that the store has not taken yet, by their hashes, so that their markers hold while it is away."""
+        for digest, text in texts.items():
+            if text is not None:
+                self._memory.put((principal, digest), to_bytes(text), self._settings.current().ccr_store)
 
     def text(self, principal: str, digest: str) -> str | None:
         """The whole original. This does not count as a retrieval."""

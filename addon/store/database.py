@@ -79,6 +79,7 @@ class Database(Protocol):
     kind: str  # "sqlite" or "postgresql"
     name: str  # for messages; it holds no password
     key: StoreKey
+    back_at: float  # when its last outage ended, by the monotonic clock
 
     def read(self) -> AbstractContextManager[Session]: ...
 

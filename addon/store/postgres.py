@@ -1,6 +1,7 @@
 """The seam's PostgreSQL side: the pool, the format, and what happens while the server is away."""
 
 import logging
+import math
 import os
 import re
 import ssl
@@ -61,7 +62,7 @@ logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # it warns at each tr
 
 
 class Postgres:
-    kind = "postgresql"
+    kind, back_at = "postgresql", -math.inf
 
     def __init__(self, url: str, data_dir: Path, faults: Faults) -> None:
         options = _options_of(url)
@@ -184,7 +185,8 @@ class Postgres:
     def _note_answer(self) -> None:
         outage, self._outage = self._outage, None
         if outage:
-            self._faults.report("store_gap", f"{self.name} is back after {time.monotonic() - outage[0]:.1f} seconds")
+            self.back_at = time.monotonic()
+            self._faults.report("store_gap", f"{self.name} is back after {self.back_at - outage[0]:.1f} seconds")
 
     def _make_ready(self, db: PostgresSession, for_call: bool) -> None:
         if self._format < FORMAT and not db.run([(_OLDER_REPLICAS, (_APPLICATION,))], _SILENCE_SECONDS)[0]:

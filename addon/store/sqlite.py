@@ -1,6 +1,7 @@
 """The seam's SQLite side: memory, or a file and what happens when it is locked, full or damaged."""
 
 import itertools
+import math
 import os
 import random
 import sqlite3
@@ -9,6 +10,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from functools import cache
 from pathlib import Path
 
 from tersewire.addon.faults import Faults
@@ -42,7 +44,7 @@ _LONG_LOG_BYTES = 8_000_000
 class _Sqlite(ABC):
     """What a file and memory have in common."""
 
-    kind = "sqlite"
+    kind, back_at = "sqlite", -math.inf
     name: str
 
     def __init__(self, faults: Faults, key: StoreKey) -> None:
@@ -125,10 +127,8 @@ class SqliteMemory(_Sqlite):
     def __init__(self, faults: Faults, original: SqliteSession | None = None) -> None:
         super().__init__(faults, StoreKey(faults))
         self._db = SqliteSession(":memory:")
-        if original:
-            original.connection.backup(self._db.connection)
+        (original or _empty_tables()).connection.backup(self._db.connection)
         self._db.set_up(self.name)
-        self._db.migrate(self.key)
         self._using = threading.RLock()
 
     def exists(self) -> bool:
@@ -145,6 +145,13 @@ class SqliteMemory(_Sqlite):
                 yield self._db
             except sqlite3.Error as error:
                 raise self._report(error) from error
+
+
+@cache
+def _empty_tables() -> SqliteSession:
+    """Copying them is ten times as fast as making them, and a replay needs many."""
+    (db := SqliteSession(":memory:")).migrate(StoreKey(Faults()))
+    return db
 
 
 class SqliteFile(_Sqlite):
