@@ -71,9 +71,9 @@ NOTHING = Cached()
 def bill(rules: CacheRules, prompt: Prompt, marks: Marks, head: Cached = NOTHING, history: Cached = NOTHING) -> Bill:
     """The longest warm prefix is read, the rest is written as far as the last mark, and what follows is plain."""
     at, read, longest = prompt.at, 0, max(rules.long, marks.head, marks.history)
-    if (marks.head or marks.history) and head.is_warm(at):
-        read, longest = min(head.tokens, prompt.head), head.lifetime
-        head = Cached(head.tokens, max(at, head.used_at), longest)
+    if (marks.head or marks.history) and prompt.head and head.is_warm(at):
+        read, longest = prompt.head, head.lifetime
+        head = Cached(prompt.head, max(at, head.used_at), longest)
     if marks.history and history.is_warm(at) and (found := min(history.tokens, prompt.kept, marks.tokens)) > read:
         read, longest = found, history.lifetime
     if marks.head or marks.history:

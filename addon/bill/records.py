@@ -70,6 +70,7 @@ class CacheReport:
     pause_seconds: float = 0  # since the conversation's last call began
     lifetime_seconds: float = 0  # of what this call cached
     actions: Sequence[str] = ()  # what we did to its marks, in sentences that quote nothing
+    was_kept: bool = False  # the client's own marks would still have held the prompt before this one
 
 
 @dataclass(slots=True)

@@ -14,7 +14,7 @@ from tersewire.addon.wire.cache_rules import SETTINGS
 from tersewire.addon.wire.json_text import Json
 
 _BILLING_HEADER = "x-anthropic-billing-header"  # Claude Code's, new on every call; the provider caches around it
-_KIND_CHARS = 256
+_KIND_CHARS, _NO_DIGITS = 256, str.maketrans("", "", "0123456789")
 _QUOTED_CHARS, _MOST_NAMED = 160, 3
 
 
@@ -60,13 +60,15 @@ class HeadText:
 
     @property
     def kind(self) -> bytes:
-        """Tells one agent's conversations from another's. A prompt's start names the agent; dates come later."""
-        return fingerprint("".join(text[:_KIND_CHARS] for text in self.system)[:_KIND_CHARS])[:8]
+        """Tells one agent's conversations from another's. A prompt's start names the agent, but for a date or time."""
+        start = "".join(text[: 2 * _KIND_CHARS] for text in self.system[:8]).translate(_NO_DIGITS)
+        return fingerprint(start[:_KIND_CHARS])[:8]
 
-    def shared_part(self, system_blocks: int | None) -> bytes:
-        """Names the prefix that ends after so many blocks of the system prompt."""
+    def shared_part(self, system_blocks: int | None) -> tuple[bytes, int]:
+        """A name for the prefix that ends after so many blocks of the system prompt, and its characters."""
         system = self.head.system if system_blocks is None else _recent_fingerprint(*self.system[:system_blocks])
-        return fingerprint(self.head.model, self.head.tools, system)
+        chars = len(self.tools) + sum(map(len, self.system[:system_blocks]))
+        return fingerprint(self.head.model, self.head.tools, system)[:8], chars
 
     def difference_from(self, earlier: "HeadText", part: str) -> str:
         """The first one in this field of a HeadHashes, in words."""

@@ -22,12 +22,13 @@ _REBASES = {
 def miss_of(seen: Situation, usage: Usage, rebase: str, memory: CacheMemory) -> Miss | None:
     if (before := seen.before) is None:
         return None
-    tokens = min(before.cached, usage.prompt) - usage.cache_read
-    if tokens <= _SLACK_SHARE * before.cached + (0 if seen.rules.needs_marks else _UNASKED_SLACK_TOKENS):
+    cached = before.cached
+    tokens = min(cached.tokens, usage.prompt) - usage.cache_read
+    if tokens <= _SLACK_SHARE * cached.tokens + (0 if seen.rules.needs_marks else _UNASKED_SLACK_TOKENS):
         return None
-    if seen.at >= before.until:  # then no change cost anything
-        idle = f"{duration(seen.at - before.used_at)} passed"
-        return Miss("expired", tokens, f"{idle}, and the cache lasts {duration(before.lifetime)}.")
+    if seen.at >= cached.until:  # then no change cost anything
+        idle = f"{duration(seen.at - cached.used_at)} passed"
+        return Miss("expired", tokens, f"{idle}, and the cache lasts {duration(cached.lifetime)}.")
     for part in HeadHashes.__struct_fields__:
         if getattr(before.head, part) != getattr(seen.head, part):
             return Miss(f"{part}_changed", tokens, _head_difference(seen, before, part, memory))
@@ -44,16 +45,16 @@ def duration(seconds: float) -> str:
 def _head_difference(seen: Situation, before: Prefix, part: str, memory: CacheMemory) -> str:
     if part == "model":
         return f"The model went from {before.head.model} to {seen.head.model}."
-    earlier = memory.head_texts.get((seen.prompt.principal, before.head))
-    return seen.prompt.text.difference_from(earlier, part) if earlier else ""
+    earlier = memory.head_texts.get((seen.outline.principal, before.head))
+    return seen.outline.text.difference_from(earlier, part) if earlier else ""
 
 
 def _history_difference(seen: Situation, memory: CacheMemory) -> str:
-    earlier, hashes = memory.histories.get(seen.followed_key), seen.prompt.hashes
+    earlier, hashes = memory.histories.get(seen.followed_key), seen.outline.hashes
     if not earlier or earlier[0] != hashes[0]:
         return ""
     length = min(len(earlier), len(hashes))
     first = bisect_left(range(length), True, key=lambda place: earlier[place] != hashes[place])
     if first == length:
         return "The history went back to an earlier point."
-    return f"The history first differs at {seen.prompt.describe(first - 1)}."
+    return f"The history first differs at {seen.outline.describe(first - 1)}."

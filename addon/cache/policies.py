@@ -49,7 +49,7 @@ class Policy:
         idle, head_is_warm = at - max(seen_at, head.used_at), head.is_warm(at)
         on_head, on_history, tokens = asked.head, asked.history, asked.tokens
         if self.adds_marks and call.may_mark:
-            on_history, tokens = on_history or rules.short, call.may_mark
+            on_history, tokens = rules.short, call.may_mark
         if self.adds_marks and call.may_mark_head and (on_history or idle < (rules.long if hour else rules.short)):
             on_head = rules.short
         if not hour:

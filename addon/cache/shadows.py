@@ -75,8 +75,18 @@ class Line(Struct, array_like=True):
         wanted = (each.until for each, left in zip(self.shadows, self.refreshes_left, strict=False) if left)
         return min(min(wanted, default=math.inf) - REFRESH_LEAD_SECONDS, self.our_next_refresh)
 
+    @property
+    def without_us(self) -> Cached:
+        return self.shadows[_PLAIN]
+
     def end(self) -> None:
         self.refreshes_left = []
+
+    def note_refresh(self, rules: CacheRules, at: float, head: Head) -> Bill:
+        """One of ours."""
+        refresh = self.refresh(rules, at, head.ours, self.ours)
+        head.ours, self.ours, self.refreshed = refresh.head, refresh.history, self.refreshed + 1
+        return refresh
 
     def refresh(self, rules: CacheRules, at: float, head: Cached, history: Cached) -> Bill:
         prompt = Prompt(at, self.tokens, head.tokens, history.tokens)
@@ -91,6 +101,7 @@ class Evidence(Struct, array_like=True):
     chosen: int = _SAFE
     conversations: int = 0
     is_helper: bool = False  # this kind of work first came while another waited for a tool, as a sub-agent does
+    self_refreshed_at: float = 0  # when its client last sent a refresh of its own
 
     def add(self, before: Sequence[float], after: Sequence[float], kept: float) -> None:
         """A result has grown from `before` to `after`."""
@@ -106,34 +117,33 @@ class Evidence(Struct, array_like=True):
 class Shadows:
     """The shadow bills of one kind of work, and of all that person's work but for helpers'."""
 
-    __slots__ = "_overall", "_own"
+    __slots__ = "_overall", "own"
 
     def __init__(self, own: Evidence, overall: Evidence) -> None:
-        self._own, self._overall = own, overall
+        self.own, self._overall = own, overall
 
     @property
     def policy(self) -> Policy:
         """One who gains by the hour overall gets it for a new kind of work too, and keeps it there if it pays."""
-        own = self._own
+        own = self.own
         may_borrow = not own.is_helper and self._overall.chosen == _LONG_LIVED
         if may_borrow and (own.conversations < _TRIAL_CONVERSATIONS or own.leads[_LONG_LIVED] > own.leads[own.chosen]):
             return LONG_LIVED
         return POLICIES[own.chosen]
 
-    def call(self, call: Call, head: Head, before: Line) -> tuple[Bill, Line]:
+    def call(self, call: Call, head: Head, before: Line, ours: Bill) -> tuple[Bill, Line]:
         """Bills a call under each policy. Gives the bill without us, and the line that the call leaves."""
         rules, prompt, bills = call.rules, call.prompt, []
         for at, policy in enumerate(POLICIES):
             shared, history = head.shadows[at], before.shadows[at]
             bills.append(bill(rules, prompt, policy.marks(call, head.seen_at, shared, history), shared, history))
             head.shadows[at] = bills[at].head
-            if prompt.kept >= history.tokens and history.is_warm(prompt.at):  # a later call may branch off there too
-                before.shadows[at] = Cached(history.tokens, prompt.at, history.lifetime)
-        head.seen_at = max(head.seen_at, prompt.at)
-        self._own.conversations += not before.tokens
+            before.shadows[at] = _renewed(history, prompt)
+        head.seen_at, head.ours, before.ours = max(head.seen_at, prompt.at), ours.head, _renewed(before.ours, prompt)
+        self.own.conversations += not before.tokens
         self._add(before, [each.cost for each in bills], _KEPT)
         before.leads = _zeros()
-        return bills[_PLAIN], Line(prompt.tokens, shadows=[each.history for each in bills])
+        return bills[_PLAIN], Line(prompt.tokens, ours.history, [each.history for each in bills])
 
     def pause(self, rules: CacheRules, line: Line, awaits_tool: bool, most: int) -> None:
         """Plans the refreshes after a call. `most` is 0 where none can be sent."""
@@ -158,8 +168,14 @@ class Shadows:
     def _add(self, line: Line, costs: Sequence[float], kept: float) -> None:
         before, safe = line.leads, costs[_SAFE]
         line.leads = [lead + (safe - cost) for lead, cost in zip(before, costs, strict=True)]
-        for evidence in (self._own,) if self._own.is_helper else (self._own, self._overall):
+        for evidence in (self.own,) if self.own.is_helper else (self.own, self._overall):
             evidence.add(before, line.leads, kept)
+
+
+def _renewed(history: Cached, prompt: Prompt) -> Cached:
+    """By a call that read it. A later call may branch off there too."""
+    was_read = prompt.kept >= history.tokens and history.is_warm(prompt.at)
+    return Cached(history.tokens, max(prompt.at, history.used_at), history.lifetime) if was_read else history
 
 
 def credit(call: Call, marks: Marks, before: Line, plain: Bill, ours: Bill, gain: float) -> dict[str, float]:

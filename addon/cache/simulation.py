@@ -1,6 +1,7 @@
 """Plays the proxy's cache policy on a record of one person's calls, given as plain numbers."""
 
 import math
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass
 
@@ -57,29 +58,30 @@ class Simulation:
     """Give it the calls in the order of time."""
 
     def __init__(self, levers: CacheLevers) -> None:
-        self._levers, self._overall = levers, Evidence()
+        self._levers = levers
+        self._overall: defaultdict[float, Evidence] = defaultdict(Evidence)  # by the provider's longer lifetime
         self._kinds: LRUCache[Hashable, Evidence] = LRUCache(_MOST_KINDS)
         self._heads: LRUCache[Hashable, Head] = LRUCache(_MOST_HEADS)
         self._lines: LRUCache[Hashable, Line] = LRUCache(_MOST_LINES)
-        self._latest: tuple[Hashable, Line] = "", Line()
+        self._latest: LRUCache[Hashable, Line] = LRUCache(_MOST_KINDS)
         self._pauses: list[_Pause] = []
         self._refreshes: list[tuple[Recorded, Usage]] = []
 
     def play(self, recorded: Recorded) -> Played:
         self._wait(recorded.at)
         rules, usage, head = recorded.rules, recorded.usage, self._heads.setdefault(recorded.head_key, Head())
-        shadows = Shadows(self._kinds.setdefault(recorded.kind, Evidence(is_helper=recorded.is_helper)), self._overall)
+        own = self._kinds.setdefault((recorded.kind, rules.long), Evidence(is_helper=recorded.is_helper))
+        shadows = Shadows(own, self._overall[rules.long])
         before = self._lines.get(recorded.follows) or Line()
         before.end()
-        if recorded.follows is None and self._latest[0] == recorded.kind:
-            self._latest[1].end()
+        if recorded.follows is None and recorded.kind in self._latest:
+            self._latest[recorded.kind].end()
 
         call = self._call(recorded, head, before)
         marks = shadows.policy.marks(call, head.seen_at, head.ours, before.ours)
         ours = bill(rules, call.prompt, marks, head.ours, before.ours)
-        plain, line = shadows.call(call, head, before)
-        head.ours, line.ours = ours.head, ours.history
-        self._lines[recorded.key], self._latest = line, (recorded.kind, line)
+        plain, line = shadows.call(call, head, before, ours)
+        self._lines[recorded.key] = self._latest[recorded.kind] = line
         if self._levers.keep_warm and recorded.may_refresh and not recorded.is_last:
             shadows.pause(rules, line, recorded.awaits_tool, self._levers.max_refreshes)
             self._pauses.append(_Pause(recorded, shadows, head, line, line.next_refresh))
@@ -103,7 +105,7 @@ class Simulation:
         lifetime = rules.short if recorded.lifetime is None else recorded.lifetime
         asked = Marks(lifetime if shared else 0, lifetime, tokens if lifetime else 0)
         prompt = Prompt(recorded.at, tokens, shared, 0 if recorded.is_rewritten else min(before.tokens, tokens))
-        expected = bill(rules, prompt, asked, head.shadows[_PLAIN], before.shadows[_PLAIN])
+        expected = bill(rules, prompt, asked, head.shadows[_PLAIN], before.without_us)
         may_mark = levers.marks and rules.takes_ours and not lifetime
         return Call(
             rules,
@@ -120,8 +122,7 @@ class Simulation:
             if pause.due <= until:
                 rules, head, line = pause.call.rules, pause.head, pause.line
                 while (due := line.our_next_refresh) <= until:
-                    refresh = line.refresh(rules, due, head.ours, line.ours)
-                    head.ours, line.ours, line.refreshed = refresh.head, refresh.history, line.refreshed + 1
+                    refresh = line.note_refresh(rules, due, head)
                     self._refreshes.append((pause.call, refresh.usage(Usage(terms=pause.call.usage.terms))))
                 pause.shadows.wait(rules, head, line, until)
                 pause.due = line.next_refresh

@@ -5,18 +5,16 @@ from dataclasses import dataclass
 
 from msgspec.structs import replace
 
-from tersewire.addon.cache.habits import AgentKind, Habits
+from tersewire.addon.cache.habits import Habits
 from tersewire.addon.cache.heads import HeadText
 from tersewire.addon.cache.memory import CacheMemory, habits_key, trail_key
 from tersewire.addon.cache.prefixes import CacheTrail, Prefix
 from tersewire.addon.wire.cache_marks import IN_HEAD, Mark
 from tersewire.addon.wire.cache_rules import CacheRules
 
-_COMPACTED_TOKENS, _COMPACTION_SECONDS = 80_000, 600
-
 
 @dataclass(frozen=True, slots=True)
-class Prompt:
+class Outline:
     """A request, as far as a cache is concerned."""
 
     at: float
@@ -35,6 +33,7 @@ class Prompt:
     repeats_head: bool = True  # else the provider holds the tools and the system prompt
     has_results: bool = False  # of tools
     ends_in_code: bool = False  # with the result of a call that a program made, which takes no mark
+    compacts: bool = False  # it asks for the summary that will replace its history
 
     def keys(self) -> list[bytes]:
         return keys_for(self.principal, self.hashes, self.turn_starts, self.conversation)
@@ -50,61 +49,57 @@ class Situation:
     """Make and use it under the memory's lock."""
 
     def __init__(
-        self, prompt: Prompt, marks: Sequence[Mark], memory: CacheMemory, stored: Mapping[bytes, bytes]
+        self, outline: Outline, marks: Sequence[Mark], memory: CacheMemory, stored: Mapping[bytes, bytes]
     ) -> None:
-        self.prompt, self.rules, self.at = prompt, prompt.rules, prompt.at
-        self.habits_key, self.opening_key, self.trail_key = prompt.keys()
+        self.outline, self.rules, self.at = outline, outline.rules, outline.at
+        self.habits_key, self.opening_key, self.trail_key = outline.keys()
         self.habits = memory.record(Habits, self.habits_key, stored)
         self.trail = memory.record(CacheTrail, self.trail_key, stored)
-        self.route = self.habits.route(prompt.route)
+        self.route = self.habits.route(outline.route)
         self.is_first = self.trail_key == self.opening_key
-        self.opening = (
-            None if self.is_first or self.trail.calls else memory.record(CacheTrail, self.opening_key, stored)
-        )
+        is_second = not (self.is_first or self.trail.latest)
+        self.opening = memory.record(CacheTrail, self.opening_key, stored) if is_second else None
 
-        known, self.followed_key = (self.opening or self.trail).prefixes, self.trail_key
-        if not known and (key := memory.endings.get(prompt.earlier_ending)):  # the client has edited its opening
-            known, self.followed_key = memory.record(CacheTrail, key, {}).prefixes, key
+        known, self.followed_key = (self.opening or self.trail).latest, self.trail_key
+        if not known and (key := memory.endings.get(outline.earlier_ending)):  # the client has edited its opening
+            known, self.followed_key = memory.record(CacheTrail, key, {}).latest, key
         extended = sorted((each for each in known if self._place_of(each) >= 0), key=self._place_of)
-        self.head = prompt.text.head
-        if extended and not prompt.repeats_head:
+        self.head = outline.text.head
+        if extended and not outline.repeats_head:
             self.head = replace(self.head, tools=extended[-1].head.tools, system=extended[-1].head.system)
         # The prefix that the provider can read, if it has not lapsed.
         self.source = next((each for each in reversed(extended) if each.head == self.head), None)
-        self.is_warm = self.source is not None and self.source.is_warm(self.at)
+        self.is_warm = self.source is not None and self.source.cached.is_warm(self.at)
         if self.is_first and not self.is_warm:
             self.source = None
-        self.before = self._call_before(known, extended)
-        self.extends = any(each is self.before for each in extended)
-        self.pause = max(self.at - self.before.called_at, 0) if self.before else 0
+        self.before = before = self._call_before(known, extended)
+        self.extends = any(each is before for each in extended)
+        self.pause = max(self.at - before.called_at, 0) if before else 0
+        # The client has changed only the end of its last request, as one does that moves a reminder along.
+        self.has_loose_end = before is not None and not self.extends and self._holds_stem_of(before)
+        self.is_steady = before is not None and before.head == self.head and (self.extends or self.has_loose_end)
 
-        self.client_mark = marks[-1].message if marks else None
-        self.client_lifetime = self._lifetime_of(marks[-1].ttl if marks else "")
+        self.ttls = [mark.ttl for mark in marks]  # as the client wrote them
         self.marks_head = bool(marks) and marks[0].message == IN_HEAD
-        self.client_head_lifetime = self._lifetime_of(marks[0].ttl if marks else "")
-        self.shared_key = prompt.principal, prompt.text.shared_part(marks[0].system_blocks if marks else None)
-        self.shared = memory.shared_heads.get(self.shared_key)
-
-        latest, self.kind_key = self.habits.latest, prompt.text.kind
-        self.follows_compaction = (
-            self.is_first
-            and latest.tools == self.head.tools
-            and latest.prompt >= _COMPACTED_TOKENS
-            and self.at - latest.at < _COMPACTION_SECONDS
-        )
-        is_beside = self.is_first and self.at - latest.at < self.rules.short and not self.follows_compaction
-        self.kind = self.habits.kinds.get(self.kind_key) or AgentKind(is_helper=is_beside)
+        self.client_mark = marks[-1].message if marks else None
+        self.shared_key, self.shared_chars = outline.text.shared_part(marks[0].system_blocks if marks else None)
+        self.shared = self.habits.head(self.shared_key)
+        self.kind_key = outline.text.kind + b"%d" % self.rules.long
+        is_helper = self.is_first and self.at - self.habits.tool_called_at < self.rules.short
+        self.shadows = self.habits.shadows(self.kind_key, self.rules.long, is_helper)
 
     @property
     def expected_tokens(self) -> int:
         """Rather more than fewer."""
-        return max(self.before.prompt if self.before else 0, (self.prompt.text.chars + self.prompt.chars) // 3)
-
-    def head_is_warm(self, lifetime: float) -> bool:
-        return self.shared is not None and self.at - self.shared.used_at < lifetime
+        return max(self.before.prompt if self.before else 0, (self.outline.text.chars + self.outline.chars) // 3)
 
     def may_use(self, lever: str) -> bool:
         return self.rules.takes_ours and self.route.refused(lever) <= self.at
+
+    def lifetime_of(self, ttl: str) -> float:
+        """Of a mark of the client's."""
+        is_long = self.route.lengthens or (ttl and ttl == self.rules.marking.long_ttl)
+        return max(self.rules.long or 3600, self.rules.short) if is_long else self.rules.short
 
     def _call_before(self, known: list[Prefix], extended: list[Prefix]) -> Prefix | None:
         """The one that this call follows, across any change. Conversations that only open alike follow none."""
@@ -112,16 +107,20 @@ class Situation:
             return self.source
         latest = known[-1]
         # A fork or a side call replaces the latest call's end. An edit keeps the answer to it.
-        if self._place_of(latest) < 0 and latest.head == self.head and self.prompt.turn_starts[-1:] >= (latest.length,):
+        if (
+            self._place_of(latest) < 0
+            and latest.head == self.head
+            and self.outline.turn_starts[-1:] >= (latest.length,)
+        ):
             return latest
         return self.source if self.is_warm else (extended or known)[-1]
 
     def _place_of(self, prefix: Prefix) -> int:
         """Where this history holds the prefix's end, or -1. A delta counts its parts from the call before."""
-        hashes = self.prompt.hashes
-        places = prefix.length, len(hashes) - 1, *self.prompt.turn_starts[-1:], 0
+        hashes = self.outline.hashes
+        places = prefix.length, len(hashes) - 1, *self.outline.turn_starts[-1:], 0
         return next((place for place in places if place < len(hashes) and hashes[place] == prefix.tip), -1)
 
-    def _lifetime_of(self, ttl: str) -> float:
-        is_long = self.route.lengthens or (ttl and ttl == self.rules.marking.long_ttl)
-        return max(self.rules.long or 3600, self.rules.short) if is_long else self.rules.short
+    def _holds_stem_of(self, prefix: Prefix) -> bool:
+        (length, tip), hashes = prefix.stem, self.outline.hashes
+        return 0 < length < len(hashes) and hashes[length] == tip

@@ -3,29 +3,33 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from msgspec import structs
+
+from tersewire.addon.bill import model
+from tersewire.addon.bill.model import Bill, Marks, Prompt, bill
 from tersewire.addon.bill.records import CacheReport, Miss
 from tersewire.addon.cache import levers
-from tersewire.addon.cache.counterfactual import Counterfactual, cost, counterfactual
-from tersewire.addon.cache.habits import DAY, LIFETIME, MARKS, NEVER, Activity
-from tersewire.addon.cache.memory import CacheMemory, SharedHead
+from tersewire.addon.cache.habits import DAY
+from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.misses import duration, miss_of
 from tersewire.addon.cache.outlook import Outlook
-from tersewire.addon.cache.prefixes import Lengthened, Prefix
-from tersewire.addon.cache.situation import Prompt, Situation
-from tersewire.addon.faults import Faults
+from tersewire.addon.cache.policies import LIFETIME, MARKS, REFRESHES, Call
+from tersewire.addon.cache.prefixes import Prefix
+from tersewire.addon.cache.shadows import Line, credit
+from tersewire.addon.cache.situation import Outline, Situation
 from tersewire.addon.settings.model import CacheLevers
-from tersewire.addon.wire.cache_marks import AT_END, IN_HEAD, MOST_MARKS, Edits
+from tersewire.addon.wire.cache_marks import IN_HEAD, MOST_MARKS, Edits
+from tersewire.addon.wire.cache_rules import is_refresh
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.usage import Usage
 
 NO_LEVERS = CacheLevers(marks=False, lifetime=False)
 REFUSAL_SECONDS = 30 * DAY
 
-_OUTPUT_PRICE = 5
-_SHORTEST_PAUSE = 240  # seconds; no cache lapses sooner
 _OUTLIVED = 1.1  # lifetimes are minimums, so only a hit well past one shows a longer
-_CONVERSATION_PATIENCE, _CONVERSATION_REST = 3, 3600
 _MOST_MARKED = 4 * MOST_MARKS  # messages that are parsed to look for marks
+_MOST_FAILED_REFRESHES = 1  # a provider may drop an entry now and then
+_SELF_REFRESH_SECONDS = 7 * DAY  # for which a client that has sent a refresh is left to send its own
 
 
 class Visit:
@@ -34,7 +38,7 @@ class Visit:
     def __init__(
         self,
         memory: CacheMemory,
-        prompt: Prompt,
+        outline: Outline,
         stored: Mapping[bytes, bytes],
         chosen: CacheLevers,
         body: Json,
@@ -42,43 +46,35 @@ class Visit:
     ) -> None:
         """`marked` has the indexes of the messages of `body` that may hold a mark."""
         self.memory, self.chosen = memory, chosen if len(marked) <= _MOST_MARKED else NO_LEVERS
-        marks = prompt.rules.marking.find(body, marked[-_MOST_MARKED:])
+        marks = outline.rules.marking.find(body, marked[-_MOST_MARKED:])
         with memory.lock:
-            self.seen = Situation(prompt, marks, memory, stored)
-            messages = len(body.get("messages") or ())
-            self._place = levers.place_for_mark(self.seen, messages) if self.chosen.marks else None
-        self._has_bare_marks = any(not mark.ttl for mark in marks)
+            self.seen = seen = Situation(outline, marks, memory, stored)
+            self._before = seen.before.line if seen.before else Line()
+            self._call = self._expected_call(len(body.get(outline.rules.marking.listed) or ()))
         self.no_refresh = ""  # why, if refreshes are on and this request can't have any
         self.prefix: Prefix | None = None  # once the reply has come
-        self._rebase = ""
-        self._added: list[int] = []  # the message of each of our marks
-        self._reach = Lengthened.NONE
-
-    @property
-    def is_refreshed(self) -> bool:
-        return self.chosen.keep_warm and not self.no_refresh
+        self._is_refresh, self._rebase, self._sent = is_refresh(body), "", self._call.asked
 
     @property
     def lever_at_risk(self) -> str:
         """The one to blame if the host refuses this request's marks."""
-        return LIFETIME if self._reach else MARKS
+        return LIFETIME if self._lengthens_head or self._lengthens_history else MARKS
 
     def outlook(self, least_seconds: float = 0) -> Outlook:
         """`least_seconds` is how long the user says that the cache lasts."""
         seen, rules, before = self.seen, self.seen.rules, self.seen.before
         with self.memory.lock:
-            adds = self._place == AT_END
-            kept, rewritten = (self._lifetime(self._reach_for(each, adds)) for each in (False, True))
+            kept, rewritten = (self._choice(each).history for each in (False, True))
             lapse_share = seen.habits.lapses[rewritten > rules.short] / max(seen.habits.calls, 1)
-        head = before.head_tokens if before else seen.prompt.text.chars // 4
+        head = before.head_tokens if before else seen.outline.text.chars // 4
         known = Outlook(before is not None, head=head, prompt=before.prompt if before else 0)
-        if seen.client_mark is None and not adds and not (before and before.cached):
+        if not kept and seen.client_mark is None:
             return known
         if before is None:  # it may have been cached without us
-            cached, until = (0 if seen.is_first else head + seen.prompt.chars // 4), seen.at + kept
+            cached, until = (0 if seen.is_first else head + seen.outline.chars // 4), seen.at + kept
         elif source := seen.source:
-            until = max(source.until, source.used_at + least_seconds)
-            cached = source.cached if seen.at < until else 0
+            until = max(source.cached.until, source.cached.used_at + least_seconds)
+            cached = source.cached.tokens if seen.at < until else 0
         else:
             cached, until = 0, 0
         write, rewrite = (rules.write_long if each > rules.short else rules.write for each in (kept, rewritten))
@@ -95,21 +91,20 @@ class Visit:
 
     def mark(self, body: Json, marked: Sequence[int], rebase: str = "") -> bool:
         """Changes the outgoing body, and says if it did. `rebase` is the cause, if we changed text that was sent."""
-        seen, edits, self._rebase = self.seen, Edits(), rebase
-        if seen.source:
-            seen.source.is_continued = True  # so that no refresh goes out while the model answers
+        seen, edits, asked, self._rebase = self.seen, Edits(), self._call.asked, rebase
         with self.memory.lock:
-            reach = self._reach_for(bool(rebase), self._place is not None)
-        if self._place is None and not reach:
+            if seen.source and not seen.source.line.is_over:
+                if seen.source.called_at >= self.memory.started_at:  # else no proxy may have been there to refresh it
+                    seen.shadows.wait(seen.rules, seen.shared, seen.source.line, seen.at)
+                seen.source.line.end()  # so that no refresh goes out while the model answers
+            chosen = self._choice(bool(rebase))
+        if chosen == asked:
             return False
         try:
-            marks = seen.rules.marking.find(body, marked)
-            added = [] if self._place is None else levers.add_marks(seen, self._place, body, marks, edits)
-            reach = levers.lengthen(seen, marks + added, reach, edits)
+            self._sent = levers.apply(seen, asked, chosen, body, seen.rules.marking.find(body, marked), edits)
         except BaseException:
             edits.undo()
             raise
-        self._added, self._reach = [mark.message for mark in added], reach
         return bool(edits)
 
     def refused(self, lever: str) -> None:
@@ -117,139 +112,203 @@ class Visit:
         with self.memory.lock:
             self.seen.route.refused_until[lever] = self.seen.at + REFUSAL_SECONDS
 
-    def replied(self, reported: Usage | None, faults: Faults) -> tuple[CacheReport, dict[bytes, bytes]]:
+    def replied(self, reported: Usage | None, awaits_tool: bool) -> tuple[CacheReport, dict[bytes, bytes]]:
         """Corrects what we know by the provider's usage. Gives the call's report, and the records to store."""
-        seen, memory, usage = self.seen, self.memory, reported or self._assumed_usage()
-        if usage.lifetime_unsaid and self._lifetime(self._reach) > seen.rules.short:
+        seen, memory, before, usage = self.seen, self.memory, self._before, reported or self._assumed_usage()
+        if usage.lifetime_unsaid and self._sent.history > seen.rules.short:
             usage = replace(usage, cache_write=0, cache_write_1h=usage.cache_write + usage.cache_write_1h)
         with memory.lock:
             miss = miss_of(seen, usage, self._rebase, memory) if reported else None
-            self._watch_lifetime(usage, miss)
-            self.prefix = prefix = self._prefix(usage)
-            other = counterfactual(seen, prefix, usage) if reported else Counterfactual(None, {})
-            self._keep_accounts(usage, other, faults)
-            self._learn_habits(usage, miss)
-            self._remember(prefix, usage)
-            records = memory.encoded(seen.habits_key, seen.habits, seen.at)
-            records |= memory.encoded(seen.trail_key, seen.trail, seen.at)
-            if seen.opening and seen.opening.prefixes:
-                records |= memory.encoded(seen.opening_key, seen.opening, seen.at)
-        lifetime = prefix.lifetime if prefix.cached else 0
-        report = CacheReport(other.without_levers, other.gains, miss, seen.pause, lifetime, self._actions())
-        return report, records
+            self._learn_of_host(usage, miss)
+            self._learn_of_person(usage, awaits_tool)
+            was_kept = seen.is_steady and before.without_us.is_warm(seen.at) if seen.before else bool(seen.ttls)
+            call, sent, ours = self._billed_call(usage)
+            plain, line = seen.shadows.call(call, seen.shared, before, ours)
+            gain = plain.cost - model.cost(seen.rules, usage)
+            gains = credit(call, sent, before, plain, ours, gain) if reported and plain.cost != ours.cost else {}
+            self.prefix = self._prefix(call, line, awaits_tool)
+            self._plan_refreshes(self.prefix)
+            records = self._remember(self.prefix)
+        lifetime = line.ours.lifetime if line.ours.tokens else 0
+        without = plain.usage(usage) if gains else None
+        return CacheReport(without, gains, miss, seen.pause, lifetime, self._actions(), was_kept), records
+
+    # The request, in the numbers that a policy takes
+
+    def _expected_call(self, messages: int) -> Call:
+        seen, before, tokens = self.seen, self.seen.before, self.seen.expected_tokens
+        head = seen.shared.tokens or seen.shared_chars // 4
+        may_mark = self.chosen.marks and seen.rules.needs_marks and seen.may_use(MARKS) and not seen.route.lengthens
+        marks_history = may_mark and levers.history_wants_mark(seen, messages)
+        marks_head = may_mark and levers.head_wants_mark(seen, head)
+        # A lifetime that the client states stays, and none may rise along the prompt.
+        ttls = {*seen.ttls} | ({""} if marks_history or marks_head else set())
+        is_bare = "" in ttls and ttls <= {"", seen.rules.marking.long_ttl} and not seen.route.lengthens
+        return Call(
+            seen.rules,
+            Prompt(seen.at, tokens, head, before.prompt if before and seen.is_steady else 0),
+            self._asked(min(before.client_cached, tokens - 1) if before else 0),
+            marks_head,
+            tokens if marks_history else 0,
+            self.chosen.lifetime and is_bare and seen.rules.long > 0 and seen.may_use(LIFETIME),
+        )
+
+    def _asked(self, cached: int) -> Marks:
+        """`cached` is how many tokens the client's marks, or a gateway's, cover."""
+        seen, ttls = self.seen, self.seen.ttls
+        head = seen.lifetime_of(ttls[0]) if seen.marks_head else 0
+        has_more = len(ttls) > 1 if seen.marks_head else bool(ttls or cached)
+        return Marks(head, seen.lifetime_of(ttls[-1] if ttls else ""), cached) if has_more else Marks(head)
+
+    def _choice(self, is_rewritten: bool) -> Marks:
+        seen, history = self.seen, model.NOTHING if is_rewritten else self._before.ours
+        return seen.shadows.policy.marks(self._call, seen.shared.seen_at, seen.shared.ours, history)
+
+    @property
+    def _marks_head(self) -> bool:
+        return self._sent.head > 0 and not self._call.asked.head
+
+    @property
+    def _marks_history(self) -> bool:
+        return self._sent.tokens > self._call.asked.tokens
+
+    @property
+    def _lengthens_head(self) -> bool:
+        return self._sent.head > max(self._call.asked.head, self.seen.rules.short)
+
+    @property
+    def _lengthens_history(self) -> bool:
+        return self._sent.history > max(self._call.asked.history, self.seen.rules.short)
+
+    # The reply
 
     def _assumed_usage(self) -> Usage:
         """For a reply that has none, as a Chat stream may: the cache did as it was asked."""
         seen = self.seen
-        prompt = max((seen.prompt.text.chars + seen.prompt.chars) // 4, seen.before.prompt if seen.before else 1)
-        if seen.client_mark in (None, IN_HEAD) and self._added in ([], [IN_HEAD]):
+        prompt = max((seen.outline.text.chars + seen.outline.chars) // 4, self._before.tokens, 1)
+        if seen.client_mark in (None, IN_HEAD) and not self._marks_history:
             return Usage(prompt)
-        read = seen.source.cached if seen.source and seen.is_warm else 0
+        read = seen.source.cached.tokens if seen.source and seen.is_warm else 0
         return Usage(0, read, prompt - read, lifetime_unsaid=True)
 
-    def _reach_for(self, is_rewritten: bool, has_our_mark: bool) -> Lengthened:
-        if not (self.chosen.lifetime and (self._has_bare_marks or has_our_mark)):
-            return Lengthened.NONE
-        return levers.reach_for(self.seen, is_rewritten, self.is_refreshed, has_our_mark)
-
-    def _lifetime(self, reach: Lengthened) -> float:
-        return self.seen.rules.long if reach is Lengthened.ALL else self.seen.client_lifetime
-
-    def _watch_lifetime(self, usage: Usage, miss: Miss | None) -> None:
-        """Notices a gateway that lengthens marks, or no longer does."""
-        seen, source, short = self.seen, self.seen.source, self.seen.rules.short
-        is_our_lifetime = self._reach or (seen.client_lifetime > short and not seen.route.lengthens)
-        outlived = source and source.lifetime <= short < (seen.at - source.used_at) / _OUTLIVED
-        was_hit = source and miss is None and usage.cache_read >= source.cached > source.head_tokens
+    def _learn_of_host(self, usage: Usage, miss: Miss | None) -> None:
+        """Notices a gateway that lengthens marks, or no longer does, and refreshes that keep nothing."""
+        seen, route, short, cached = self.seen, self.seen.route, self.seen.rules.short, self._before.ours
+        is_asked_for = max(self._sent.head, self._sent.history) > short and not route.lengthens
+        outlived = seen.source and cached.lifetime <= short < (seen.at - cached.used_at) / _OUTLIVED
+        was_hit = seen.source and miss is None and usage.cache_read >= cached.tokens > seen.source.head_tokens
         wrote_short = usage.cache_write and not usage.lifetime_unsaid and seen.rules.needs_marks
-        if (outlived and was_hit) or (usage.cache_write_1h and not usage.cache_write and not is_our_lifetime):
-            seen.route.lengthens, seen.client_lifetime = True, max(seen.rules.long or 3600, short)
-        elif seen.route.lengthens and (wrote_short or (miss and miss.cause == "unknown" and seen.pause >= short)):
-            seen.route.lengthens, seen.client_lifetime = False, short
+        is_lost = miss is not None and miss.cause == "unknown" and seen.pause >= short
+        if (outlived and was_hit) or (usage.cache_write_1h and not usage.cache_write and not is_asked_for):
+            route.lengthens = True
+        elif wrote_short or is_lost:
+            route.lengthens = False
+        route.has_cache |= usage.prompt > usage.input
+        if self._before.refreshed and seen.is_warm:
+            route.failed_refreshes = 0 if was_hit else route.failed_refreshes + is_lost
 
-    def _prefix(self, usage: Usage) -> Prefix:
-        seen, before, prompt, rules = self.seen, self.seen.before, self.seen.prompt, self.seen.rules
-        cached = usage.prompt - usage.input
-        seen.route.has_cache |= cached > 0
+    def _learn_of_person(self, usage: Usage, awaits_tool: bool) -> None:
+        seen, rules = self.seen, self.seen.rules
+        seen.habits.tool_called_at = seen.at if awaits_tool else 0
+        if self._is_refresh and usage.cache_read:
+            seen.shadows.own.self_refreshed_at = seen.at
+        if not (seen.is_first or seen.shadows.own.is_helper):
+            idle = seen.at - self._before.ours.used_at if self._before.refreshed else seen.pause
+            seen.habits.note_call(idle >= rules.short, idle >= max(rules.long, rules.short))
+
+    def _billed_call(self, usage: Usage) -> tuple[Call, Marks, Bill]:
+        """The call, our marks and their bill, as the provider's usage shows them to have been."""
+        seen, rules, before, expected = self.seen, self.seen.rules, self.seen.before, self._call
+        cached = client_cached = usage.prompt - usage.input
         if seen.route.has_cache and not rules.needs_marks and usage.prompt >= rules.minimum:
-            cached = usage.prompt  # few such providers report a write
-        lifetime = self._lifetime(self._reach)
-        if seen.is_warm and before and before.lifetime > lifetime and not usage.cache_write and not self._rebase:
-            lifetime = before.lifetime
-        elif rules.needs_marks and usage.cache_write and not usage.cache_write_1h and not seen.route.lengthens:
-            lifetime = rules.short  # whatever was asked for
-        prefix = Prefix(seen.head, prompt.hashes[-1], len(prompt.hashes) - 1, seen.at, seen.at, usage.prompt, cached)
-        prefix.head_tokens, prefix.lifetime = self._head_tokens(usage), lifetime
-        prefix.client_mark, prefix.is_marked, prefix.reach = seen.client_mark, bool(self._added), self._reach
-        prefix.client_cached = cached if not self._added else min(before.client_cached, cached) if before else 0
+            cached = client_cached = usage.prompt  # few such providers report a write
+        if self._marks_head or self._marks_history:
+            client_cached = min(before.client_cached, cached) if before else 0
+        asked = self._asked(client_cached)
+        sent = asked if self._sent == expected.asked else structs.replace(self._sent, tokens=cached)
+        if rules.needs_marks and usage.cache_write and not usage.cache_write_1h and sent.history > rules.short:
+            is_clients = sent == asked
+            sent = structs.replace(sent, history=rules.short)  # whatever was asked for
+            asked = sent if is_clients else asked
+
+        kept = 0 if self._rebase else expected.prompt.kept
+        head = self._shared_tokens(usage, sent, kept) if sent.head or expected.may_mark_head else 0
+        prompt = Prompt(seen.at, usage.prompt, head, kept, min(seen.shared.least_read, usage.cache_read))
+        rules = replace(rules, minimum=0) if 0 < cached < rules.minimum else rules
+        prompt = model.fitted(prompt, bill(rules, prompt, sent, seen.shared.ours, self._before.ours), usage)
+        reach = cached if self._marks_history else kept if seen.has_loose_end else usage.prompt
+        call = structs.replace(expected, rules=rules, prompt=prompt, asked=asked, may_mark=expected.may_mark and reach)
+        return call, sent, bill(rules, prompt, sent, seen.shared.ours, self._before.ours)
+
+    def _shared_tokens(self, usage: Usage, sent: Marks, kept: int) -> int:
+        """Of the head. The usage shows them when nothing else is cached, or is read."""
+        seen, shared, outline = self.seen, self.seen.shared, self.seen.outline
+        is_cold = not (kept and self._before.ours.is_warm(seen.at)) and (seen.is_first or seen.before)
+        if sent.head and not sent.history:
+            shared.tokens = usage.prompt - usage.input or shared.tokens
+        elif is_cold and shared.ours.is_warm(seen.at):
+            shared.tokens = usage.cache_read or shared.tokens
+        elif is_cold and sent.head > sent.history and not usage.cache_read:
+            shared.tokens = usage.cache_write_1h or shared.tokens
+        if not shared.tokens:
+            shared.tokens = round(self._head_tokens(usage.prompt) * seen.shared_chars / max(outline.text.chars, 1))
+        if is_cold and not (shared.ours.is_warm(seen.at) or self._marks_head):
+            shared.least_read = min(usage.cache_read, shared.tokens)
+        return min(shared.tokens, usage.prompt)
+
+    def _head_tokens(self, tokens: int) -> int:
+        """Of all the tools and the system prompt, in a prompt of so many."""
+        seen, outline = self.seen, self.seen.outline
+        if seen.before:
+            return min(seen.before.head_tokens, tokens)
+        share = outline.text.chars / max(outline.text.chars + outline.chars, 1)
+        return round(max(tokens * share, tokens - outline.chars / 3 if seen.is_first else 0))
+
+    def _prefix(self, call: Call, line: Line, awaits_tool: bool) -> Prefix:
+        seen, hashes = self.seen, self.seen.outline.hashes
+        stem = seen.outline.turn_starts[-1] if seen.outline.turn_starts else 0
+        began_at = seen.before.began_at if seen.before else seen.at
+        prefix = Prefix(seen.head, hashes[-1], len(hashes) - 1, (stem, hashes[stem]), seen.at, began_at, line)
+        prefix.head_tokens, prefix.client_mark = self._head_tokens(line.tokens), seen.client_mark
+        prefix.client_cached = call.asked.tokens or (call.prompt.head if call.asked.head else 0)
+        prefix.was_steady, prefix.awaits_tool = seen.is_steady, awaits_tool
         return prefix
 
-    def _head_tokens(self, usage: Usage) -> int:
-        seen, before, prompt = self.seen, self.seen.before, self.seen.prompt
-        if self._added == [IN_HEAD] and usage.prompt > usage.input:
-            return usage.prompt - usage.input
-        if before:
-            return min(before.head_tokens, usage.prompt)
-        share = prompt.text.chars / max(prompt.text.chars + prompt.chars, 1)
-        return round(max(usage.prompt * share, usage.prompt - prompt.chars / 3 if seen.is_first else 0))
+    def _plan_refreshes(self, prefix: Prefix) -> None:
+        seen, route = self.seen, self.seen.route
+        if route.failed_refreshes > _MOST_FAILED_REFRESHES:
+            route.refused_until[REFRESHES], route.failed_refreshes = seen.at + REFUSAL_SECONDS, 0
+        if route.refused(REFRESHES) > seen.at:
+            self.no_refresh = self.no_refresh or "this host has refused them, or they did not keep its cache"
+        elif seen.at - seen.shadows.own.self_refreshed_at < _SELF_REFRESH_SECONDS:
+            self.no_refresh = self.no_refresh or "the client sends its own"
+        if self.chosen.keep_warm and not (self.no_refresh or seen.outline.compacts):
+            seen.shadows.pause(seen.rules, prefix.line, prefix.awaits_tool, self.chosen.max_refreshes)
 
-    def _keep_accounts(self, usage: Usage, other: Counterfactual, faults: Faults) -> None:
-        seen, trail = self.seen, self.seen.trail
-        trail.plain_bill += cost(other.without_levers or usage, seen.rules) + usage.output * _OUTPUT_PRICE
-        if seen.opening and seen.before:
-            trail.plain_bill += seen.before.prompt * seen.rules.write
-        trail.lifetime_gain += other.gains.get(LIFETIME, 0)
-        for lever, gain in other.gains.items():
-            is_bet = gain < 0 and (lever == MARKS or usage.cache_write_1h > usage.cache_read)
-            seen.habits.settle(lever, gain, is_bet, seen.at, faults)
-            if lever == MARKS:
-                trail.marks.note(gain, is_bet)
-                trail.marks.stop_if_losing(_CONVERSATION_PATIENCE, seen.at + _CONVERSATION_REST)
-
-    def _learn_habits(self, usage: Usage, miss: Miss | None) -> None:
-        seen, habits, trail = self.seen, self.seen.habits, self.seen.trail
-        if seen.is_first:
-            return
-        habits.kind(seen.kind_key, seen.kind.is_helper)
-        # A conversation's end can't be seen, so it is counted when the conversation begins.
-        if not trail.calls or (miss and miss.cause.endswith("_changed") and miss.tokens > usage.cache_read):
-            habits.note_silence(seen.kind_key, NEVER)
-        if seen.pause >= _SHORTEST_PAUSE:
-            habits.note_silence(seen.kind_key, seen.pause)
-            trail.note_pause(seen.pause)
-        if not seen.kind.is_helper:
-            habits.note_call(seen.pause >= seen.rules.short, seen.pause >= max(seen.rules.long, seen.rules.short))
-        habits.latest = Activity(seen.at, seen.head.tools, usage.prompt, seen.trail_key)
-        trail.calls += 1
-
-    def _remember(self, prefix: Prefix, usage: Usage) -> None:
-        seen, memory, prompt, shared = self.seen, self.memory, self.seen.prompt, self.seen.shared
-        if seen.source and seen.is_warm:
-            seen.source.used_at = max(seen.source.used_at, seen.at)
+    def _remember(self, prefix: Prefix) -> dict[bytes, bytes]:
+        seen, memory, outline = self.seen, self.memory, self.seen.outline
         if seen.opening and seen.source:
-            seen.trail.prefixes.append(seen.source)
+            seen.trail.latest.append(seen.source)
         seen.trail.add(prefix, seen.source)
-        memory.head_texts.put((prompt.principal, seen.head), prompt.text, prompt.text.chars + 500)
-        if prompt.ending and not seen.is_first:
-            memory.endings.put(prompt.ending, seen.trail_key, 1)
-        memory.histories.put(seen.trail_key, prompt.hashes, len(prompt.hashes))
-
-        was_warm = seen.is_warm or seen.head_is_warm(seen.rules.long if shared and shared.is_long else seen.rules.short)
-        is_long = shared.is_long if shared and was_warm else bool(self._reach and (usage.cache_write_1h or was_warm))
-        is_cached = shared.is_cached if shared and prefix.is_marked else prefix.client_cached > 0
-        floor = shared.floor if shared and was_warm else usage.cache_read if shared else 0
-        memory.shared_heads.put(seen.shared_key, SharedHead(seen.at, prefix.head_tokens, is_long, is_cached, floor), 1)
+        memory.head_texts[outline.principal, seen.head], memory.histories[seen.trail_key] = outline.text, outline.hashes
+        if outline.ending and not seen.is_first:
+            memory.endings[outline.ending] = seen.trail_key
+        records = memory.encoded(seen.habits_key, seen.habits, seen.at)
+        if seen.opening and seen.opening.latest:
+            records |= memory.encoded(seen.opening_key, seen.opening, seen.at)
+        return records | memory.encoded(seen.trail_key, seen.trail, seen.at)
 
     def _actions(self) -> list[str]:
         seen, actions = self.seen, []
-        if self._added:
-            place = "after the system prompt and tools" if self._added == [IN_HEAD] else "near the conversation's end"
-            actions.append(f"Added a cache mark {place}.")
-        if self._reach:
-            what = "the prompt" if self._reach is Lengthened.ALL else "the tools and the system prompt"
+        if self._marks_head:
+            actions.append("Added a cache mark after the system prompt and tools.")
+        if self._marks_history:
+            actions.append("Added a cache mark near the conversation's end.")
+        if self._lengthens_head or self._lengthens_history:
+            what = "the prompt" if self._lengthens_history else "the tools and the system prompt"
             actions.append(f"Asked to cache {what} for {duration(seen.rules.long)}.")
-        if seen.before and seen.before.refreshes and seen.is_warm:
-            actions.append(f"Refreshes that kept the cache warm since the call before: {seen.before.refreshes}.")
-        if self.chosen.keep_warm and self.no_refresh:
+        if self._before.refreshed and seen.is_warm:
+            actions.append(f"Refreshes that kept the cache warm since the call before: {self._before.refreshed}.")
+        if self.chosen.keep_warm and self.no_refresh and seen.rules.needs_marks:
             actions.append(f"No refresh: {self.no_refresh}.")
         return actions

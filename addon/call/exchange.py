@@ -214,7 +214,7 @@ class Exchange:
         if not self._is_remembered:
             self._remember_turn(entry, rewrite.place, replies)
         if has_ended or replies[0].usage:  # which some formats send after the turn's end
-            self._rewriter.ledger.note(caching.note_usage(rewrite, self._first, replies[0].usage))
+            self._rewriter.ledger.note(caching.note_usage(rewrite, self._first, replies))
         return self._held(entry)
 
     def _remember_turn(self, entry: Entry, place: LedgerPlace, replies: Sequence[Reply]) -> None:

@@ -1,6 +1,7 @@
 """The passes that look at the provider's cache and place its marks, and what a reply's usage then tells of it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -8,15 +9,14 @@ from itertools import takewhile
 from tersewire.addon.bill.prices import cache_multiples
 from tersewire.addon.cache.heads import HeadText, fingerprint
 from tersewire.addon.cache.misses import AGED, OUR_SETTINGS
-from tersewire.addon.cache.situation import Prompt, keys_for
+from tersewire.addon.cache.situation import Outline, keys_for
 from tersewire.addon.cache.visit import NO_LEVERS, Visit
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import Remedy, Rewrite
 from tersewire.addon.store.ledger import Pointer
 from tersewire.addon.wire.cache_rules import rules_for, why_no_refresh
 from tersewire.addon.wire.format import MALFORMED
-from tersewire.addon.wire.transcript import CALL, TEXT, Part
-from tersewire.addon.wire.usage import Usage
+from tersewire.addon.wire.transcript import CALL, TEXT, Part, Reply
 
 _QUOTED_CHARS, _ENDING_CHARS = 80, 1000
 
@@ -34,10 +34,12 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
         return
     chosen = NO_LEVERS if rewrite.keeps_clients_marks else rewrite.settings.current().cache
     rules = rules_for(rewrite.wire.name, record.provider, record.model)
+    if request.endpoint.only_compacts or request.endpoint.host.endswith("chatgpt.com"):  # both refuse a lifetime
+        rules = replace(rules, takes_ours=False)
     read, _ = cache_multiples(rewrite.settings, record.provider, record.model)
     stored = {key: pointer.value for key, pointer in rewrite.recalled.pointers.items()}
     try:
-        prompt = Prompt(
+        outline = Outline(
             request.at,
             request.principal,
             f"{request.endpoint.host} {record.model}",
@@ -54,8 +56,9 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
             repeats_head=rewrite.previous is None or rewrite.wire.name == "anthropic",
             has_results=bool(chain.calls),
             ends_in_code=conversation.is_for_code(len(chain.parts) - 1),
+            compacts=chain.asks_for_summary,
         )
-        rewrite.cache = visit = Visit(rewrite.caches, prompt, stored, chosen, document, _marked(conversation))
+        rewrite.cache = visit = Visit(rewrite.caches, outline, stored, chosen, document, _marked(conversation))
         if chosen.keep_warm:
             obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
             obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
@@ -75,13 +78,16 @@ def place_marks(_conversation: Conversation, rewrite: Rewrite) -> None:
     rewrite.edited |= rewrite.marks_changed
 
 
-def note_usage(rewrite: Rewrite, first: Rewrite, usage: Usage | None) -> dict[bytes, Pointer]:
+def note_usage(rewrite: Rewrite, first: Rewrite, replies: Sequence[Reply]) -> dict[bytes, Pointer]:
     """`rewrite` is what the provider took, and `first` what we tried first. Gives what must be stored."""
     if rewrite.cache is None or rewrite.cache.prefix or not rewrite.record.conversation:
         return {}
     if rewrite.request.remedy is Remedy.CLIENT_MARKS and first.cache:
         rewrite.cache.refused(first.cache.lever_at_risk)
-    rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, rewrite.faults)
+    usage, awaits_tool = replies[0].usage, False
+    with suppress(*MALFORMED):
+        awaits_tool = any(part.kind is CALL for part in rewrite.wire.parts(replies[-1].messages, set()))
+    rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, awaits_tool)
     owner = bytes.fromhex(rewrite.record.conversation)
     return {key: Pointer(owner, value, final=False) for key, value in records.items()}
 

@@ -127,7 +127,7 @@ class HttpCalls:
             status = flow.response.status_code if flow.response else 0
             asyncio.get_running_loop().call_soon(call.calls.close, call.exchange, status)
             if status == 200:
-                keep_warm(call.calls, call.exchange.rewrite, flow, call.fields)
+                keep_warm(call.calls, call.exchange, flow, call.fields)
             annotate(flow, call.exchange.rewrite)
 
 

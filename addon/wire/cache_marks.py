@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tersewire.addon.wire.json_text import Json, opened
+from msgspec import Raw
+
+from tersewire.addon.wire.json_text import Json, closed, loads, opened
 
 MOST_MARKS = 4
 IN_HEAD, AT_END = -1, 2**31  # a mark's `message` in the tools or the system prompt, and for the request as a whole
 
 _ABSENT, _NESTING = object(), (list, dict)
-_MARKABLE = ("text", "tool_result", "image", "document", "search_result")
+_MARKABLE = ("text", "input_text", "tool_result", "image", "document", "search_result")
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,7 @@ class Marking:
     """A provider that caches the whole of each request unasked. Any method may raise one of MALFORMED."""
 
     long_ttl = ""  # as a mark spells the longer lifetime
+    listed = "messages"  # the field that holds the history
 
     def find(self, body: Json, marked: Sequence[int]) -> list[Mark]:
         """In the order of the prompt. No message but those at the indexes `marked` has any."""
@@ -99,7 +102,8 @@ class CacheControl(Marking):
 
     def add_to_message(self, body: Json, index: int, edits: Edits) -> Mark | None:
         message = opened(body["messages"], index)
-        return None if message["role"] == "assistant" else _mark_content(message, "content", index, edits)
+        # A system message among the others is often a reminder for one call, and takes no mark if it has `clear_at`.
+        return _mark_content(message, "content", index, edits) if message["role"] == "user" else None
 
 
 class ChatCacheControl(CacheControl):
@@ -113,6 +117,44 @@ class ChatCacheControl(CacheControl):
     def add_to_head(self, body: Json, edits: Edits) -> Mark | None:
         leading = _leading_system_messages(body)
         return _mark_content(body["messages"][leading - 1], "content", IN_HEAD, edits) if leading else None
+
+    def add_to_message(self, body: Json, index: int, edits: Edits) -> Mark | None:
+        message = opened(body["messages"], index)
+        return (
+            self._add_to_result(message, index, edits)
+            if message["role"] == "tool"
+            else super().add_to_message(body, index, edits)
+        )
+
+    def _add_to_result(self, message: Json, index: int, edits: Edits) -> Mark | None:
+        """LiteLLM would put a mark on its text inside `tool_result.content`, where Claude refuses it."""
+        return _mark(message, index, edits)
+
+
+class OpenRouterCacheControl(ChatCacheControl):
+    def _add_to_result(self, message: Json, index: int, edits: Edits) -> Mark | None:
+        """OpenRouter is reported to hang on a mark that is on the message itself."""
+        return _mark_content(message, "content", index, edits)
+
+
+class ResponsesCacheControl(Marking):
+    """Claude behind a gateway that speaks Responses, in the forms that LiteLLM passes on."""
+
+    long_ttl, listed = "1h", "input"
+
+    def find(self, body: Json, marked: Sequence[int]) -> list[Mark]:
+        marks = [mark for tool in body.get("tools") or () for mark in _controls(tool, IN_HEAD, 0)]
+        items = body["input"] if isinstance(body.get("input"), list) else []
+        for index, item in enumerate(items):
+            if not isinstance(item, Raw) or b'"cache_control"' in bytes(item):
+                marks += _controls(opened(items, index), index)
+        return [*marks, Mark(body, "cache_control", AT_END)] if body.get("cache_control") else marks
+
+    def add_to_message(self, body: Json, index: int, edits: Edits) -> Mark | None:
+        item = opened(body["input"], index)
+        if item.get("type") == "function_call_output":
+            return _mark(item, index, edits)
+        return _mark_content(item, "content", index, edits, "input_text") if item.get("role") == "user" else None
 
 
 class CachePoints(Marking):
@@ -139,6 +181,16 @@ class CachePoints(Marking):
         return _add_point(message, "content", index, edits) if message["role"] == "user" else None
 
 
+def without_marks(message: Raw) -> Raw:
+    """Of one in Anthropic's form."""
+    if b'"cache_control"' not in bytes(message):
+        return message
+    parsed = loads(message)
+    for mark in list(_controls(parsed, 0)):
+        del mark.holder[mark.key]
+    return closed(parsed)
+
+
 def _controls(node: Json, message: int, system_blocks: int | None = None) -> Iterator[Mark]:
     """The marks within a tool, message or block, and then its own."""
     if not isinstance(node, dict):
@@ -156,10 +208,10 @@ def _mark(node: Json, message: int, edits: Edits) -> Mark:
     return Mark(node, "cache_control", message)
 
 
-def _mark_content(holder: Json, key: str, message: int, edits: Edits) -> Mark | None:
+def _mark_content(holder: Json, key: str, message: int, edits: Edits, text_type: str = "text") -> Mark | None:
     content = holder.get(key)
     if isinstance(content, str) and content.strip():
-        edits.set(holder, key, content := [{"type": "text", "text": content}])
+        edits.set(holder, key, content := [{"type": text_type, "text": content}])
     for block in reversed(content) if isinstance(content, list) else ():
         if block["type"] in _MARKABLE and block.get("text", "-").strip():
             return None if block.get("cache_control") else _mark(block, message, edits)

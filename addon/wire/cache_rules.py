@@ -5,7 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from tersewire.addon.wire import json_text
-from tersewire.addon.wire.cache_marks import CacheControl, CacheOptions, CachePoints, ChatCacheControl, Marking
+from tersewire.addon.wire.cache_marks import (
+    CacheControl,
+    CacheOptions,
+    CachePoints,
+    ChatCacheControl,
+    Marking,
+    OpenRouterCacheControl,
+    ResponsesCacheControl,
+)
 from tersewire.addon.wire.json_text import Json
 
 LOOK_BACK = 20  # blocks before a mark in which Claude looks for a cached prefix
@@ -18,7 +26,13 @@ SETTINGS = (
 
 _CLAUDE = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?!\d)(?:[.-](\d{1,2})(?!\d))?")
 _GPT = re.compile(r"gpt-(\d{1,2})(?!\d)(?:\.(\d+))?")
-_CLAUDE_MARKINGS = {"anthropic": CacheControl(), "chat": ChatCacheControl(), "converse": CachePoints()}
+_CLAUDE_MARKINGS = {
+    "anthropic": CacheControl(),
+    "chat": ChatCacheControl(),
+    "converse": CachePoints(),
+    "responses": ResponsesCacheControl(),
+}
+_OPENROUTER = OpenRouterCacheControl()
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +53,13 @@ class CacheRules:
 @lru_cache(256)
 def rules_for(wire: str, provider: str, model: str) -> CacheRules:
     model = model.lower()
-    if "claude" in model and wire in _CLAUDE_MARKINGS and provider != "copilot":
-        return _claude(_CLAUDE_MARKINGS[wire], model)
+    if (
+        "claude" in model
+        and wire in _CLAUDE_MARKINGS
+        and provider != "copilot"
+        and (wire, provider) != ("responses", "openrouter")
+    ):
+        return _claude(_OPENROUTER if provider == "openrouter" and wire == "chat" else _CLAUDE_MARKINGS[wire], model)
     if wire in ("anthropic", "converse"):  # an alias or another maker's model, so we only watch the client's marks
         return replace(_claude(_CLAUDE_MARKINGS[wire], model), takes_ours=False)
     if wire == "gemini":
@@ -72,10 +91,14 @@ def why_no_refresh(wire: str, path_names_model: bool, body: Json) -> str:
         "the request fixes the output's format": (body.get("output_config") or {}).get("format"),
         "the request forces a tool call": (body.get("tool_choice") or {}).get("type") in ("any", "tool"),
         "the provider may compact the history": "compaction" in body or any("compact" in e["type"] for e in edits),
-        "the provider holds the history in a thread": body.get("thread"),
         "the request holds a token for one use": body.get("resumption") or body.get("fallback_credit_token"),
     }
     return next((reason for reason, holds in obstacles.items() if holds), "")
+
+
+def is_refresh(body: Json) -> bool:
+    """A client's own, as pi and aider send them."""
+    return any(body.get(name) in (0, 1) for name in ("max_tokens", "max_completion_tokens"))
 
 
 def refresh_of(sent: bytes) -> bytes:

@@ -18,7 +18,7 @@ _PATHS: tuple[tuple[re.Pattern[str], Format], ...] = tuple(
     for pattern, wire in (
         (r"(?:^|/v\d\w*)/messages(?P<count>/count_tokens)?", ANTHROPIC),
         (r"/chat/completions", CHAT),
-        (r"/responses(?:/compact|(?P<count>/input_tokens))?", RESPONSES),
+        (r"/responses(?:(?P<compact>/compact)|(?P<count>/input_tokens))?", RESPONSES),
         (r"/anthropic/models/(?:(?P<count>count-tokens)|(?P<model>[^/:]+)):(?:rawPredict|streamRawPredict)", ANTHROPIC),
         (r"(?:/(?:models|tunedModels|endpoints)/(?P<model>[^/:]+)|/v1internal):"
          r"(?:generateContent|(?P<framed>streamGenerateContent)|(?P<count>countTokens))", GEMINI),
@@ -53,6 +53,7 @@ class Endpoint:
     model: str = ""  # if the path names it
     only_counts: bool = False  # it counts tokens and runs no model
     can_splice: bool = True  # the reply is one JSON body or server-sent events
+    only_compacts: bool = False  # it gives back a shorter history
 
     def provider(self, model: str) -> str:
         if named := next((name for ending, name in _PROVIDERS if self.host.endswith(ending)), ""):
@@ -77,5 +78,6 @@ def find(host: str, path_and_query: str) -> Endpoint | None:
         if found := pattern.search(path):
             named = found.groupdict()
             can_splice = not named.get("framed") or "alt=sse" in query
-            return Endpoint(wire, host.lower(), unquote(named.get("model") or ""), bool(named.get("count")), can_splice)
+            model, counts, compacts = unquote(named.get("model") or ""), named.get("count"), named.get("compact")
+            return Endpoint(wire, host.lower(), model, bool(counts), can_splice, bool(compacts))
     return None

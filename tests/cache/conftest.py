@@ -55,7 +55,7 @@ class User:
     def __init__(self, rehearsal):
         self.rehearsal, self.now = rehearsal, 2e9
         self.cache, self.plain = MarkedCache(self), MarkedCache(self)  # the second is billed without us
-        self.calls = []
+        self.calls, self.calls_tool = [], False
 
     def chat(self, **options):
         return Chat(self.post, **options)
@@ -75,6 +75,7 @@ class User:
         bill, _ = self.cache.charge(sent), self.plain.charge(body)
         uncached = bill.prompt - bill.read - sum(bill.written.values())
         reply = {"role": "assistant", "content": [{"type": "text", "text": "Done."}]}
+        reply["content"] += [{"type": "tool_use", "id": "1", "name": "Task", "input": {}}] * self.calls_tool
         self.answer(rewrite, Usage(uncached, bill.read, bill.written["5m"], bill.written["1h"]), [reply])
         call = SimpleNamespace(sent=sent, changed=rewrite.changed, bill=bill, outlook=outlook)
         call.report, call.lifetimes = rewrite.record.cache, list(marks(sent).values())
@@ -136,9 +137,10 @@ def chat_through(provider, clock):
             # A connection that is kept would time out when the clock jumps.
             response = chat.proxy.post("/v1/messages", body, connection="close", **credentials)
             assert response.status_code == 200, response.text
+            chat.response = response
             return next(seen for seen in reversed(provider.seen) if seen.body["max_tokens"])
 
-        chat = Chat(post, **options)
+        chat = Chat(post, **{"model": "claude-opus-5-5"} | options)
         chat.proxy = proxy
         return chat
 

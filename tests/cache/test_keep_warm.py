@@ -15,6 +15,7 @@ from tersewire.addon.store import open_store
 
 DUE = 287  # seconds after a call began: its refresh has come due, and its cache has not lapsed
 NAMES = "ada", "bob"
+TOOL_CALL = Say(calls=[("bash", {"command": "make"})])
 
 
 def refreshes(provider):
@@ -62,15 +63,8 @@ def test_a_refresh_repeats_the_request_and_the_next_call_reads_the_cache(warming
     clock.pass_(60)
     assert chat.say().bill.read == last.bill.prompt
     levers = eventually(lambda: warming.api("GET", "/api/context/analytics?since=1h").json()["levers"])
-    assert levers["refreshes"]["tokens"] == pytest.approx(last.bill.prompt * (1.25 - 0.1 - 2 * 0.1), abs=3)
+    assert levers["refreshes"]["tokens"] == pytest.approx(last.bill.prompt * (1.25 - 0.05 - 2 * 0.05), abs=3)
     assert not any(b"sk-ant-api03-test" in path.read_bytes() for path in warming.data_dir.rglob("*") if path.is_file())
-
-
-def test_a_refreshed_conversation_takes_the_hour_only_after_a_lapse(warming, chat_through, clock):
-    chat = chat_through(warming)
-    for pause, expected in ((0, "5m"), (0, "5m"), (2400, "1h")):
-        clock.pass_(pause)
-        assert set(marks(chat.say().body).values()) == {expected}
 
 
 def test_a_subscription_login_is_never_refreshed(warming, chat_through, wait):
@@ -118,7 +112,110 @@ def test_a_run_of_one_off_calls_is_not_all_refreshed(warming, chat_through, refr
     for _ in range(6):
         (chat := chat_through(warming, system=system)).say()
     refreshed(chat)
-    assert len(refreshes(provider)) <= 2
+    assert len(refreshes(provider)) == 1
+
+
+def test_a_tool_call_that_is_open_gets_more_refreshes(warming, chat_through, refreshed, wait, provider):
+    for reply, count in ((Say("Done."), 1), (TOOL_CALL, 6)):
+        provider.script(reply)
+        (chat := chat_through(warming, model="claude-opus-4-6")).say()
+        for _ in range(count):
+            refreshed(chat)
+        assert wait(chat) == []
+
+
+def test_a_compaction_ends_the_refreshes_of_the_history_that_it_replaces(warming, chat_through, wait):
+    (chat := chat_through(warming)).say()
+    chat.messages.append({"role": "user", "content": [{"type": "text", "text": "Summarize this conversation."}]})
+    chat.post(chat.request())
+    assert wait(chat) == []
+
+
+def test_a_conversation_that_its_agent_has_left_is_not_refreshed(warming, chat_through, refreshed, provider):
+    (chat := chat_through(warming)).say()
+    provider.script(TOOL_CALL)
+    chat.say()
+    chat.messages.clear()
+    fresh = chat.say()
+    refreshed(chat)
+    assert [each.body["messages"] for each in refreshes(provider)] == [fresh.body["messages"]]
+
+
+def test_a_sub_agent_that_has_reported_is_not_refreshed(warming, chat_through, refreshed, provider):
+    provider.script(TOOL_CALL)
+    (parent := chat_through(warming)).say()
+    parent.messages[-1]["content"] = parent.response.json()["content"]
+    chat_through(warming).say()
+    report = {"type": "tool_result", "tool_use_id": parent.messages[-1]["content"][0]["id"], "content": "Done."}
+    parent.messages.append({"role": "user", "content": [report]})
+    parent.post(parent.request())
+    refreshed(parent)
+    assert [each.body["system"][0]["text"] for each in refreshes(provider)] == [parent.system]
+
+
+def test_a_client_that_sends_its_own_refreshes_gets_none_of_ours(warming, chat_through, wait, clock):
+    (chat := chat_through(warming)).say()
+    clock.pass_(270)
+    chat.post(chat.request() | {"messages": chat.request()["messages"][:-1], "max_tokens": 1})
+    (later := chat_through(warming, system=chat.system)).say()
+    assert wait(later) == []
+
+
+def test_a_request_that_is_mostly_uncached_is_not_refreshed(warming, chat_through, wait):
+    chat = chat_through(warming, mark=None)
+    system = [{"type": "text", "text": f"{chat.system} {n}", "cache_control": {"type": "ephemeral"}} for n in "ab"]
+    chat.post(chat.request() | {"system": system, "messages": [{"role": "user", "content": "Read this. " * 9000}]})
+    assert wait(chat) == []
+
+
+def test_a_thread_is_refreshed_as_a_whole_history(warming, chat_through, refreshed, provider):
+    chat, thread, said = chat_through(warming), {"type": "create"}, []
+    for _ in range(6):
+        chat.body["thread"], chat.messages = thread, []
+        said.append(chat.say().body["messages"][0]["content"][0]["text"])
+        thread = {"type": "continue", "previous_message_id": chat.response.json()["id"]}
+    last, refresh = provider.last, refreshed(chat)
+    assert "thread" not in refresh.body
+    assert refresh.history == last.history
+    assert [item.text for item in refresh.history[::2]] == said
+    assert (refresh.bill.read, len(marks(refresh.body))) == (last.bill.prompt, 2)
+
+
+def test_refreshes_that_are_billed_as_writes_are_given_up(warming, chat_through, refreshed, wait, provider):
+    for _ in range(2):
+        (chat := chat_through(warming, model="claude-sonnet-5-5")).say()
+        provider.cache.entries.clear()
+        refreshed(chat)
+    (chat := chat_through(warming, model="claude-sonnet-5-5")).say()
+    assert wait(chat) == []
+
+
+def test_agents_that_pause_together_stay_under_the_limit(serve, chat_through, clock, provider):
+    clock.pass_(86_400 - int(clock.now) % 86_400)
+    prices = {"claude-*": {"input": 10, "output": 50, "cacheRead": 1}}
+    settings = {"cache": {"keepWarm": True, "maxRefreshDollars": 0.02}, "prices": prices}
+    provider.cache, first = MarkedCache(clock), serve(launcher=clock.launcher, settings=settings)
+    proxies = first, serve(launcher=clock.launcher, settings=settings, data_dir=first.data_dir)
+    for proxy in proxies * 5:
+        chat_through(proxy).say()
+    clock.pass_(DUE - 2, *proxies)
+    eventually(lambda: clock.pass_(0, *proxies) or all("maxRefreshDollars" in proxy.log for proxy in proxies))
+    assert len(eventually(lambda: len(refreshes(provider)) >= 3 and refreshes(provider))) == 3
+
+
+def test_a_short_sleep_of_the_machine_does_not_end_them(warming, chat_through, clock, provider):
+    (chat := chat_through(warming)).say()
+    clock.sleep(120)
+    clock.pass_(round(chat.began + DUE - clock.now), warming)
+    assert eventually(lambda: refreshes(provider))[0].bill.read
+
+
+def test_a_head_is_remembered_from_one_run_to_the_next(serve, chat_through, clock, provider):
+    provider.cache, proxy = MarkedCache(clock), serve(launcher=clock.launcher)
+    (first := chat_through(proxy, mark=None)).say()
+    proxy.stop()
+    proxy.start()
+    assert chat_through(proxy, mark=None, system=first.system).say().bill.written["5m"] > 3000
 
 
 def test_a_refusal_ends_the_refreshes(warming, chat_through, refreshed, wait, provider):
@@ -138,10 +235,11 @@ def test_a_write_ends_the_refreshes(warming, chat_through, refreshed, wait, prov
 def test_silence_ends_at_the_limits_of_count_and_money(serve, chat_through, refreshed, wait, clock, provider):
     clock.pass_(86_400 - int(clock.now) % 86_400)
     limits = {"keepWarm": True, "maxRefreshes": 2, "maxRefreshDollars": 0.02}
-    prices = {"claude-*": {"input": 10, "output": 50}}  # so a refresh of 5,000 tokens costs half a cent
+    prices = {"claude-*": {"input": 10, "output": 50, "cacheRead": 1}}  # so a refresh of 5,000 tokens costs half a cent
     provider.cache = MarkedCache(clock)
     proxy = serve(launcher=clock.launcher, settings={"cache": limits, "prices": prices})
     for expected in (2, 1):
+        provider.script(TOOL_CALL)
         (chat := chat_through(proxy)).say()
         for _ in range(expected):
             refreshed(chat)
@@ -165,21 +263,24 @@ def test_refused_marks_are_taken_back_and_remembered_across_a_restart(serve, cha
     provider.otherwise = lambda seen: Refuse(400, "unknown field ttl") if b'"ttl"' in seen.raw else Say("Done.")
     chat = chat_through(proxy)
     chat.say()
-    proxy.restart()
+    proxy.stop()
+    proxy.start()
     clock.pass_(600)
     chat.say()
-    proxy.restart()
+    proxy.stop()
+    proxy.start()
     clock.pass_(600)
     chat.say()
-    assert [set(marks(seen.body).values()) for seen in provider.seen] == [{"5m"}, {"1h"}, {"5m"}, {"5m"}]
+    assert [set(marks(seen.body).values()) for seen in provider.seen] == [{"5m"}, {"1h", "5m"}, {"5m"}, {"5m"}]
 
 
-def test_a_host_that_takes_no_mark_gets_our_text_without_one(warming, chat_through, provider):
-    provider.otherwise = lambda seen: Refuse(400, "Extra inputs") if marks(seen.body) else Say("Done.")
-    chat = chat_through(warming, mark=None, model="claude-opus-4-8")
+@pytest.mark.parametrize(("status", "model"), [(400, "claude-opus-4-8"), (403, "claude-3-haiku")])
+def test_a_host_that_takes_no_mark_gets_our_text_without_one(warming, chat_through, provider, status, model):
+    provider.otherwise = lambda seen: Refuse(status, "No prompt caching") if marks(seen.body) else Say("Done.")
+    chat = chat_through(warming, mark=None, model=model)
     for _ in range(4):
         chat.say()
-    assert [len(marks(seen.body)) for seen in provider.seen] == [0, 1, 0, 0, 0]
+    assert [len(marks(seen.body)) for seen in provider.seen] == [0, 2, 0, 0, 0]
 
 
 @pytest.mark.parametrize("end", ["key", "password", "people", "projects"])

@@ -15,6 +15,13 @@ HOUR = {"type": "ephemeral", "ttl": "1h"}
 LONG_TEXT = "word and more " * 2000 + "end."
 
 
+def with_a_habit_of_pausing(user):
+    """Enough of it for the hour to have been clearly cheaper."""
+    for _ in range(2):
+        with_pauses(user, user.chat(system=LONG_TEXT), *[10] * 8)
+        user.now += 86_400
+
+
 def with_pauses(user, chat, *minutes):
     """A first call, and one after each pause."""
     calls = [chat.say()]
@@ -27,7 +34,7 @@ def with_pauses(user, chat, *minutes):
 def test_a_conversation_with_no_mark_gets_one_from_its_second_call(user):
     first, *rest = with_pauses(user, user.chat(mark=None), *[0] * 9)
     assert not first.changed
-    assert all(call.lifetimes == ["5m"] and "cache_control" in blocks(call.sent)[-1] for call in rest)
+    assert all(call.lifetimes == ["5m", "5m"] and "cache_control" in blocks(call.sent)[-1] for call in rest)
     assert user.saved > 0.5 * user.plain.cost
     assert user.claimed == pytest.approx(user.saved)
 
@@ -49,10 +56,9 @@ def test_a_prompt_too_short_to_cache_goes_out_as_it_came(user):
     assert not any(chat.say(20).changed for _ in range(3))
 
 
-def test_six_calls_two_seconds_apart_never_pay_for_an_hour(user):
+def test_work_with_no_pauses_never_pays_for_an_hour(user):
     for _ in range(4):
         assert not any(call.changed for call in with_pauses(user, user.chat(system=LONG_TEXT), *[0] * 5))
-        user.now += 1200
 
 
 def test_marks_that_stopped_moving_count_as_warm_and_get_one_after_them(user_with):
@@ -81,38 +87,94 @@ def test_a_turn_of_many_blocks_keeps_the_cache_in_sight(user):
     assert chat.say().bill.read == before.bill.prompt
 
 
-def test_marks_stop_where_they_are_never_read(user):
+def test_a_prompt_that_never_repeats_gets_no_mark(user):
     chat = user.chat(mark=None)
-    for second in range(12):
+    for second in range(5):
         chat.system = f"It is {second} past. {LONG_TEXT}"
-        chat.say()
-    assert [call.changed for call in user.calls] == [False, True, True, True, *[False] * 8]
+        assert not chat.say().changed
 
 
-def test_a_pause_brings_the_hour_and_the_next_pause_is_then_a_read(user):
-    before, lapsed, warm, covered = with_pauses(user, user.chat(), 0, 10, 0, 40)[1:]
-    assert (before.lifetimes, lapsed.lifetimes, warm.lifetimes) == (["5m", "5m"], ["1h", "1h"], ["1h", "1h"])
-    assert (lapsed.outlook.cached, lapsed.outlook.write) == (0, 2)
-    assert covered.bill.read == warm.bill.prompt == covered.outlook.cached
-    assert covered.report.gains["lifetime"] > 0 > lapsed.report.gains["lifetime"]
+def test_one_change_of_the_system_prompt_does_not_stop_the_marks(user):
+    chat = user.chat(mark=None)
+    with_pauses(user, chat, 0, 0)
+    chat.system += "Be brief."
+    assert chat.say().bill.prompt == chat.say().bill.read
+
+
+def test_marks_that_lose_stop_for_good_and_come_back_on_evidence(user):
+    def run(*sizes):
+        user.now += 30 * 86_400
+        chat = user.chat(mark=None, system="Sort these.")
+        return [chat.say(size).changed for size in sizes][-1]
+
+    assert [run(1100, 9000) for _ in range(7)] == [True] * 4 + [False] * 3
+    assert run(1100, 9000, *[10] * 4)
+
+
+def test_a_reminder_that_moves_along_has_the_mark_go_before_it(user):
+    chat, reminder = user.chat(mark=None), {"type": "text", "text": "Remember the format."}
+
+    def post(body):
+        body["messages"][-1]["content"].append(reminder)
+        return user.post(body)
+
+    chat.post = post
+    *_, before, last = with_pauses(user, chat, *[0] * 7)
+    assert "cache_control" in last.sent["messages"][-3]["content"][-1]
+    assert last.bill.read == before.bill.read + before.bill.written["5m"] > 0.7 * last.bill.prompt
+    assert user.saved > 0.3 * user.plain.cost
     assert user.claimed == pytest.approx(user.saved)
 
 
-def test_pauses_of_over_an_hour_bring_no_hour(user):
-    assert not any(call.changed for call in with_pauses(user, user.chat(), 90, 200, 70, 600))
+def test_a_system_message_at_the_end_takes_no_mark(user):
+    chat = user.chat(mark=None)
+    note = {"role": "system", "content": "Be brief.", "clear_at": "next_user_message"}
+    chat.post = lambda body: user.post(body | {"messages": [*body["messages"], note]})
+    *_, asked, last = with_pauses(user, chat, 0)[-1].sent["messages"]
+    assert last == note
+    assert "cache_control" in asked["content"][-1]
 
 
-def test_pauses_are_learned_across_conversations_but_not_for_sub_agents(user):
+def test_a_lapse_brings_the_hour_for_the_head_alone(user):
+    before, lapsed, again = with_pauses(user, user.chat(), 0, 10, 40)[1:]
+    assert (before.lifetimes, lapsed.lifetimes, again.lifetimes) == (["5m", "5m"], ["1h", "5m"], ["1h", "5m"])
+    assert again.bill.read == lapsed.bill.written["1h"] > 3000
+    assert again.report.gains["lifetime"] > 0 > lapsed.report.gains["lifetime"]
+    assert user.claimed == pytest.approx(user.saved)
+
+
+def test_a_head_that_others_keep_cached_is_not_claimed_as_a_gain(user):
+    chat = user.chat()
+    for _ in range(4):
+        for cache in (user.cache, user.plain):
+            spent = cache.cost
+            cache.charge({**chat.body, "system": [{"type": "text", "text": chat.system, **MARK}], "messages": []})
+            cache.cost = spent
+        chat.say()
+        user.now += 600
+    assert user.claimed == user.saved == 0
+
+
+def test_pauses_of_over_an_hour_stop_the_hour(user):
+    calls = with_pauses(user, user.chat(), *[90] * 7)
+    assert [call.changed for call in calls] == [False, *[True] * 4, False, False, False]
+
+
+def test_a_habit_of_pausing_brings_the_hour_but_not_for_a_sub_agent(user):
+    with_a_habit_of_pausing(user)
     main = user.chat(system=LONG_TEXT)
-    with_pauses(user, main, 10, 10, 10, 10, 10)
+    first, paused = with_pauses(user, main, 40)
+    assert first.lifetimes == ["1h", "1h"]
+    assert paused.bill.read == first.bill.prompt == paused.outlook.cached
     for _ in range(3):
+        user.calls_tool = True
+        main.say()
+        user.calls_tool = False
         helper = user.chat(system=f"You search files. {LONG_TEXT}")
         assert not any(call.changed for call in with_pauses(user, helper, 0, 0))
-        main.say()
+    assert user.claimed == pytest.approx(user.saved)
     user.now += 86_400
-    assert user.chat(system=LONG_TEXT).say().lifetimes == ["1h", "1h"]
-    user.now += 86_400
-    assert user.chat(system=f"Another agent. {LONG_TEXT}").say().lifetimes == ["1h", "5m"]
+    assert user.chat(system=f"Another agent. {LONG_TEXT}").say().lifetimes == ["1h", "1h"]
 
 
 @pytest.mark.parametrize("ttl", ["5m", "1h"])
@@ -131,11 +193,11 @@ def test_lifetimes_never_rise_when_the_client_shortens_its_own(user):
 
 def test_the_hour_stops_where_the_provider_does_not_honour_it(user):
     chat = user.chat()
-    for _ in range(12):
+    for _ in range(9):
         user.cache.entries.clear()
         user.now += 600
         chat.say()
-    assert [call.changed for call in user.calls] == [False, *[True] * 8, False, False, False]
+    assert not any(call.changed for call in user.calls[5:])
 
 
 def lengthening(body):
@@ -212,14 +274,45 @@ def test_a_host_of_claude_gets_the_mark_on_a_block(user, url, model):
     assert sent.keys() == first.keys()
 
 
+CALL = {"id": "c", "type": "function", "function": {"name": "f", "arguments": "{}"}}
+MARK = {"cache_control": {"type": "ephemeral"}}
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("litellm.internal", {"content": "3 files", **MARK}),
+        ("openrouter.ai", {"content": [{"type": "text", "text": "3 files", **MARK}]}),
+    ],
+)
+def test_a_result_on_chat_is_marked_where_its_gateway_takes_that(user, host, expected):
+    first, result = (
+        {"model": "claude-opus-4-5", "messages": [said("user", LONG_TEXT)]},
+        {"role": "tool", "tool_call_id": "c"},
+    )
+    later = [{"role": "assistant", "tool_calls": [CALL]}, result | {"content": "3 files"}]
+    assert two_calls(user, f"{host}/v1/chat/completions", first, later)["messages"][-1] == result | expected
+
+
+def test_claude_behind_a_responses_gateway_gets_a_mark(user):
+    first, url = {"model": "claude-opus-4-5", "input": [said("user", LONG_TEXT)]}, "litellm.internal/v1/responses"
+    call = {"type": "function_call", "call_id": "c", "name": "f", "arguments": "{}"}
+    result = {"type": "function_call_output", "call_id": "c", "output": "3 files"}
+    assert two_calls(user, url, first, [call, result])["input"][-1] == result | MARK
+    sent = two_calls(user, url, first, [said("assistant", "Done."), said("user", "Go on.")])
+    assert sent["input"][-1]["content"] == [{"type": "input_text", "text": "Go on.", **MARK}]
+
+
 @pytest.mark.parametrize(
     ("model", "more"), [("claude-sonnet-4-5-20250929", {"ttl": "1h"}), ("claude-sonnet-4-20250514", {})]
 )
 def test_converse_gets_a_cache_point_and_an_hour_only_where_bedrock_has_one(user, model, more):
     url = f"bedrock-runtime.us-east-1.amazonaws.com/model/us.anthropic.{model}-v1:0/converse"
+    first = {"system": [{"text": LONG_TEXT}], "messages": [said("user", [{"text": "Begin."}])]}
     later = [said("assistant", [{"text": "Done."}]), said("user", [{"text": "Go on."}])]
-    sent = two_calls(user, url, {"messages": [said("user", [{"text": LONG_TEXT}])]}, later, pause=600)
-    assert sent["messages"][-1]["content"] == [{"text": "Go on."}, {"cachePoint": {"type": "default", **more}}]
+    sent = two_calls(user, url, first, later, pause=600)
+    assert sent["system"][-1] == {"cachePoint": {"type": "default", **more}}
+    assert sent["messages"][-1]["content"] == [{"text": "Go on."}, {"cachePoint": {"type": "default"}}]
 
 
 @pytest.mark.parametrize(
@@ -237,29 +330,40 @@ def test_other_models_and_hosts_get_no_mark(user, url, model):
 
 
 @pytest.mark.parametrize(
-    ("model", "own", "expected"),
-    [("gpt-5.6", None, {"ttl": "12h"}), ("gpt-5.6", {"ttl": "30m"}, {"ttl": "30m"}), ("gpt-5.5", None, None)],
+    ("url", "model", "own", "expected"),
+    [
+        ("api.openai.com/v1/responses", "gpt-5.6", None, {"ttl": "12h"}),
+        ("api.openai.com/v1/responses", "gpt-5.6", {"ttl": "30m"}, {"ttl": "30m"}),
+        ("api.openai.com/v1/responses", "gpt-5.5", None, None),
+        ("api.openai.com/v1/responses/compact", "gpt-5.6", None, None),
+        ("chatgpt.com/backend-api/codex/responses", "gpt-5.6", None, None),
+    ],
 )
-def test_openai_is_asked_for_twelve_hours_where_pauses_make_that_pay(user, model, own, expected):
+def test_openai_is_asked_for_twelve_hours_where_pauses_make_that_pay(user, url, model, own, expected):
     body = {"model": model, "input": [said("user", LONG_TEXT)], "prompt_cache_options": own}
-    for turn in range(4):
+    for turn in range(12):
         rewrite = user.rewrite(body, "api.openai.com/v1/responses")
+        is_long = (json.loads(rewrite.body)["prompt_cache_options"] or {}).get("ttl") == "12h"
         body["input"] += [said("assistant", f"Done {turn}."), said("user", "Go on.")]
-        user.answer(rewrite, Usage(cache_write=8000), body["input"][-2:-1])
-        user.now += 3600 * (turn < 2)
-    assert json.loads(rewrite.body)["prompt_cache_options"] == expected
+        user.answer(rewrite, Usage(cache_write_1h=8000) if is_long else Usage(cache_write=8000), body["input"][-2:-1])
+        user.now += 3600
+        if is_long:
+            break
+    assert json.loads(user.rewrite(body, url).body)["prompt_cache_options"] == expected
 
 
 def test_a_thread_of_deltas_is_followed_through_its_pauses(user):
+    with_a_habit_of_pausing(user)
     body, reports = {"model": "claude-sonnet-4-5", "system": LONG_TEXT, "thread": {"type": "create"}}, []
-    for turn, usage in enumerate((Usage(0, 0, 8000), Usage(0, 0, 0, 8100), Usage(0, 8100, 0, 100))):
+    for turn, usage in enumerate((Usage(0, 0, 0, 8000), Usage(0, 8000, 0, 100), Usage(0, 0, 0, 8200))):
         block = {"type": "text", "text": f"Step {turn}.", "cache_control": {"type": "ephemeral"}}
         rewrite = user.rewrite(body | {"messages": [said("user", [block])]})
         user.rehearsal.note_reply(rewrite, Reply(f"msg_{turn}", [said("assistant", "Done.")], usage))
-        body["thread"], user.now = {"type": "continue", "previous_message_id": f"msg_{turn}"}, user.now + 600
+        body["thread"] = {"type": "continue", "previous_message_id": f"msg_{turn}"}
+        user.now += 600 + 3600 * turn
         reports.append(rewrite.record.cache)
-    assert [each.lifetime_seconds for each in reports] == [300, 3600, 3600]
-    assert (reports[1].miss.cause, reports[2].miss, reports[2].without_levers) == ("expired", None, Usage(0, 0, 8200))
+    assert [each.lifetime_seconds for each in reports] == [3600] * 3
+    assert (reports[1].miss, reports[1].without_levers, reports[2].miss.cause) == (None, Usage(0, 0, 8100), "expired")
 
 
 def test_a_chat_stream_with_no_usage_still_gets_its_mark(user):

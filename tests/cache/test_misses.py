@@ -36,7 +36,7 @@ def test_expired(miss_after, clock):
 
 def test_model_changed(miss_after):
     found = miss_after(lambda chat: chat.body.update(model="claude-opus-4-6"))
-    assert found == ("model_changed", "The model went from claude-sonnet-4-5 to claude-opus-4-6.")
+    assert found == ("model_changed", "The model went from claude-opus-5-5 to claude-opus-4-6.")
 
 
 def test_tools_changed(miss_after):

@@ -12,12 +12,18 @@ import time
 class Clock:
     def __init__(self, folder):
         self._file = folder / "seconds-ahead"
+        self._asleep = self._file.with_suffix(".asleep")
         self._file.touch()
+        self._asleep.touch()
         self.launcher = sys.executable, "-P", __file__, str(self._file)
 
     @property
     def now(self):
-        return time.time() + self._file.stat().st_size
+        return time.time() + self._file.stat().st_size + self._asleep.stat().st_size
+
+    def sleep(self, seconds):
+        """The machine does, so its monotonic clock stands still."""
+        os.truncate(self._asleep, self._asleep.stat().st_size + seconds)
 
     def pass_(self, seconds, *proxies):
         """The proxies that are named run the timers that have come due."""
@@ -27,9 +33,11 @@ class Clock:
 
 
 if __name__ == "__main__":
-    ahead = os.open(sys.argv.pop(1), os.O_RDONLY)
-    for name in ("time", "monotonic"):
-        setattr(time, name, lambda real=getattr(time, name): real() + os.fstat(ahead).st_size)  # noqa: B008
+    ahead, asleep = (os.open(sys.argv[1] + suffix, os.O_RDONLY) for suffix in ("", ".asleep"))
+    wall, steady = time.time, time.monotonic
+    time.time = lambda: wall() + os.fstat(ahead).st_size + os.fstat(asleep).st_size
+    time.monotonic = lambda: steady() + os.fstat(ahead).st_size
+    del sys.argv[1]
 
     from tersewire.addon.cli.main import main
 

@@ -70,7 +70,7 @@ class Model:
         self.window = None  # the most characters that a history may have
         self.cache = None  # a caching.MarkedCache; without one, every prompt is cached for ever
         self._script = deque()
-        self._replies = {}
+        self._replies, self._threads = {}, {}
         self._cached = set()
         self._is_strict = True
 
@@ -143,10 +143,22 @@ class Model:
         )
         turn.extra, turn.loaded = say.extra, seen.loaded
         if self.cache:
-            seen.bill = self.cache.charge(seen.body)
+            seen.bill = self.cache.charge(self._whole(seen, turn) if seen.body.get("thread") else seen.body)
             turn.prompt_tokens, turn.cached_tokens, turn.written = seen.bill.prompt, seen.bill.read, seen.bill.written
         self._replies[turn.id] = [*seen.history, *turn.items()], seen.tools
         return turn
+
+    def _whole(self, seen, turn):
+        """A thread's request is cached and billed as if it had brought all of its history."""
+        dialect = dialect_for(seen.path)
+        messages = [*self._threads.get(dialect.previous(seen.body), ()), *seen.body["messages"]]
+        answered = json.dumps([*messages, dialect.whole(turn)])
+        self._threads[turn.id] = json.loads(answered, object_hook=_unmarked)
+        return seen.body | {"messages": messages}
+
+
+def _unmarked(node):
+    return {key: value for key, value in node.items() if key != "cache_control"}
 
 
 def _merged(items):

@@ -1,14 +1,10 @@
 """`tersewire demo`."""
 
 import textwrap
-from typing import TYPE_CHECKING
 
 import click
 
 from tersewire.addon.cli.options import mode_option
-
-if TYPE_CHECKING:
-    from tersewire.addon.wire.usage import Usage
 
 
 @click.command()
@@ -19,17 +15,15 @@ def demo(mode: str | None, originals: bool) -> None:
     import asyncio
 
     from tersewire.addon.bill import tokens
-    from tersewire.addon.cli.demo import stand_in
-    from tersewire.addon.cli.demo.comparison import compare
-    from tersewire.addon.cli.demo.pauses import pauses
+    from tersewire.addon.cli.demo.comparison import DOLLARS_PER_MILLION, RULES, compare
     from tersewire.addon.launch import LaunchError
 
     try:
-        found = asyncio.run(compare(mode))
+        outputs, bills = asyncio.run(compare(mode))
     except LaunchError as error:
         raise click.ClickException(str(error)) from error
     click.echo("The proxy is real. The provider is a stand-in on this machine: no key, no network, no model.")
-    for step, sent in found.sent:
+    for step, sent in outputs:
         before, after = tokens.count(step.output), tokens.count(sent)
         click.secho(f"\n$ {step.command}", bold=True)
         if sent == step.output:
@@ -39,30 +33,30 @@ def demo(mode: str | None, originals: bool) -> None:
             click.secho(_indented(step.output), dim=True)
         click.secho(f"{before} tokens became these {after}:", fg="green")
         click.echo(_indented(sent))
-    change = found.dollars_with / found.dollars_without - 1
+    at_work = [each for each in bills if not each.minutes]
+    without, with_us = sum(each.dollars_without for each in at_work), sum(each.dollars_with for each in at_work)
+    change = with_us / without - 1
     click.echo(
-        f"\nThe input bill for {found.calls} calls, at ${stand_in.DOLLARS_PER_MILLION:.0f} a million tokens"
-        f" (cache writes x{stand_in.CACHE_WRITE}, reads x{stand_in.CACHE_READ}):\n"
-        f"  without Tersewire  ${found.dollars_without:.4f}\n"
-        f"  with Tersewire     ${found.dollars_with:.4f}  ({abs(change):.0%} {'more' if change > 0 else 'less'})"
+        f"\nThe input bill for {len(at_work)} calls, at ${DOLLARS_PER_MILLION:.0f} a million tokens"
+        f" (cache writes x{RULES.write}, reads x{RULES.read}):\n"
+        f"  without Tersewire  ${without:.4f}\n"
+        f"  with Tersewire     ${with_us:.4f}  ({abs(change):.0%} {'more' if change > 0 else 'less'})"
     )
-    click.secho("\nThen come three more questions, each after a break (the clock is set forward).", bold=True)
-    click.echo("The agent asks for a cache that lasts five minutes, so each break makes it pay for all again.")
-    for pause in pauses(mode):
-        without, with_us = map(stand_in.dollars, (pause.without, pause.with_us))
+    click.secho("\nThen come three more questions, each after a break.", bold=True)
+    click.echo(
+        "The agent's cache lasts five minutes, so each break makes it pay for all again. `tersewire run` keeps that\n"
+        "cache warm for a while with refreshes, whose price is included here."
+    )
+    for each in bills[len(at_work) :]:
+        how = "read from the cache" if each.was_read else "written again"
         click.echo(
-            f"  after {pause.minutes:2} minutes  ${without:.4f} without us, ${with_us:.4f} {_how(pause.with_us)}"
+            f"  after {each.minutes:2} minutes  ${each.dollars_without:.4f} without us, ${each.dollars_with:.4f} with:"
+            f" {each.refreshes} refresh{'es' * (each.refreshes != 1)}, then {how}"
         )
     click.echo(
         "\nThis sample is made to show each step, so real work saves less. `tersewire replay` prices your own\n"
         "transcripts, and `tersewire run -- YOUR_AGENT` starts saving."
     )
-
-
-def _how(usage: "Usage") -> str:
-    if usage.cache_read:
-        return "read from the cache"
-    return f"written again{', this time for an hour' if usage.cache_write_1h else ''}"
 
 
 def _indented(text: str) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from tersewire.addon.wire.json_text import Json
 
+MODEL = "claude-opus-5-5"
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -95,28 +97,31 @@ STEPS = (
 )
 
 # The minutes of a break, the answer before it, and the question after it.
-FOLLOW_UPS = (
+_FOLLOW_UPS = (
     (12, "The voucher was added to the price. It is now taken off.", "Which orders were overcharged?"),
-    (25, "Orders 5200, 5203 and 5206.", "By how much?"),
-    (8, "By 24.00 each: the voucher twice, with tax.", "Draft a note to those customers."),
+    (8, "Orders 5200, 5203 and 5206.", "By how much?"),
+    (40, "By 24.00 each: the voucher twice, with tax.", "Draft a note to those customers."),
 )
 
 
-def requests() -> Iterator[Json]:
-    """As an agent sends them: each holds the whole history."""
+def calls() -> Iterator[tuple[int, Json]]:
+    """The minutes of the break before each, and its request, which holds the whole history."""
     schema = {"type": "object", "properties": {"command": {"type": "string"}}}
     messages: list[Json] = [
         {"role": "user", "content": [{"type": "text", "text": "Vouchers raise the price. Fix it."}]}
     ]
     body = {
-        "model": "claude-sonnet-4-5",
+        "model": MODEL,
         "cache_control": {"type": "ephemeral"},
         "tools": [{"name": "Bash", "description": "Runs a shell command.", "input_schema": schema}],
-        "messages": messages,
     }
-    yield body
+    yield 0, body | {"messages": [*messages]}
     for number, step in enumerate(STEPS):
         call = {"type": "tool_use", "id": f"call_{number}", "name": "Bash", "input": {"command": step.command}}
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": step.output}
         messages += [{"role": "assistant", "content": [call]}, {"role": "user", "content": [result]}]
-        yield body
+        yield 0, body | {"messages": [*messages]}
+    for minutes, answer, question in _FOLLOW_UPS:
+        said = ("assistant", answer), ("user", question)
+        messages += [{"role": role, "content": [{"type": "text", "text": text}]} for role, text in said]
+        yield minutes, body | {"messages": [*messages]}

@@ -36,12 +36,10 @@ FIXES = {
     "engine_unavailable": "Install Tersewire again, or take the engine out of the pipeline.",
     "relay_failed": "Check the connection to the provider. The default mode uses no relay.",
     "settings_invalid": "Correct the settings file.",
-    # --keep-warm.
+    # Refreshes.
     "refresh_failed": "Check the connection to the provider. The next call may miss the cache.",
-    "refresh_impossible": "Leave out --keep-warm for this client. docs/cache.md says which calls it can refresh.",
-    "refresh_stopped": "Nothing more is spent on that conversation. If it recurs, leave out --keep-warm.",
+    "refresh_stopped": "Nothing more is spent on that conversation. If it recurs, set cache.keepWarm to false.",
     "refresh_limit": "Raise cache.maxRefreshDollars, or wait until tomorrow.",
-    "cache_lever_stopped": "Nothing needs doing. If it recurs, turn that lever off: see docs/cache.md.",
     # Figures.
     "over_budget": "Raise it in the setting `budgets`, or wait for the next month.",
     "token_counter_failed": f"A preview showed estimated tokens. {_MACHINE}",
