@@ -86,6 +86,9 @@ class CallRecord:
     subscription: bool = False  # a plan covers it, so money would mean nothing. Only the reply tells for sure
     skip_reason: str = ""  # why the request went out as it came: off, excluded, signed, too_large, ...
     aging_skip_reason: str = ""
+    tools_skip_reason: str = ""  # why tools on demand changed nothing
+    deferrable_chars: int = 0  # of the schemas that tools on demand would have spared, were it on
+    would_load: bool = False  # and whether the reply before this call would then have taken a further round
     conversation: str = ""
     tip: bytes = b""  # names the history through the end of this request
     previous_tip: bytes = b""  # the `tip` of the call that this one continues, if any

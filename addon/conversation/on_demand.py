@@ -21,7 +21,7 @@ from tersewire.addon.wire import json_text
 from tersewire.addon.wire.deferral import Deferral, client_defers, deferral_for, is_plain
 from tersewire.addon.wire.format import MALFORMED, ToolFormat
 from tersewire.addon.wire.json_text import Json, canonical
-from tersewire.addon.wire.transcript import Tool
+from tersewire.addon.wire.transcript import CALL, Tool
 
 
 def pointer_keys(rewrite: Rewrite) -> list[bytes]:
@@ -64,6 +64,7 @@ def render(conversation: Conversation, rewrite: Rewrite) -> None:
     wire, document, record = rewrite.wire, rewrite.document, rewrite.record
     stored, deferral, obstacle = rewrite.setup.get("loader"), _deferral(rewrite), _obstacle(rewrite)
     if obstacle or not (stored and deferral and isinstance(wire, ToolFormat)):
+        _explain(conversation, rewrite, obstacle)
         return
     if rewrite.envelope.tools:
         _defer(rewrite, wire, deferral, stored, is_first=not (conversation.was_seen or rewrite.previous))
@@ -105,6 +106,33 @@ def _defer(rewrite: Rewrite, wire: ToolFormat, deferral: Deferral, stored: Loade
     record.tools = [*(tool for tool in record.tools if rewrite.deferred.get(tool.name) is not tool), ours]
 
 
+def _explain(conversation: Conversation, rewrite: Rewrite, obstacle: str) -> None:
+    """Why the option changed nothing or, if it is off, what it would have done."""
+    record = rewrite.record
+    if not _is_asked_for(rewrite):
+        if not (obstacle or record.skip_reason):
+            _note_what_would_pay(conversation, rewrite)
+    elif obstacle:
+        record.tools_skip_reason = obstacle
+    elif host_key(rewrite) in rewrite.recalled.pointers:
+        record.tools_skip_reason = "refused"
+    elif not record.skip_reason:
+        usual = _habits(rewrite).usual()
+        rare = [tool for tool in loader.optional_tools(record.tools) if tool.name not in usual]
+        record.tools_skip_reason = "too_small" if loader.spared_chars(rare) < loader.LEAST_CHARS else "under_way"
+
+
+def _note_what_would_pay(conversation: Conversation, rewrite: Rewrite) -> None:
+    record, chain = rewrite.record, conversation.chain
+    optional = loader.optional_tools(record.tools)
+    spared = loader.spared_chars([tool for tool in optional if tool.name not in chain.named_tools])
+    if spared >= loader.LEAST_CHARS:
+        newest = chain.turns[-1].start if chain.turns else 0
+        called = {part.text for part in chain.parts[newest:] if part.kind is CALL} & {tool.name for tool in optional}
+        record.deferrable_chars = spared
+        record.would_load = bool(called and called - {part.text for part in chain.parts[:newest] if part.kind is CALL})
+
+
 def _obstacle(rewrite: Rewrite) -> str:
     if rewrite.request.flat_rate:  # its rounds would be calls of our own on a subscription
         return "login"
@@ -117,7 +145,8 @@ def _obstacle(rewrite: Rewrite) -> str:
 
 
 def _is_asked_for(rewrite: Rewrite) -> bool:
-    return rewrite.settings.current().tools_on_demand and bool(rewrite.envelope.tools)
+    is_replay = rewrite.request.trusts_signatures  # whose model loads nothing, so only the advice has a true sum
+    return rewrite.settings.current().tools_on_demand and bool(rewrite.envelope.tools) and not is_replay
 
 
 def _deferral(rewrite: Rewrite) -> Deferral | None:
