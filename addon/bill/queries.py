@@ -81,6 +81,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
         "last24h": _last_24_hours(store, principal),
         "totalSkipped": sum(skips.values()),
         "bySkipReason": skips,
+        "toolsLeftLoaded": {reason: tally.count for reason, tally in seen["tools_skipped"].items()},
         "failedCalls": failed_calls(seen),
         "validationFallbacks": sum(tally.count for tally in seen["step_failed"].values()),
         "realUsage": {

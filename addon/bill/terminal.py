@@ -93,9 +93,9 @@ def print_report(report: Json) -> None:
             parts = list(report[key].items())[:_ROWS]
             sums = (_row(name, part, report["total"], key == "byEngine") for name, part in parts)
             click.echo(table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
-    if report["bySkipReason"]:
-        skips = (f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report["bySkipReason"].items())
-        click.echo(f"\nSent as they came: {', '.join(skips)}")
+    for title, key in ("Sent as they came", "bySkipReason"), ("Tools not loaded on demand", "toolsLeftLoaded"):
+        if skips := [f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report[key].items()]:
+            click.echo(f"\n{title}: {', '.join(skips)}")
     if report["faults"]:
         click.secho("\nFaults (`tersewire doctor` names the fixes):", fg="yellow")
     for fault in report["faults"]:
