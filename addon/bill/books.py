@@ -101,6 +101,12 @@ def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[st
     }
     if subjects := advice.subjects_of(notes):
         details["advice"] = subjects
+    # The dollars of each figure that leads to a list of calls, so that the list adds up to it.
+    parts = {f"engine:{engine}": saved for engine, (_, saved) in estimate.engines.items()}
+    for kind, name, _, cost in notes:
+        if kind in ("lever", "context") or f"{kind}:{name}" in subjects:
+            parts[f"{kind}:{name}" if kind in ("lever", "context") else f"advice:{kind}:{name}"] = cost
+    details["parts"] = {name: round(cost, 7) for name, cost in parts.items()}
     if shares:
         details["rates"] = (0, 0) if call.subscription else (shares.old_rate, shares.fresh_rate)
         details["brings" if call.extends else "holdsOnly"] = [

@@ -12,14 +12,17 @@ from pydantic.alias_generators import to_camel
 
 from tersewire.addon.bill import capture, context
 from tersewire.addon.bill.queries import Json, describe, describe_conversation, start_of
+from tersewire.addon.bill.wording import CAUSES
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import Figures
-from tersewire.addon.store.figures import EVERYONE, LABELS, Columns, Criteria
+from tersewire.addon.store.figures import EVERYONE, LABELS, Columns, Criteria, Word
 from tersewire.engines.contract import Config
 
 _MOST_CALLS_SHOWN = 2000
 _DEAREST_BLOCKS = 10
 _MOST_DIFFERENCES = 200
+_MOST_WORDS = 20
+_TITLE_CHARS = 100
 
 _Label = Annotated[str, Field(max_length=200)]
 
@@ -32,7 +35,7 @@ class Listing(Config):
     limit: int = Field(default=50, ge=1, le=500)
     offset: int = Field(default=0, ge=0, le=10**9)
     before: int | None = Field(default=None, ge=0, lt=10**18, description="Only calls with a lower id.")
-    search: _Label = Field(default="", description="Words in the model, provider, project, person, mode or id.")
+    search: _Label = Field(default="", description="Words in the title, model, project, person, cause or status.")
     conversation: _Label = ""
     model: _Label = ""
     provider: _Label = ""
@@ -43,11 +46,13 @@ class Listing(Config):
     project: _Label | None = Field(default=None, description="Empty for calls that named none.")
     skip_reason: _Label = ""
     miss: _Label = Field(default="", description="The cause of a cache miss, or any.")
-    spend: Literal["", "reads", "writes", "misses", "uncached", "output", "own"] = ""
+    spend: Literal["", "reads", "writes", "misses", "uncached", "output", "own", "rebases", "retrievals"] = ""
+    failed: bool = Field(default=False, description="Only calls that got an error, or no reply.")
+    lever: _Label = Field(default="", description="Only calls on which this cache lever gained or lost.")
     context: _Label = Field(default="", description="A part of the prompt, such as tools:github or results:Bash.")
     advice: _Label = Field(default="", description="The calls behind an item of advice, as its `filter` names them.")
 
-    def criteria(self, principal: str) -> Criteria:
+    def criteria(self, store: Store, principal: str, reader: str) -> Criteria:
         same = ("conversation", "model", "provider", "mode", "skip_reason")
         equal = {name: getattr(self, name) for name in same} | {"combo_id": self.combo, "principal": self.person}
         equal["miss_cause"] = "" if self.miss == "any" else self.miss
@@ -58,9 +63,11 @@ class Listing(Config):
             self.until,
             given if self.project is None else given | {"project": self.project},
             self.before,
-            self.search,
+            _words(self.search, titles(store, reader) if self.search.strip() else {}),
             self.miss == "any",
+            self.failed,
             self.spend,
+            self.lever,
             self.engine,
             self.context,
             self.advice,
@@ -71,20 +78,45 @@ class Listing(Config):
         )
 
 
-def calls(store: Store, listing: Listing, principal: str = EVERYONE) -> Json:
-    page, total = store.figures.calls(listing.criteria(principal))
+def calls(store: Store, listing: Listing, principal: str = EVERYONE, reader: str = "") -> Json:
+    """With `before` past its `lastId`, later pages are of the same calls, whatever has come since."""
+    last_id = listing.before - 1 if listing.before else store.figures.last_call_id()
+    page, total = store.figures.calls(listing.criteria(store, principal, reader))
     return {
         "calls": [_describe(*row) for row in page],
         "total": total,
+        "lastId": last_id,
         "limit": listing.limit,
         "offset": listing.offset,
     }
 
 
-def conversations(store: Store, listing: Listing, principal: str = EVERYONE) -> Json:
-    page, total = store.figures.conversations(listing.criteria(principal))
-    described = list(map(describe_conversation, page))
+def conversations(store: Store, listing: Listing, principal: str = EVERYONE, reader: str = "") -> Json:
+    page, total = store.figures.conversations(listing.criteria(store, principal, reader))
+    named = titles(store, reader, [each.conversation for each in page])
+    described = [describe_conversation(each) | {"title": named.get(each.conversation, "")} for each in page]
     return {"conversations": described, "total": total, "limit": listing.limit, "offset": listing.offset}
+
+
+def titles(store: Store, reader: str, ids: list[str] | None = None) -> dict[str, str]:
+    """The start of the first message of the reader's own conversations, while that text is kept."""
+    openings = store.figures.openings(reader, ids)
+    kept = _captures(store, reader, reader, list(openings.values()))
+    said = (
+        (id_, block["original"])
+        for id_, call_id in openings.items()
+        for block in kept.get(call_id, {}).get("blocks", ())
+        if block["role"] == "user"
+    )
+    return {id_: " ".join(text.split())[:_TITLE_CHARS] for id_, text in said}
+
+
+def _words(search: str, titles: dict[str, str]) -> list[Word]:
+    def holding(word: str, texts: dict[str, str]) -> list[str]:
+        return [key for key, text in texts.items() if word in text.casefold()]
+
+    words = search.split()[:_MOST_WORDS]
+    return [Word(word, holding(word.casefold(), titles), holding(word.casefold(), CAUSES)) for word in words]
 
 
 def call(store: Store, call_id: int, principal: str = EVERYONE, reader: str | None = None) -> Json | None:
@@ -106,6 +138,7 @@ def conversation(store: Store, id_: str, principal: str = EVERYONE, reader: str 
     wanted = [row["id"] for row, _ in page if row["miss_cause"]][-_MOST_DIFFERENCES:] + [life.call for life in dearest]
     kept = _captures(store, whole.principal, principal if reader is None else reader, wanted)
     return describe_conversation(whole) | {
+        "title": titles(store, whole.principal if reader is None else reader, [id_]).get(id_, ""),
         "calls": [_describe(row, figures, kept.get(row["id"])) for row, figures in page],
         "dearestBlocks": [
             {

@@ -34,6 +34,7 @@ LABELS = (
     "skip_reason",
 )
 
+_MOST_OPENINGS = 1000
 _TOPIC = "figures"
 _ROWS_PER_TRANSACTION = 200  # calls wait for SQLite's write lock, so no transaction may be long
 _CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines", "context", "details")
@@ -42,6 +43,10 @@ _DIMENSIONS = ("mode", "combo_id", "provider", "model", "principal", "project")
 _SUMS = ", ".join(f"sum({name})" for name in NAMES)
 _TALLY = ("count", "tokens", "cost", "last_at", "detail", "plan")
 _tally_values = attrgetter(*_TALLY)
+_PAID_FOR = {kind: f"spend_{kind}" for kind in SPEND} | {"rebases": "rebase_cost", "retrievals": "retrieval_cost"}
+_SEARCHED = " || ' ' || ".join(
+    [*(name for name in LABELS if name not in ("wire", "source")), "engines", "'http ' || CAST(status AS TEXT)"]
+)
 _SORTS = {
     "cost": "bill_before - saved",
     "saved": "saved",
@@ -130,6 +135,14 @@ class Batch:
         self.stretches[later[:2]] = later.after(self.stretches.get(later[:2]))
 
 
+class Word(NamedTuple):
+    """A word of a search. It is found in a call's labels, or else in the words that a page shows for these."""
+
+    text: str
+    conversations: Sequence[str] = ()
+    miss_causes: Sequence[str] = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Criteria:
     """Which calls, or which conversations. A conversation matches if one of its calls does."""
@@ -139,9 +152,11 @@ class Criteria:
     until: float | None = None
     equal: Mapping[str, str | int] = field(default_factory=dict)  # by `id`, `miss_cause` or one of LABELS
     before: int | None = None  # an id
-    search: str = ""
+    search: Sequence[Word] = ()
     missed: bool = False
-    spend: str = ""  # one of SPEND
+    failed: bool = False
+    spend: str = ""  # one of SPEND, or `rebases` or `retrievals`
+    lever: str = ""
     engine: str = ""
     context: str = ""
     advice: str = ""
@@ -262,6 +277,18 @@ class FigureStore:
     def conversation(self, id_: str, principal: str) -> HourOfCalls | None:
         return next(iter(self._joined([id_], *_where(Criteria(principal), "start"))), None)
 
+    def last_call_id(self) -> int:
+        return max((last for (last,) in self._read("SELECT last FROM call_ids")), default=0)
+
+    def openings(self, principal: str, conversations: Sequence[str] | None = None) -> dict[str, int]:
+        """The first call of these conversations, or of the latest ones, where its text is kept."""
+        among = "" if conversations is None else f"AND conversation IN ({marks(len(conversations))})"
+        sql = f"""SELECT conversation, id FROM call_texts JOIN calls AS opening ON id = call_id
+            WHERE principal = ? AND conversation <> '' {among} AND NOT EXISTS (
+                SELECT 1 FROM calls WHERE conversation = opening.conversation AND at < opening.at)
+            ORDER BY id DESC LIMIT {_MOST_OPENINGS}"""
+        return dict(self._read(sql, principal, *conversations or ())) if conversations != [] else {}
+
     def texts(self, call_ids: Sequence[int]) -> dict[int, bytes]:
         sql = f"SELECT call_id, blocks FROM call_texts WHERE call_id IN ({marks(len(call_ids))})"
         return dict(self._read(sql, *call_ids)) if call_ids else {}
@@ -375,28 +402,33 @@ def _period(table: str, principal: str | None, start: int, whole_days: bool = Tr
 
 
 def _where(criteria: Criteria, moment: str) -> tuple[str, list[Any]]:
-    def holding(text: str) -> str:
-        return "%" + text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
+    def holding_key(column: str, name: str) -> tuple[str, str | None]:
+        # LIKE would ignore letter case on SQLite.
+        return f"replace({column}, ?, '') <> {column}", f"{json_text.dumps(name).decode()}:" if name else None
 
-    def holding_key(name: str) -> str:
-        return holding(f"{json_text.dumps(name).decode()}:")
-
-    searched = " || ' ' || ".join(("model", "provider", "project", "principal", "mode", "conversation"))
     conditions = [
         (f"{moment} >= ?", criteria.start or None),
         (f"{moment} < ?", criteria.until),
         ("principal = ?", criteria.principal or None),
         ("id < ?", criteria.before),
         *((f"{name} = ?", value) for name, value in criteria.equal.items() if name in ("id", *_CALL_COLUMNS)),
-        *((f"lower({searched}) LIKE lower(?) ESCAPE '!'", holding(word)) for word in criteria.search.split()),
-        ("engines LIKE ? ESCAPE '!'", holding_key(criteria.engine) if criteria.engine else None),
-        ("context LIKE ? ESCAPE '!'", holding_key(criteria.context) if criteria.context else None),
-        ("details LIKE ? ESCAPE '!'", holding_key(criteria.advice) if criteria.advice else None),
+        holding_key("engines", criteria.engine),
+        holding_key("context", criteria.context),
+        holding_key("details", criteria.advice),
+        holding_key("details", criteria.lever and f"lever:{criteria.lever}"),
         ("misses > ?", 0 if criteria.missed else None),
-        *((f"spend_{kind} > ?", 0) for kind in SPEND if kind == criteria.spend),
+        ("(status = 0 OR status >= ?) AND own_calls = 0", 400 if criteria.failed else None),
+        (f"{_PAID_FOR.get(criteria.spend)} <> ?", 0 if criteria.spend else None),
     ]
-    given = [(sql, value) for sql, value in conditions if value is not None]
-    return " AND ".join(sql for sql, _ in given) or "1 = 1", [value for _, value in given]
+    given = [(sql, [value]) for sql, value in conditions if value is not None] + list(map(_finding, criteria.search))
+    return " AND ".join(sql for sql, _ in given) or "1 = 1", [value for _, values in given for value in values]
+
+
+def _finding(word: Word) -> tuple[str, list[Any]]:
+    among = {"conversation": word.conversations, "miss_cause": word.miss_causes}
+    others = "".join(f" OR {column} IN ({marks(len(values))})" for column, values in among.items() if values)
+    pattern = "%" + word.text.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
+    return f"(folded({_SEARCHED}) LIKE folded(?) ESCAPE '!'{others})", [pattern, *word.conversations, *word.miss_causes]
 
 
 def _order(criteria: Criteria, *keys: str) -> str:

@@ -11,7 +11,7 @@ export const SPEND = {
   output: "Output",
   own: "Tersewire's own calls",
 };
-export const COSTS = { rebases: "Rewriting cached text", retrievals: "Fetching cuts back" }; // ours, which the saving is net of
+export const COSTS = { rebases: "Rewriting cached text", retrievals: "Fetching cuts and tools" }; // ours, which the saving is net of
 const LEVERS = { marks: "Cache marks", lifetime: "A longer cache lifetime", refreshes: "Keeping the cache warm" };
 export const CAUSES = {
   expired: "The cache lapsed in a pause",

@@ -15,12 +15,9 @@ from tersewire.addon.bill.listings import Listing
 from tersewire.addon.control.replies import CsvReply, TextReply
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheSettings, router, whose_calls
 from tersewire.addon.settings.errors import wrong
-from tersewire.addon.store import Store
-from tersewire.addon.store.keys import Key
 from tersewire.engines.contract import Config
 
 _MAX_ID_DIGITS = 18
-_TITLE_CHARS = 100
 _NO_CONVERSATION = "There is no such conversation."
 
 routes = router()
@@ -54,7 +51,7 @@ def export_spend(store: CountedStore, caller: Caller, query: Annotated[Period, Q
 def list_calls(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Single calls, the latest first unless sorted otherwise."""
     with _checking_since():
-        return listings.calls(store, query, whose_calls(caller))
+        return listings.calls(store, query, whose_calls(caller), caller.principal)
 
 
 @routes.get("/api/context/calls/{id}")
@@ -63,22 +60,24 @@ def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
     is_id = id.isdecimal() and len(id) <= _MAX_ID_DIGITS
     if found := is_id and listings.call(store, int(id), whose_calls(caller), caller.principal):
         return found | {"textWithheld": found["person"] != caller.principal}
-    raise ApiError(404, "There is no such call. Old calls are kept only as totals.")
+    reason = (
+        "Old calls are kept only as totals." if caller.is_admin else "It is another person's, or too old to be listed."
+    )
+    raise ApiError(404, f"There is no such call{'' if caller.is_admin else ' of yours'}. {reason}")
 
 
 @routes.get("/api/context/conversations")
 def list_conversations(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Conversations, each with the figures of its calls in the period."""
     with _checking_since():
-        found = listings.conversations(store, query, whose_calls(caller))
-    return found | {"conversations": [_titled(store, caller, each) for each in found["conversations"]]}
+        return listings.conversations(store, query, whose_calls(caller), caller.principal)
 
 
 @routes.get("/api/context/conversations/{id}")
 def get_conversation(store: CountedStore, caller: Caller, id: str) -> Json:
     """One conversation over its whole life, with its calls and its dearest blocks."""
     if found := listings.conversation(store, id, whose_calls(caller), caller.principal):
-        return _titled(store, caller, found)
+        return found
     raise ApiError(404, _NO_CONVERSATION)
 
 
@@ -107,16 +106,6 @@ def purge_call_texts(store: CountedStore, caller: Caller, query: Annotated[Purge
 def get_metrics(store: CountedStore, caller: Caller) -> str:
     """The totals in Prometheus's text format."""
     return prometheus.exposition(store, whose_calls(caller))
-
-
-def _titled(store: Store, caller: Key, conversation: Json) -> Json:
-    """Its `title` is the start of the user's first message, while that text is kept."""
-    first = Listing(conversation=conversation["id"], order="asc", limit=1)
-    opening = [
-        listings.call(store, call["id"], reader=caller.principal) for call in listings.calls(store, first)["calls"]
-    ]
-    said = [block["original"] for call in opening if call for block in call["blocks"] or () if block["role"] == "user"]
-    return conversation | {"title": " ".join(said[-1].split())[:_TITLE_CHARS] if said else ""}
 
 
 @contextmanager

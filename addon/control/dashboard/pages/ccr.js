@@ -1,28 +1,29 @@
 import { api, me } from "../api.js";
-import { button, card, confirmed, empty, form, h, labelled, link, name, pageHead, plainText } from "../dom.js";
+import { button, card, confirmed, empty, fill, form, h, labelled, link, name, pageHead, plainText } from "../dom.js";
 import { bytes, counted, moment, visible, whole } from "../format.js";
 import { serverList } from "../lists.js";
-import { conversationLink } from "../period.js";
+import { addressWith, conversationLink } from "../period.js";
 import { loadSettings, settingsCard } from "../settings-form.js";
 import { sampleCard } from "../trial.js";
 
 export default async function ccr({ query }) {
-  const [settings, stats] = await Promise.all([loadSettings(), api("context/ccr/stats")]);
+  const settings = await loadSettings();
+  const heading = h("span");
   const status = h("div.outlet", { role: "status" });
   const remove = (cut) => async () => {
-    const { hash, conversations } = cut;
+    const { hash, conversations, deletedWithIt } = cut;
     const scope = conversations.length
       ? [
-          `Its marker stands in ${counted(conversations.length, "conversation")} (${conversations.map((id) => id.slice(0, 8)).join(", ")}), whose text and other cuts are deleted with it. The figures stay.`,
+          `Its marker stands in ${counted(conversations.length, "conversation")} (${conversations.map((id) => id.slice(0, 8)).join(", ")}), whose text ${deletedWithIt ? `and ${counted(deletedWithIt, "other cut")} are` : "is"} deleted with it. The figures stay.`,
           "A conversation that is then resumed loses the provider's cache once, and recent Claude models may refuse its earlier thinking.",
         ]
       : "Only this cut goes.";
     if (!(await confirmed(`Delete the cut ${hash.slice(0, 8)}?`, scope, "Delete"))) return null;
     for (const id of conversations) await api(`context/conversations/${id}`, "DELETE");
     const { note } = await api(`context/ccr/${hash}`, "DELETE");
-    if (!note && query.get("hash") === hash) location.search = "";
+    if (!note) read.clear();
     await listed.refresh();
-    return note ? h("p.notice", note) : h("p.good", `Deleted the cut ${hash.slice(0, 8)}.`);
+    return note ? h("p.notice", note) : h("p.good", `Deleted the cut ${hash.slice(0, 8)}${deletedWithIt ? `, and ${counted(deletedWithIt, "other cut")} with it` : ""}.`);
   };
   const columns = () => [
     ["Cut", ({ hash }) => link(`?hash=${hash}`, h("code", hash.slice(0, 8)))],
@@ -34,13 +35,14 @@ export default async function ccr({ query }) {
     me.mayWrite && ["Actions", (cut) => button("Delete", status, remove(cut), "small.danger"), "number"],
   ];
   const nothing = empty("No cuts", "The default mode cuts nothing. The modes rtk, aggressive and ultra keep their cuts here.");
+  const ondraw = ({ entries, bytes: size }) => (heading.textContent = `${counted(entries, "cut")}, ${bytes(size)}`);
   const view = new URLSearchParams([...query].filter(([key]) => key !== "hash"));
-  const listed = await serverList({ label: "Cuts", route: "context/cuts", query: view, hint: "Text that a cut holds", columns, rowsOf: (answer) => answer.cuts, nothing });
+  const listed = await serverList({ label: "Cuts", route: "context/cuts", query: view, hint: "Text, command or hash", columns, rowsOf: (answer) => answer.cuts, nothing, ondraw });
   const read = reader(query.get("hash") ?? "");
   return [
     pageHead("Cuts", "When a mode cuts a text, the original is kept here, and the model gets a marker with which to fetch it back. What looks like a credential is masked on this page."),
     query.has("hash") && read,
-    card(`${counted(stats.entries, "cut")}, ${bytes(stats.bytes)}`, listed, status),
+    card(heading, listed, status),
     !query.has("hash") && read,
     settingsCard("The ccr engine", "It replaces a long message with its start and a marker.", settings.engineUse("ccr", "ccr"), settings.section("ccr")),
     sampleCard("ccr"),
@@ -60,5 +62,10 @@ function reader(chosen) {
   };
   const entry = form(h("div.row", labelled("Hash or marker", hash), labelled("Only lines that match", pattern)), "Show", read, result);
   if (chosen) setTimeout(() => entry.requestSubmit());
-  return card("Read a cut", entry, result);
+  const clear = () => {
+    hash.value = "";
+    fill(result);
+    history.replaceState(null, "", addressWith({ hash: null }));
+  };
+  return Object.assign(card("Read a cut", entry, result), { clear });
 }

@@ -2,17 +2,22 @@ import { api, download, me, versioned } from "../api.js";
 import { dollarAxis, legend, ranking, stackedChart } from "../charts.js";
 import { conversationColumns, cost, digitsOf, saved } from "../columns.js";
 import { button, card, confirmed, empty, h, link, name, pageHead, tiles, withCode } from "../dom.js";
-import { apportioned, causeName, clock, compact, counted, day, digitsFor, dollars, engineName, moment, share, sum, whole, words } from "../format.js";
+import { COSTS, apportioned, causeName, clock, compact, counted, day, digitsFor, dollars, engineName, leverName, moment, share, sum, whole, words } from "../format.js";
 import { limitCards } from "../limits.js";
 import { list, table } from "../lists.js";
 import { live } from "../live.js";
 import { between, callsLink, periodControl, span } from "../period.js";
-import { SPEND_SERIES, billTiles, shownSpend, spendCard, spendOf, spendTexts } from "../spend.js";
+import { SPEND_SERIES, billTiles, partName, shownSpend, spendCard, spendOf, spendTexts, unseenNote } from "../spend.js";
 
 const [HOUR, DAY] = [3600, 86_400];
 const [MIN_BARS, MAX_BARS] = [14, 60];
 const MAX_RANKS = 6;
-const LEVERS = { marks: "Cache marks", lifetime: "A longer cache lifetime", refreshes: "Keeping the cache warm" };
+// Why each lever can lose.
+const STAKES = {
+  marks: "text that is written to the cache costs more, and too little of it was read again",
+  lifetime: "a longer-lived cache costs more to write, and too few pauses needed it",
+  refreshes: "each refresh is paid for, and too few conversations came back in time",
+};
 
 export default async function overview({ query }) {
   const period = periodControl(query);
@@ -30,6 +35,7 @@ function figures(report, conversations, to, since) {
   const all = link(`/dashboard/conversations?since=${since}`, "All conversations");
   return [
     faultNotice(report),
+    failures(report, to),
     limitCards(report.limits, me.principal, new Map(conversations.map(({ id, title }) => [id, title]))),
     headline(report, to),
     h("div.columns.even", h("div.pile", spendCard(total, to), misses(report, to)), advice(report, to)),
@@ -62,11 +68,13 @@ function nothingYet(since) {
   return h("div.card", empty(since === "all" ? "No calls yet" : "No calls in this period", start, longer));
 }
 
-function headline({ total, realUsage, byModel }, to) {
+function headline({ total, realUsage, byModel, levers }, to) {
   const { bill, atApiPrices } = total;
   const cached = realUsage.promptTokens > 0 && `${share(realUsage.cacheReadTokens, realUsage.promptTokens)} of input was cached`;
   const lost = bill ? spendTexts(total).misses : `${compact(total.missTokens)} tokens`;
+  const loss = ([id, { saved: amount }]) => [`${leverName(id)} cost ${dollars(-amount, digitsFor(total.cost))} more than it saved${STAKES[id] ? `: ${STAKES[id]}` : ""}. `, link(to({ lever: id, sort: "saved", order: "asc" }), "See its calls")];
   const notes = [
+    ...Object.entries(levers).filter(([, lever]) => Number(lever.saved.toFixed(digitsFor(total.cost))) < 0).map(loss),
     bill && atApiPrices && `Calls on a subscription are not in the spend. At API prices they would be ${dollars(atApiPrices.after)}; the lists give such amounts in brackets.`,
     !bill && atApiPrices && "These calls ran on a subscription, so the amounts are what they would cost by API key.",
     Object.values(byModel).some((each) => each.measured && !each.bill && !each.atApiPrices) && ["Some calls have no known price, and are not in the spend. ", link("/dashboard/settings#prices", "Add prices")],
@@ -150,8 +158,10 @@ function ranked(title, items, total, colour, nothing, headline) {
 }
 
 function context(report, to) {
-  const items = report.context.map(({ name: context, label, cost, tokens }) => ({ label, cost, tokens, href: to({ context, sort: "cost" }) }));
-  return ranked("What fills the prompt", items, report.total, "reads", "Not measured yet");
+  const items = report.context.map(({ name: context, cost, tokens }) => ({ label: partName(...context.split(/:(.*)/)), cost, tokens, href: to({ context, sort: "cost" }) }));
+  const shown = ranked("What fills the prompt", items, report.total, "reads", "Not measured yet");
+  shown.append(unseenNote(items.map((item) => item.label)) || "");
+  return shown;
 }
 
 function misses({ cacheMisses, total }, to) {
@@ -161,11 +171,11 @@ function misses({ cacheMisses, total }, to) {
 
 function savings({ byEngine, levers, total }, to) {
   const engine = ([id, { bill, tokensSaved }]) => ({ label: engineName(id), cost: bill?.saved ?? 0, tokens: tokensSaved, href: to({ engine: id, sort: "saved" }) });
-  const lever = ([id, { saved: cost, tokens, count }]) => ({ label: LEVERS[id] ?? id, cost, tokens, note: counted(count, "call"), href: to({ sort: "saved" }) });
+  const lever = ([id, { saved: cost, tokens, count }]) => ({ label: leverName(id), cost, tokens, note: counted(count, "call"), href: to({ lever: id, sort: "saved", order: cost < 0 ? "asc" : "desc" }) });
   const items = [...Object.entries(byEngine).map(engine), ...Object.entries(levers).filter(([, { count }]) => count).map(lever)];
   const costs = [
-    { label: "Rewriting cached text", cost: -total.bill?.rebaseCost, tokens: 0, note: counted(total.rebases, "time"), href: to({ engine: "aging", sort: "saved", order: "asc" }) },
-    { label: "Fetching cuts and tools", cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ sort: "saved", order: "asc" }) },
+    { label: COSTS.rebases, cost: -total.bill?.rebaseCost, tokens: 0, note: counted(total.rebases, "time"), href: to({ spend: "rebases" }) },
+    { label: COSTS.retrievals, cost: -total.bill?.retrievalCost, tokens: 0, note: counted(total.retrievals, "time"), href: to({ spend: "retrievals" }) },
   ];
   return ranked(total.cost ? "What saved money" : "What saved tokens", [...items, ...costs.filter((item) => item.cost)], total, "saved", "Nothing was changed yet");
 }
@@ -193,7 +203,7 @@ function breakdown(heading, parts, filter, total, to) {
     ["Calls", (row) => whole(row.count), "number", (row) => row.count],
   ];
   const title = `By ${heading.toLowerCase()}`;
-  return rows.length > 0 && card(title, list(title, columns, rows, { sort: "Cost", size: 8, text: (row) => row.key }));
+  return rows.length > 0 && card(title, list(title, columns, rows, { sort: "Cost", size: 8 }));
 }
 
 function steps({ steps: counts, bySkipReason }, to) {
@@ -213,6 +223,11 @@ function steps({ steps: counts, bySkipReason }, to) {
     skipped.length > 0 && h("p.soft.row", "Calls sent as they came:", skipped),
   );
   return counts.length + skipped.length > 0 && h("details.card", h("summary", h("strong", "What each engine did with the blocks")), content);
+}
+
+function failures({ failedCalls }, to) {
+  const kinds = Object.entries(failedCalls).map(([status, count]) => `${whole(count)} with ${+status ? `HTTP ${status}` : "no reply"}`);
+  return kinds.length > 0 && h("p.notice", `${counted(sum(Object.values(failedCalls)), "call")} failed: ${kinds.join(", ")}. `, link(to({ failed: true }), "See which"));
 }
 
 function faultNotice({ faults: rows }) {
