@@ -93,7 +93,9 @@ def launch_options[Command: Callable[..., object]](
         config_option,
         mode_option,
         click.option(
-            "--keep-warm", is_flag=True, help="Refresh the provider's cache in pauses, by calls that you pay for."
+            "--keep-warm/--no-keep-warm",
+            default=None,
+            help="Refresh the provider's cache in pauses, by calls that you pay for.  [default: only under run]",
         ),
         click.option(
             "--tools-on-demand", is_flag=True, help="Have the model load MCP tools' schemas as it needs them."

@@ -54,7 +54,8 @@ class Launch:
     upstream: str | None = None
     agent_headers: Sequence[str] = ()
     mitmproxy_options: Sequence[str] = ()
-    keep_warm: bool = False
+    keep_warm: bool | None = None  # None leaves it to the settings
+    ends_with_agent: bool = False  # so refreshes are on unless those turn them off
     tools_on_demand: bool = False
     web: bool = False
     project: str = ""
@@ -202,7 +203,8 @@ def _options(launch: Launch) -> dict[str, object]:
         "tersewire_data_dir": str(launch.data_dir),
         "tersewire_config": str(launch.config or ""),
         "tersewire_mode": launch.mode or "",
-        "tersewire_keep_warm": launch.keep_warm,
+        "tersewire_keep_warm": bool(launch.keep_warm),
+        "tersewire_refreshes": "off" if launch.keep_warm is False else "default" if launch.ends_with_agent else "",
         "tersewire_tools_on_demand": launch.tools_on_demand,
         "tersewire_hosts": list(launch.hosts),
         "tersewire_agent_headers": list(launch.agent_headers),

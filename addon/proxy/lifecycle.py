@@ -39,10 +39,17 @@ class Lifecycle:
         for name, description in _OPTIONS.items():
             loader.add_option(name, str, "", description)
         loader.add_option("tersewire_keep_warm", bool, False, "Refresh the provider's cache in pauses, at your cost.")
+        loader.add_option(
+            "tersewire_refreshes",
+            str,
+            "",
+            "Set by `run`: on unless the settings say no, or off.",
+            ["", "default", "off"],
+        )
         loader.add_option("tersewire_tools_on_demand", bool, False, "Load an MCP tool's schema only when it is needed.")
 
     def configure(self, updated: set[str]) -> None:
-        if not {*_OPTIONS, "tersewire_keep_warm", "tersewire_tools_on_demand"} & updated:
+        if not {*_OPTIONS, "tersewire_keep_warm", "tersewire_refreshes", "tersewire_tools_on_demand"} & updated:
             return
         data_dir, config_file, mode = _chosen()
         try:
@@ -63,7 +70,9 @@ class Lifecycle:
         sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
         data_dir, config_file, mode = _chosen()
         store = open_store(data_dir, url=ctx.options.tersewire_database)
-        flags = ctx.options.tersewire_keep_warm, ctx.options.tersewire_tools_on_demand
+        refreshes = ctx.options.tersewire_refreshes
+        keep_warm = False if refreshes == "off" else ctx.options.tersewire_keep_warm or None
+        flags = keep_warm, ctx.options.tersewire_tools_on_demand, refreshes == "default"
         live = settings.LiveSettings(store, config_file, mode, *flags)
         self.calls = calls = Calls(store, live)
         self.parts = Parts(store, live, calls.accountant, calls.rewriter.ccr)

@@ -42,13 +42,16 @@ class LiveSettings:
         store: Store,
         config_file: Path | None = None,
         mode: str | None = None,
-        keep_warm: bool = False,
+        keep_warm: bool | None = None,
         tools_on_demand: bool = False,
+        keep_warm_by_default: bool = False,
     ) -> None:
         self.store = store
         self._path = config_file.expanduser().absolute() if config_file else None
         self._mode = mode
-        self._flags = [Layer("--keep-warm", {"cache": {"keepWarm": True}})] if keep_warm else []
+        self._defaults = [Layer("run", {"cache": {"keepWarm": True}})] if keep_warm_by_default else []
+        flag = "--keep-warm" if keep_warm else "--no-keep-warm"
+        self._flags = [] if keep_warm is None else [Layer(flag, {"cache": {"keepWarm": keep_warm}})]
         self._flags += [Layer("--tools-on-demand", {"toolsOnDemand": True})] if tools_on_demand else []
         self._refreshing = threading.Lock()
         self._stamp = self._file_stamp()
@@ -125,10 +128,11 @@ class LiveSettings:
             except SettingsError as error:  # its combo was deleted
                 warnings.append(str(error))
         try:
-            settings = layers.combine([Layer("", layers.saved_values(self._saved, warnings.append)), *above])
+            saved = Layer("", layers.saved_values(self._saved, warnings.append))
+            settings = layers.combine([*self._defaults, saved, *above])
         except SettingsError as error:
             warnings.append(f"The saved settings are not used, since they conflict with the file's: {error}")
-            settings = layers.combine(above)
+            settings = layers.combine([*self._defaults, *above])
         warnings += notices(settings, combos)
         for warning in warnings:
             if warning not in self._logged:

@@ -60,7 +60,7 @@ class OwnPrice(Config):
 class CacheLevers(Config):
     marks: bool = Field(default=True, description="Add a cache mark to a conversation that has none near its end.")
     lifetime: bool = Field(default=True, description="Ask for a longer-lived cache where your pauses make it pay.")
-    keep_warm: bool = Field(default=False, description="Refresh the cache during a pause, by calls that you pay for.")
+    keep_warm: bool = Field(default=False, description="Refresh the cache in pauses, at your cost. On under `run`.")
     max_refreshes: int = Field(default=12, ge=1, le=100, description="The most refreshes in one pause.")
     max_refresh_dollars: Dollars = Field(default=5, description="The most that one person's refreshes cost in a day.")
 
