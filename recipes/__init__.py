@@ -1,6 +1,7 @@
 """One recipe a client: how it is sent through the proxy, and what is known not to work."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -29,6 +30,9 @@ class Recipe:
     variables: Mapping[str, str] = field(default_factory=dict)  # set as well, unless the user has set them
     upstream_variables: Mapping[str, str] = field(default_factory=dict)  # base URLs, each with the ending that it needs
     upstream_arguments: Sequence[str] = ()  # for a client that reads no variable; ${NAME} is a base URL of ours
+    direct: Sequence[str] = ()  # first arguments that call no model. `install` wraps the agents that list these
+    own_process_flag: str = ""  # keeps the agent from handing its work to a background service
+    service_arguments: Sequence[str] = ()  # those that need the service
     node_preload: str = ""  # a file beside the recipe
     agent_headers: Sequence[str] = ()  # each "header: regex"; a request that matches one is the agent's own
     mcp: str = ""
@@ -45,12 +49,15 @@ class Recipe:
             variables["NODE_OPTIONS"] = f"--require {quoted} {environ.get('NODE_OPTIONS', '')}".strip()
         return variables
 
+    def position_in(self, command: Sequence[str]) -> int | None:
+        """Of the word that names this client."""
+        return next((at for at, word in enumerate(command) if _names(word) & {*self.commands}), None)
+
     def pointed_at_upstream(self, command: Sequence[str], base_urls: Mapping[str, str]) -> list[str]:
         """The command, with the arguments that give it our base URL."""
         if not self.upstream_arguments:
             return list(command)
-        named = (at for at, word in enumerate(command) if _names(word) & {*self.commands})
-        if (at := next(named, None)) is None:
+        if (at := self.position_in(command)) is None:
             needed = " ".join(self.upstream_arguments)
             raise UnknownRecipeError(
                 f"{self.title} reads no base URL from its environment, so its calls would not go to the upstream. "
@@ -75,13 +82,17 @@ def named(name: str) -> Recipe:
 
 
 def for_command(command: Sequence[str]) -> Recipe | None:
-    names = [command[0].lower(), PurePath(command[0]).name.lower()]
+    names = [command[0].lower(), _program(command[0])]
     if names[1] in _PACKAGE_RUNNERS:
         package = next((word for word in command[1:] if not word.startswith("-")), "")
         names.insert(0, package[:1] + package[1:].partition("@")[0])  # without its version
     return next((recipe for name in names for recipe in catalogue().values() if name in recipe.commands), None)
 
 
+def _program(word: str) -> str:
+    return re.sub(r"\.(?:exe|cmd|bat)$", "", PurePath(word).name.lower())
+
+
 def _names(word: str) -> set[str]:
     """As a program, or as a package with a version."""
-    return {PurePath(word).name.lower(), word[:1] + word[1:].partition("@")[0]}
+    return {_program(word), word[:1] + word[1:].partition("@")[0]}

@@ -5,8 +5,10 @@ commands: [claude, "@anthropic-ai/claude-code"]
 hosts: [api.anthropic.com]
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: ^claude-(cli|code)/", "x-claude-code-session-id: ."]
+direct: [--version, -v, --help, -h, update, upgrade, install, doctor, auth, setup-token, mcp, plugin, plugins, logs, stop]
 mcp: claude mcp add tersewire -- tersewire mcp
 limits:
+  - A background session uses the proxy of the session that started Claude Code's service, or none if that had none.
   - A subscription login is untried against the real service. Its saving is shown in tokens.
   - Recent models tie their thinking to the history as it was sent. Resume a conversation through Tersewire if it
     began there; without it, Claude Code drops the thinking and the cache is written anew.

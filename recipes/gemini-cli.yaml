@@ -5,6 +5,7 @@ commands: [gemini, "@google/gemini-cli"]
 hosts: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatform.googleapis.com]
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: GeminiCLI"]
+direct: [--version, -v, --help, -h, mcp, extensions, skills, hooks]
 mcp: gemini mcp add tersewire tersewire mcp
 limits:
   - With --upstream, it refuses to start until you have once chosen "Use Gemini API key" in its /auth menu.

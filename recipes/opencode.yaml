@@ -6,6 +6,7 @@ hosts: [api.anthropic.com, api.openai.com, chatgpt.com, api.githubcopilot.com, o
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: opencode/"]
 upstream_variables: {ANTHROPIC_BASE_URL: /v1}
+direct: [--version, -v, --help, -h, upgrade, uninstall, auth, completion, mcp, models, stats, export]
 mcp: |
   In opencode.json:
   {"mcp": {"tersewire": {"type": "local", "command": ["tersewire", "mcp"]}}}

@@ -8,15 +8,13 @@ from pathlib import Path
 import click
 
 from tersewire.addon.cli.launch_options import host_option
-from tersewire.addon.cli.options import data_dir_option
+from tersewire.addon.cli.options import data_dir_option, yes_option
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.addon.store.folders import make_private
 from tersewire.certs import trust_store
 from tersewire.certs.authority import new_authority
 from tersewire.certs.files import write_once
 from tersewire.certs.keyring import Keyring
-
-yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
 
 
 @click.group()

@@ -8,6 +8,8 @@ from tersewire import __version__
 
 VERBS = {
     "run": "Run an agent through the proxy and print the spend and the saving.",
+    "install": "Send your agents through the proxy whenever you start them.",
+    "uninstall": "Undo that, and keep your data.",
     "serve": "Run the proxy in the foreground.",
     "demo": "Show the saving on a sample conversation, with no key or network.",
     "compress": "Show what one output becomes.",

@@ -22,6 +22,7 @@ config_option = click.option(
     help="A settings file.",
 )
 mode_option = click.option("--mode", metavar="NAME", help="A mode, a combo or one engine.  [default: stacked]")
+yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
 
 
 def _choose_database(_context: click.Context, _option: click.Parameter, url: str | None) -> None:

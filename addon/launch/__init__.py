@@ -1,12 +1,16 @@
 """Starting the proxy, and pointing programs at it."""
 
+import threading
 from collections.abc import Mapping
 
 from tersewire.addon.control import DEFAULT_CONTROL_PORT
 
 CONTROL_URL_VARIABLES = ("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL")
 SERVER_VARIABLE, KEY_VARIABLE = "TERSEWIRE_SERVER", "TERSEWIRE_KEY"  # a team's proxy, and a person's key to it
+RUN_VARIABLE = "TERSEWIRE_RUN"  # the URL of the `run` that a program was started under
 DRAIN_SECONDS = 600  # how long SIGTERM waits for the replies under way
+
+agent_started = threading.Event()  # until then, a wrapper may still start the agent without us
 
 
 class LaunchError(Exception):

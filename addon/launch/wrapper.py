@@ -7,7 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from tersewire.addon.bill.wording import counted, printable
-from tersewire.addon.launch import KEY_VARIABLE, SERVER_VARIABLE, LaunchError, NoRoomError, environment
+from tersewire.addon.launch import (
+    KEY_VARIABLE,
+    RUN_VARIABLE,
+    SERVER_VARIABLE,
+    LaunchError,
+    NoRoomError,
+    agent_started,
+    background,
+    environment,
+)
 from tersewire.addon.launch.logs import log_to_file
 from tersewire.addon.launch.proxy import Launch, Proxy, started
 from tersewire.addon.launch.team import Team, TeamLink
@@ -64,12 +73,13 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
         async with started(launch, [*ours, witness]) as proxy:
             for problem in _skipped_filters(proxy, launch):
                 say(printable(f"Tersewire: {problem}"))
-            status = await _run_behind(proxy, launch, command, recipe, say)
+            port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
             lifecycle = proxy.addon("rewriter")
     except NoRoomError as error:
         if launch.upstream:  # without us, its calls would go to another provider
             raise
         return await _run_bare(command, str(error), say)
+    _hand_over(launch, port, recipe, None, say)
     if lifecycle.calls.watched:
         say(_ONLY_WATCHING)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.
@@ -77,10 +87,10 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
     return status
 
 
-async def _through_team(launch: Launch, command: Sequence[str], recipe: Recipe | None, team: Team, say: Say) -> int:
+async def _through_team(asked: Launch, command: Sequence[str], recipe: Recipe | None, team: Team, say: Say) -> int:
     launch = replace(
-        launch,
-        hosts=[*launch.hosts, *team.hosts],
+        asked,
+        hosts=[*asked.hosts, *team.hosts],
         upstream=team.url if team.is_reverse else None,
         also_trusted=team.certificates,
     )
@@ -88,7 +98,8 @@ async def _through_team(launch: Launch, command: Sequence[str], recipe: Recipe |
     witness = Witness(launch.agent_headers, interception.is_provider)
     link = TeamLink(team, lambda flow: interception.is_for_provider(flow) and witness.is_agents(flow.request))
     async with started(launch, [Gate(dict), interception, witness, link, FlowFiles()]) as proxy:
-        status = await _run_behind(proxy, launch, command, recipe, say)
+        port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
+    _hand_over(asked, port, recipe, team, say)
     project = f", for the project {launch.project}" if launch.project else ""
     line = f"Tersewire: {counted(link.calls, 'call')} went to {team.url} as {team.person}{project}."
     say(printable(f"{line} {link.problem or _advice(witness, launch, link.calls)}".rstrip()))
@@ -98,6 +109,8 @@ async def _through_team(launch: Launch, command: Sequence[str], recipe: Recipe |
 async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
     url, keyring = f"http://127.0.0.1:{proxy.port}", proxy.keyring
     variables = environment.control_variables(launch.data_dir, proxy.control.number if proxy.control else None)
+    variables[RUN_VARIABLE] = url
+    command = background.in_own_process(command, recipe) if recipe else command
     if launch.upstream:
         variables |= environment.reverse_variables(os.environ, url, recipe.upstream_variables if recipe else None)
         command = recipe.pointed_at_upstream(command, variables) if recipe else command
@@ -108,6 +121,11 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
     inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
+
+
+def _hand_over(launch: Launch, port: int, recipe: Recipe | None, team: Team | None, say: Say) -> None:
+    if recipe and background.hand_over(launch, port, recipe, team):
+        say(f"Tersewire: {recipe.title} is still running in the background, so a proxy stays until that ends.")
 
 
 async def _run_bare(command: Sequence[str], cause: str, say: Say) -> int:
@@ -122,8 +140,10 @@ def _without(*names: str) -> dict[str, str]:
 
 async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> int:
     try:
+        agent_started.set()
         return await run_child(command, environ)
     except OSError as error:
+        agent_started.clear()
         missing = isinstance(error, FileNotFoundError)
         say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
         raise _NotStartedError(_NOT_FOUND if missing else _NOT_RUNNABLE) from error

@@ -18,6 +18,7 @@ allow_many_files = _this.allow_many_files
 close_to_others = _this.close_to_others
 exit_like = _this.exit_like
 find_program = _this.find_program
+for_popen = _this.for_popen
 lower_priority = _this.lower_priority
 on_stop = _this.on_stop
 run_child = _this.run_child

@@ -50,6 +50,11 @@ def find_program(name: str, path: str | None = None) -> str | None:
     return shutil.which(name, path=path)
 
 
+def for_popen(command: Sequence[str]) -> list[str] | str:
+    """A command that a user typed, as Popen must be given it. Raises OSError if it can't be run."""
+    return list(command)
+
+
 def lower_priority(niceness: int) -> None:
     os.nice(niceness)
 

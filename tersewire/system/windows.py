@@ -73,6 +73,12 @@ def find_program(name: str, path: str | None = None) -> str | None:
     return next(filter(None, map(shutil.which, places)), None)
 
 
+def for_popen(command: Sequence[str]) -> list[str] | str:
+    if not (program := find_program(command[0])):
+        raise FileNotFoundError(command[0])
+    return command_line(program, command[1:], find_program)
+
+
 def lower_priority(niceness: int) -> None:
     if niceness:
         win32process.SetPriorityClass(win32api.GetCurrentProcess(), win32process.BELOW_NORMAL_PRIORITY_CLASS)
@@ -95,13 +101,11 @@ async def run_child(command: Sequence[str], environ: Mapping[str, str]) -> int:
     import asyncio
     from concurrent.futures import ThreadPoolExecutor
 
-    if not (program := find_program(command[0])):
-        raise FileNotFoundError(command[0])
     for number in (signal.SIGINT, signal.SIGBREAK):  # the console sends these to the child too, and they are its own
         signal.signal(number, lambda *_: None)
     variables = {name.upper(): value for name, value in environ.items()}  # names have no case here
     with ThreadPoolExecutor(1) as waiter, _ended_if_we_die():
-        child = subprocess.Popen(command_line(program, command[1:], find_program), env=variables, close_fds=False)
+        child = subprocess.Popen(for_popen(command), env=variables, close_fds=False)
         return await asyncio.wrap_future(waiter.submit(child.wait))
 
 
