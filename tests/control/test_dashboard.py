@@ -3,10 +3,14 @@
 import re
 import time
 from datetime import UTC, datetime
+from decimal import Decimal
+from types import SimpleNamespace
 
 import pytest
 
 from support.browser import SETTINGS, amounts, card, click, conversed, expect, saved, window
+from support.caching import MarkedCache
+from support.model import Refuse
 from support.proxy import eventually
 from support.talk import TOOLS, Talk, json_output, long_log
 from tersewire.addon.store.keys import READ
@@ -81,6 +85,99 @@ def test_a_miss_is_marked_and_advice_can_be_taken(page, control, provider):
     assert saved(control)["hiddenTools"] == ["mcp__tracker__*"]
 
 
+def unmarked(serve, provider):
+    """A client that asks for no cache, at prices that show in cents."""
+    provider.cache = MarkedCache(SimpleNamespace(now=0))
+    proxy = serve(settings={"prices": {"claude-*": {"input": 9000, "output": 0}}})
+    talk = Talk(proxy, provider, system="Be careful. " * 900)
+    del talk.body["cache_control"]
+    return proxy, talk
+
+
+def column(page):
+    """The sum of the figure that led to a list."""
+    expect(page.locator("td.figure").first).to_be_visible()
+    return sum(Decimal(text.replace("$", "").replace(",", "")) for text in page.locator("td.figure").all_inner_texts())
+
+
+def test_each_figure_leads_to_a_column_that_adds_up_to_it(browser, serve, provider):
+    proxy, talk = unmarked(serve, provider)
+    for tool in ("Bash", "bash", "Bash"):
+        talk.use(tool, {"command": f"curl api/{len(talk.body['messages'])}"}, json_output(tool))
+    talk.body["system"] = "Be quick. " * 900
+    talk.finish()
+    with window(browser, proxy) as page:
+        for title, figure in [
+            ("What saved money", "headroom"),
+            ("What saved money", "Cache marks"),
+            ("What fills the prompt", "Results of bash"),
+            ("Why the cache missed", "The system prompt changed"),
+        ]:
+            page.goto("/dashboard?since=24h")
+            line = card(page, title).locator(".line", has=page.get_by_text(figure, exact=True))
+            amount = Decimal(line.locator("strong").text_content().replace("$", "").replace(",", ""))
+            line.locator("a").evaluate("link => link.click()")
+            assert amount and abs(column(page) - amount) <= Decimal("0.03"), figure
+        page.goto("/dashboard/calls?context=results:bash")
+        expect(page.locator("tbody tr")).to_have_count(2)
+
+
+def test_a_lever_that_lost_and_calls_that_failed_are_said_and_listed(browser, serve, provider):
+    proxy, talk = unmarked(serve, provider)
+    talk.run("./a", "done")
+    talk.finish()
+    talk.body["system"] += "Now."
+    talk.finish()
+    provider.script(Refuse(529, "Overloaded"))
+    with pytest.raises(AssertionError):
+        talk.finish()
+    with window(browser, proxy, viewport={"width": 390, "height": 800}) as page:
+        page.goto("/dashboard?since=24h")
+        expect(page.locator(".tiles")).to_contain_text("Paid extra")
+        expect(page.get_by_text("Cache marks cost")).to_contain_text("too little of it was read again")
+        page.get_by_text("1 call failed").get_by_role("link").click()
+        expect(page.locator("tbody tr")).to_have_count(1)
+        page.goto("/dashboard/calls?search=system+prompt+changed")
+        expect(page.locator("tbody tr")).to_have_count(1)
+        for shown in (page.locator("tbody .tag.bad").first, page.get_by_role("button", name="Sign out")):
+            assert (box := shown.bounding_box())["x"] + box["width"] <= 390
+        page.goto("/dashboard/calls?search=http+529")
+        expect(page.locator("tbody tr", has_text="HTTP 529")).to_have_count(1)
+
+
+def test_a_conversation_is_found_by_its_title_until_it_is_forgotten(page, control, provider):
+    Talk(control, provider, prompt="Den ÜBERLAUF beheben").finish()
+    page.goto("/dashboard/conversations?since=24h")
+    page.get_by_label("Search the conversations").fill("überlauf")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.get_by_role("link", name="Den ÜBERLAUF").click()
+    expect(page.locator("main > .head")).to_contain_text("ÜBERLAUF")
+    click(page, "Forget the conversation")
+    click(page.get_by_role("dialog"), "Forget")
+    expect(page.locator("main > .head")).not_to_contain_text("ÜBERLAUF")
+
+
+def test_cuts_are_counted_truly_and_found_by_what_is_shown(browser, serve, provider):
+    proxy = serve(settings={"defaultMode": "rtk"})
+    first, others = Talk(proxy, provider), Talk(proxy, provider)
+    for talk, count in ((first, 1), (others, 25)):
+        for number in range(count):
+            talk.run(f"docker logs Über{count}x{number}", long_log(f"w{count}x{number}")[:9000])
+        talk.finish()
+    with window(browser, proxy) as page:
+        page.goto("/dashboard/context/ccr?search=über1x0")
+        page.get_by_label("Hash or marker").fill(page.locator("tbody code").inner_text())
+        click(page, "Show")
+        expect(page.get_by_role("region", name="The cut's text")).to_contain_text("w1x0")
+        page.goto("/dashboard/context/ccr?offset=25")
+        click(page, "Delete")
+        click(page.get_by_role("dialog"), "Delete")
+        expect(page.locator("tbody tr")).to_have_count(25)
+        expect(page.get_by_role("heading", name="25 cuts")).to_be_visible()
+        click(page.locator("tbody tr").first, "Delete")
+        expect(page.get_by_role("dialog")).to_contain_text("24 other cuts")
+
+
 def test_a_list_searches_sorts_and_pages(page, control, provider):
     talk = Talk(control, provider, "claude-haiku-4-5-listed")
     for _ in range(27):
@@ -90,6 +187,12 @@ def test_a_list_searches_sorts_and_pages(page, control, provider):
     expect(page.get_by_text("1 to 25 of 27")).to_be_visible()
     click(page, "Next")
     expect(page.locator("tbody tr")).to_have_count(2)
+    talk.finish()
+    page.get_by_role("button", name="Cost").click()  # back on the first page, the new call counts
+    expect(page.get_by_text("1 to 25 of 28")).to_be_visible()
+    talk.finish()
+    click(page, "Next")
+    expect(page.get_by_text("26 to 28 of 28")).to_be_visible()
     page.get_by_role("button", name="Prompt").click()
     page.reload()
     sizes = page.locator("tbody td:nth-child(4)")
@@ -152,8 +255,8 @@ def test_a_cut_is_found_from_its_marker_or_its_text_and_can_be_removed(page, con
     assert "hunter2" not in page.content()
     click(row, "Delete")
     expect(page.get_by_role("dialog")).to_contain_text(call["conversation"][:8])
-    with page.expect_navigation(url=re.compile(r"ccr\??$")):
-        click(page.get_by_role("dialog"), "Delete")
+    click(page.get_by_role("dialog"), "Delete")
+    expect(page.get_by_role("region", name="The cut's text")).to_have_count(0)
     assert control.api("GET", "/api/context/cuts?search=courier").json()["cuts"] == []
 
 
