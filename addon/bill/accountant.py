@@ -191,7 +191,7 @@ class Accountant:
             self._unwritten.append(batch)
         try:
             while self._unwritten and (at_once or time.monotonic() >= self._write_after):
-                self._store.figures.add(self._unwritten[0])
+                self._store.figures.add(self._unwritten[0], self._settings.current().capture.hours * HOUR)
                 self._unwritten, self._write_after = self._unwritten[1:], 0.0
         except StoreError:  # the store has counted it as a fault
             self._unwritten[-1].lighten(MAX_QUEUED_CALLS)

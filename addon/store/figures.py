@@ -172,10 +172,11 @@ class FigureStore:
     def __init__(self, database: Database) -> None:
         self._database, self._writer = database, Writer()
 
-    def add(self, added: Batch) -> None:
+    def add(self, added: Batch, text_seconds: float = DAY) -> None:
         """All or nothing, and once: after an error, give it the same batch again before any other."""
         totals = [(*bucket, *values_of(figures)) for bucket, figures in _spread(added.totals).items()]
         tallies = [(*bucket, *_tally_values(tally)) for bucket, tally in _spread(added.tallies).items()]
+        sealed = {packed: self._database.key.seal(packed) for _, _, packed in added.calls if packed}
         with self._database.write(_TOPIC) as db:
             if not self._writer.is_new(db, added.id):
                 return
@@ -184,8 +185,9 @@ class FigureStore:
             numbered = list(enumerate(added.calls, last - len(added.calls) + 1))
             calls = ((id_, *map(row.get, _CALL_COLUMNS), *values_of(figures)) for id_, (row, figures, _) in numbered)
             _insert(db, "calls", ("id", *_CALL_COLUMNS, *NAMES), calls)
-            texts = ((id_, row["at"], len(packed), packed) for id_, (row, _, packed) in numbered if packed)
-            _insert(db, "call_texts", ("call_id", "at", "bytes", "blocks"), texts)
+            kept = ((id_, row["at"], packed) for id_, (row, _, packed) in numbered if packed)
+            texts = ((id_, at, len(packed), sealed[packed], at + text_seconds) for id_, at, packed in kept)
+            _insert(db, "call_texts", ("call_id", "at", "bytes", "blocks", "expires_at"), texts)
             _insert(db, "totals", (*_BUCKET, *NAMES), totals, _merging("totals", _BUCKET, NAMES))
             merging = _merging("tallies", _BUCKET, ("count", "tokens", "cost", "plan"), latest="detail")
             _insert(db, "tallies", (*_BUCKET, *_TALLY), tallies, merging)
@@ -291,7 +293,8 @@ class FigureStore:
 
     def texts(self, call_ids: Sequence[int]) -> dict[int, bytes]:
         sql = f"SELECT call_id, blocks FROM call_texts WHERE call_id IN ({marks(len(call_ids))})"
-        return dict(self._read(sql, *call_ids)) if call_ids else {}
+        rows = self._read(sql, *call_ids) if call_ids else ()
+        return {id_: packed for id_, sealed in rows if (packed := self._database.key.unseal(sealed))}
 
     def kept_texts(self, principal: str = EVERYONE) -> tuple[int, int]:
         """Of how many calls, and in how many bytes."""

@@ -76,6 +76,7 @@ def _finish(db: Session, found: int, key: StoreKey) -> None:
         db.execute("INSERT INTO call_ids SELECT 1, coalesce(max(id), 0) FROM calls")
     if 0 < found < 6:
         _seal_cuts(db, key)
+        _seal_captures(db, key)
 
 
 def _seal_cuts(db: Session, key: StoreKey) -> None:
@@ -86,6 +87,15 @@ def _seal_cuts(db: Session, key: StoreKey) -> None:
         sql = "UPDATE citations SET hash = ? WHERE principal = ? AND hash = ?"
         db.execute(sql, (cuts.alias_of(digest), principal, digest))
     db.execute("DROP TABLE ccr_texts")
+
+
+def _seal_captures(db: Session, key: StoreKey) -> None:
+    """They were kept for a day, or for as long as their ages show that the settings said."""
+    ((seconds,),) = db.execute("SELECT greatest(coalesce(max(at) - min(at), 0), 86400) FROM call_texts")
+    for (id_,) in db.execute("SELECT call_id FROM call_texts WHERE length(blocks) > 0"):
+        ((blocks,),) = db.execute("SELECT CAST(blocks AS BLOB) FROM call_texts WHERE call_id = ?", (id_,))
+        sql = "UPDATE call_texts SET blocks = ?, expires_at = at + ? WHERE call_id = ?"
+        db.execute(sql, (key.seal(blocks), seconds, id_))
 
 
 def _fill_from_4(db: "Database") -> None:

@@ -3,6 +3,8 @@
 It fails if a call gets a 400, or if text that was sent changes where we could have known it. We can't know what was
 decided while the disk was full, if the process then ended: such a conversation must only go on.
 
+A second run has two replicas on PostgreSQL, one of them behind PgBouncer, and the faults of a shared database.
+
 TERSEWIRE_TEST_FAULTS sets the length of the run, and TERSEWIRE_TEST_SEED its seed.
 """
 
@@ -16,7 +18,7 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
@@ -25,8 +27,9 @@ import httpx2
 from support.clock import Clock
 from support.dialects import Anthropic
 from support.model import Say
+from support.postgres import PASSWORD, Link
 from support.provider import Raw
-from support.proxy import MAY_FILL_UP
+from support.proxy import MAY_FILL_UP, eventually
 from support.talk import BOUND_MODEL, TOOLS, json_output, long_log, source_file
 from tersewire.engines.markers import RETRIEVE_TOOL
 
@@ -42,6 +45,7 @@ WEIGHTS = {
     "kill": 1,
     "kill in a reply": 1,
 }
+REPLICAS_WEIGHTS = {"hang-up": 1, "reset": 1, "outage": 2, "failover": 2, "lost answer": 3}
 OUTPUTS = {
     "curl localhost": json_output,
     "./worker": lambda name: long_log(name, 150),
@@ -60,6 +64,8 @@ class Branch:
     sent: object = None  # the last request that the provider saw
     calls: int = 0
     unknown: set = field(default_factory=set)  # shared with its forks: "unsaved", and then perhaps "lost"
+    roams: bool = True  # nothing but its own text says how it is sent, so any replica can decide it again
+    replica: object = None  # that of its last call
 
     def body(self):
         body = {"model": self.model, "max_tokens": 99, "stream": True, "tools": TOOLS, "messages": self.messages}
@@ -114,6 +120,7 @@ class Simulation:
             branch.sent = replace(branch.sent, history=branch.sent.history[:-1])  # which may be what we replaced
         if chance.random() < 0.1 and branch.sent and len(branch.messages) > 1:
             branch.previous, branch.mode = None, chance.choice(["stacked", "rtk", "lite"])
+            branch.roams = False
         return branch
 
     def call(self, branch, fault):
@@ -230,6 +237,95 @@ class Simulation:
                 branch.unknown.add("lost")
         self.is_full = False
         self.proxy.start()
+
+
+class Replicas(Simulation):
+    def __init__(self, serve, provider, folder, server, pooler, url):
+        self.chance, self.provider, self.clock = random.Random(SEED), provider, Clock(folder)
+        self.counts, self.branches, self.is_full, self.calls_until_mended = Counter(), [], False, 0
+        self.database = server.connect(url)
+        self.role = f"direct_{self.database.info.dbname}"
+        self.database.execute(f"CREATE ROLE {self.role} SUPERUSER LOGIN PASSWORD '{PASSWORD}'")
+        self.links = Link(server.port), Link(pooler.port)
+        urls = self.links[0].url(url).replace("tester", self.role), self.links[1].url(pooler.url(url))
+        self.replicas = [
+            serve("--database", each, data_dir=folder / name, launcher=self.clock.launcher)
+            for name, each in zip(("direct", "pooled"), urls, strict=True)
+        ]
+
+    def step(self):
+        chance, is_calm = self.chance, not self.calls_until_mended and self.chance.random() < 0.4
+        fault = chance.choices(list(REPLICAS_WEIGHTS), list(REPLICAS_WEIGHTS.values()))[0] if is_calm else None
+        self.counts.update([fault, "faults"] if fault else [])
+        if fault == "outage":
+            self.go_down()
+        elif fault == "failover":
+            self.fail_over()
+        elif fault == "lost answer":
+            self.lose_an_answer(chance.choice(self.links), chance.choice([b"COMMIT", b"INSERT INTO ledger"]))
+        branch = self.choose()
+        branch.roams = branch.roams and branch.mode == "stacked" and not branch.threads
+        must_stay = self.calls_until_mended and branch.replica and not branch.roams
+        self.proxy = branch.replica = branch.replica if must_stay else chance.choice(self.replicas)
+        self.counts["calls that roamed in an outage"] += bool(self.calls_until_mended and branch.roams)
+        self.call(branch, fault if fault in ("hang-up", "reset") else None)
+        if self.calls_until_mended == 1:
+            self.mend()
+        self.calls_until_mended = max(self.calls_until_mended - 1, 0)
+
+    def go_down(self):
+        self.calls_until_mended = self.chance.randint(4, 8)
+        for link in self.links:
+            link.is_up = False
+        self.wait_for_readiness(503)
+        for replica in self.replicas:
+            self.clock.pass_(6, replica)  # for so long, calls would wait
+
+    def mend(self):
+        for link in self.links:
+            link.is_up = True
+        self.wait_for_readiness(200)
+        eventually(lambda: not any(list(replica.data_dir.glob("unsaved-*")) for replica in self.replicas))
+
+    def fail_over(self):
+        """Leaves a replica with connections that only read."""
+        self.database.execute(f"ALTER ROLE {self.role} SET default_transaction_read_only = on")
+        sql = "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity WHERE usename = %s"
+        self.database.execute(sql, [self.role])
+        self.wait_for_readiness(200)
+        self.database.execute(f"ALTER ROLE {self.role} RESET default_transaction_read_only")
+
+    def lose_an_answer(self, link, sought):
+        def is_the_one(sent):
+            if sought in sent:
+                link.loses_answer_to = lambda _: False
+                self.counts["answers lost"] += 1
+            return sought in sent
+
+        link.loses_answer_to = is_the_one
+
+    def wait_for_readiness(self, status):
+        eventually(lambda: all(each.api("GET", "/readyz").status_code == status for each in self.replicas))
+
+    def close(self):
+        for each in (*self.links, self.database):
+            each.close()
+
+
+def test_replicas_change_no_sent_text_and_book_each_call_once(
+    serve, provider, tmp_path, database_server, database_pooler, database_url
+):
+    with closing(Replicas(serve, provider, tmp_path, database_server, database_pooler, database_url)) as simulation:
+        wanted = {"faults": FAULTS // 4, "answers lost": 2, "failover": 1, "calls that roamed in an outage": 6}
+        while not simulation.counts >= Counter(wanted):
+            simulation.step()
+            del provider.seen[:]
+        print(dict(simulation.counts))
+        for link, replica in zip(simulation.links, simulation.replicas, strict=True):
+            link.loses_answer_to = lambda _: False
+            replica.stop()
+        booked = simulation.database.execute("SELECT count(*) FROM calls WHERE own_calls = 0").fetchone()
+        assert simulation.counts["calls with changed text"] and booked == (simulation.counts["calls"],)
 
 
 def test_no_fault_fails_a_call_or_changes_sent_text(serve, provider, tmp_path):

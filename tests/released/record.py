@@ -60,6 +60,7 @@ def main(folder):
     proxy.api("PUT", "/api/context/combos/logs/assignments", json={"routingComboIds": ["x/*"]}).raise_for_status()
     tersewire("keys", "create", "reader", "--scope", "read:compression", "--data-dir", proxy.data_dir, check=True)
     facts["total"] = proxy.stats()["total"]
+    facts["sealingKey"] = (proxy.data_dir / "sealing-key").read_text()
 
     db = sqlite3.connect(proxy.data_dir / "tersewire.db")
     (version,) = db.execute("PRAGMA user_version").fetchone()

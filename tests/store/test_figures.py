@@ -73,6 +73,7 @@ def test_old_calls_and_texts_go_and_the_totals_stay_until_a_purge(store):
 def test_the_figures_of_format_4_get_a_spend_and_a_person(tmp_path):
     with closing(sqlite3.connect(tmp_path / "tersewire.db")) as db:
         db.executescript((Path(__file__).parents[1] / "released" / "format-4.sql").read_text())
+        db.executescript("UPDATE call_texts SET at = strftime('%s')")
         engines = {name for (name,) in db.execute("SELECT name FROM usage_totals WHERE dimension = 'engine'")}
         ((conversations, steps),) = db.execute(
             """SELECT (SELECT count(*) FROM conversation_totals),

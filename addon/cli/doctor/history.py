@@ -29,6 +29,7 @@ FIXES = {
     "reference_at_risk": "Start a new conversation: the client began to let the provider clear old results.",
     # What was sent before.
     "ledger_damaged": "It cost one cache miss. Check the disk, and keep the data folder off network drives.",
+    "sent_text_differed": "It cost one cache miss. Give all replicas the same version and settings.",
     "backlog_full": "Mend the store. Conversations from that time may each miss the cache once.",
     # Shortening.
     "timed_out": "Raise engineTimeoutSeconds, or choose a lighter mode.",
@@ -42,6 +43,7 @@ FIXES = {
     "refresh_limit": "Raise cache.maxRefreshDollars, or wait until tomorrow.",
     # Figures.
     "over_budget": "Raise it in the setting `budgets`, or wait for the next month.",
+    "budget_unpriced": "Give the model a price in the setting `prices`.",
     "token_counter_failed": f"A preview showed estimated tokens. {_MACHINE}",
     "price_look_up_failed": f"Some calls have no price. {_MACHINE}",
     "analytics_overloaded": f"Some calls are missing from the figures, but no request was affected. {_MACHINE}",
