@@ -20,6 +20,11 @@ CAUSES = {
     "messages_changed": "An earlier message changed",
     "settings_changed": "A request setting changed",
     "aged": "Tersewire aged the history",
+    "key_changed": "A fork began a cache of its own",
+    "reasoning_dropped": "The provider dropped old reasoning",
+    "evicted": "The provider ended the cache early",
+    "routing": "The provider's routing",
+    "routing_or_tools": "Routing, or a change of tools",
     "unknown": "No cause was found",
 }
 LEVERS = {"marks": "added cache marks", "lifetime": "a longer cache", "refreshes": "refreshes"}

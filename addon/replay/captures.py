@@ -12,7 +12,7 @@ from mitmproxy.io.har import request_to_flow
 from mitmproxy.websocket import WebSocketData
 
 from tersewire.addon.call.headers import COMPRESSION_HEADER
-from tersewire.addon.replay.recordings import RecordedCall, Recording, UnreadableError
+from tersewire.addon.replay.recordings import CAPTURES, Captured, Facts, Recording, UnreadableError
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
 from tersewire.addon.wire.format import MALFORMED
@@ -21,22 +21,18 @@ from tersewire.addon.wire.transcript import Reply
 
 MAX_HAR_BYTES = 2**30  # it is one JSON value, so all of it is in memory at once
 
-_COMPRESSED_ALREADY = "Some calls were captured behind a compressing proxy, so only a further saving shows."
-_DAMAGED = "A capture is damaged in places; its other calls were used."
-
 
 def read_flows(path: Path) -> Recording:
-    lacks: set[str] = set()
+    facts = Facts(CAPTURES)
 
     def flows() -> Iterator[http.HTTPFlow]:
         with path.open("rb") as file:
             try:
                 yield from (flow for flow in FlowReader(file).stream() if isinstance(flow, http.HTTPFlow))
             except (FlowReadException, *MALFORMED):  # as when mitmproxy was killed
-                lacks.add(_DAMAGED)
+                facts.noted["damaged_captures"] += 1
 
-    count = sum(1 for flow in flows() for _ in _calls(flow, lacks))
-    return Recording(count, (each for flow in flows() for each in _calls(flow, lacks)), tuple(sorted(lacks)))
+    return Recording(facts, captured=(each for flow in flows() for each in _calls(flow, facts)))
 
 
 def read_har(path: Path) -> Recording:
@@ -47,17 +43,17 @@ def read_har(path: Path) -> Recording:
         entries = list(json.loads(path.read_bytes())["log"]["entries"])
     except MALFORMED as error:
         raise UnreadableError(f"it is not valid HAR ({error})") from None
-    lacks: set[str] = set()
-    calls: list[RecordedCall] = []
+    facts = Facts(CAPTURES)
+    calls: list[Captured] = []
     for entry in entries:
         try:
             if _endpoint(http.Request.make("GET", entry["request"]["url"])):
-                calls += _calls(request_to_flow(entry), lacks)
+                calls += _calls(request_to_flow(entry), facts)
         except ValueError:  # a data: URL, or a body that does not match its headers
             continue
         except MALFORMED:
-            lacks.add(_DAMAGED)
-    return Recording(len(calls), sorted(calls, key=lambda call: call.at), tuple(sorted(lacks)))
+            facts.noted["damaged_captures"] += 1
+    return Recording(facts, captured=sorted(calls, key=lambda call: call.at))
 
 
 def _endpoint(request: http.Request) -> Endpoint | None:
@@ -65,17 +61,18 @@ def _endpoint(request: http.Request) -> Endpoint | None:
     return None if endpoint is None or endpoint.only_counts else endpoint
 
 
-def _calls(flow: http.HTTPFlow, lacks: set[str]) -> Iterator[RecordedCall]:
+def _calls(flow: http.HTTPFlow, facts: Facts) -> Iterator[Captured]:
     endpoint, response = _endpoint(flow.request), flow.response
     if endpoint is None or (response and response.status_code >= 400):  # a failed call is not billed
         return
+    on_plan = endpoint.is_flat_rate(flow.request.headers.get("authorization", ""))
     if flow.websocket:
-        yield from _of_socket(endpoint, flow.websocket)
+        yield from _of_socket(endpoint, flow.websocket, on_plan)
     elif content := flow.request.get_content(strict=False):
         if response and "tokens=" in response.headers.get(COMPRESSION_HEADER, ""):
-            lacks.add(_COMPRESSED_ALREADY)
+            facts.noted["compressed_already"] += 1
         reply = _reply(endpoint, response) if response else None
-        yield _call(flow.request.timestamp_start, endpoint, content, reply)
+        yield _call(flow.request.timestamp_start, endpoint, content, reply, on_plan)
 
 
 def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:
@@ -88,7 +85,7 @@ def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:
     return None
 
 
-def _of_socket(endpoint: Endpoint, socket: WebSocketData) -> Iterator[RecordedCall]:
+def _of_socket(endpoint: Endpoint, socket: WebSocketData, on_plan: bool) -> Iterator[Captured]:
     asked, assembler = None, RESPONSES.assembler()
     for message in socket.messages:
         if message.from_client and b'"response.create"' in message.content:
@@ -97,10 +94,10 @@ def _of_socket(endpoint: Endpoint, socket: WebSocketData) -> Iterator[RecordedCa
             with suppress(*MALFORMED):
                 assembler.feed(json_text.loads(message.content))
                 if assembler.done:
-                    yield _call(asked.timestamp, endpoint, asked.content, RESPONSES.reply(assembler.body()))
+                    yield _call(asked.timestamp, endpoint, asked.content, RESPONSES.reply(assembler.body()), on_plan)
                     asked = None
 
 
-def _call(at: float, endpoint: Endpoint, content: bytes, reply: Reply | None) -> RecordedCall:
+def _call(at: float, endpoint: Endpoint, content: bytes, reply: Reply | None, on_plan: bool) -> Captured:
     usage = reply.usage if reply and reply.usage and reply.usage.prompt else None
-    return RecordedCall(at, endpoint, content, usage, reply=reply)
+    return Captured(at, endpoint, content, usage, reply, on_plan)

@@ -1,7 +1,8 @@
 """What every reader makes of its file."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 from tersewire.addon.wire.endpoints import Endpoint
@@ -10,24 +11,70 @@ from tersewire.addon.wire.usage import Usage
 
 type Json = dict[str, Any]
 
+CLAUDE_CODE, CODEX, CAPTURES = "Claude Code", "Codex", "Captured traffic"
+
 
 @dataclass(frozen=True, slots=True)
-class RecordedCall:
-    """One call, as it was made without Tersewire."""
+class Head:
+    """What comes before the messages, as far as a transcript shows it."""
+
+    system: Sequence[str] = ()
+    tools: Sequence[Json] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Turn:
+    """One reply in a transcript, and the call that asked for it."""
+
+    parent: "Turn | None"  # its request extends this one's
+    messages: list[Json]  # by these, of which the first are the parent's reply
+    at: float
+    model: str
+    head: Head = Head()
+    settings: Mapping[str, object] = field(default_factory=dict)  # whose change loses the cache
+    usage: Usage | None = None
+    id: str = ""  # the same in every file that repeats the call
+    is_copy: bool = False  # another file paid for it
+    is_estimate: bool = False  # the usage is our guess
+    is_helper: bool = False  # a sub-agent's
+    on_plan: bool | None = None  # None if this call does not show it
+    awaits_tool: bool = False
+    compacts: bool = False
+    may_refresh: bool = False  # the provider would take the request again with no output
+    stated_cause: str = ""  # of a miss, by the provider
+
+
+@dataclass(frozen=True, slots=True)
+class Captured:
+    """One call whose very bytes were recorded."""
 
     at: float
     endpoint: Endpoint
     content: bytes
     usage: Usage | None = None
-    id: str = ""  # a resumed session repeats its earlier calls, which were paid for once
-    reply: Reply | None = None  # of captured traffic, where a later request may hold only what is new
+    reply: Reply | None = None  # a later request may hold only what is new
+    on_plan: bool = False
+
+
+@dataclass(slots=True)
+class Facts:
+    """What a file tells besides its calls."""
+
+    client: str
+    session: str = ""  # a sub-agent's file has its parent's
+    folder: str = ""  # where the agent worked
+    noted: Counter[str] = field(default_factory=Counter)  # by the keys of `notes.NOTES`
+    own_totals: dict[float, float] = field(default_factory=dict)  # the client's sums in dollars, by when each began
+    limits: tuple[float, Json] | None = None  # the newest that the provider reported, and when
 
 
 @dataclass(frozen=True, slots=True)
 class Recording:
-    count: int
-    calls: Iterable[RecordedCall]  # made one at a time, for each repeats the history
-    lacks: tuple[str, ...] = ()  # what the reader had to do without, in words for the user
+    """Of a transcript, or else of captured traffic."""
+
+    facts: Facts
+    turns: Sequence[Turn] = ()  # each after its parent
+    captured: Iterable[Captured] = ()  # made one at a time, for each repeats the history
 
 
 class UnreadableError(ValueError):

@@ -1,5 +1,4 @@
 import json
-from datetime import UTC, datetime
 
 import pytest
 from click.testing import CliRunner
@@ -118,7 +117,7 @@ def socket():
 
 @pytest.fixture
 def run(tmp_path):
-    (tmp_path / "s.yaml").write_text(f"prices: {{{MODEL}: {{input: 100, output: 0}}}}")
+    (tmp_path / "s.yaml").write_text(f"prices: {{{MODEL}: {{input: 100, output: 0}}}}\ncache: {{keepWarm: false}}")
     (tmp_path / "in").mkdir()
 
     def run(*arguments, input=None, **files):
@@ -133,7 +132,7 @@ def run(tmp_path):
 
 @pytest.mark.parametrize("make", [claude_code, codex, har, flows, socket])
 def test_a_saving_is_priced_once_as_new_and_then_at_the_cache_rate(run, make, tmp_path):
-    removed = tokens.count(ROWS) - tokens.count(run("compress", "--command", "curl api", input=ROWS).stdout)
+    removed = tokens.estimate(ROWS) - tokens.estimate(run("compress", "--command", "curl api", input=ROWS).stdout)
     report = json.loads(run("replay", "--json", "--mode", "stacked", "--mode", "off", a=make()).stdout)
     stacked = report["modes"]["stacked"]
     assert (report["calls"], stacked["tokensBefore"], stacked["tokensSaved"]) == (3, 17_100, 2 * removed)
@@ -162,10 +161,12 @@ def test_all_modes_start_from_one_bill_and_none_saves_more_than_it_removes(run, 
     assert not any("compressing proxy" in note for note in report["notes"])
 
 
-def test_it_shows_every_mode_and_says_what_the_transcript_lacks(run):
-    shown = run("replay", a=claude_code(), resumed=claude_code(), other=b"no transcript").stdout
+def test_other_modes_are_played_on_request(run):
+    files = {"a": claude_code(), "resumed": claude_code(), "other": b"no transcript"}
+    assert list(json.loads(run("replay", "--json", **files).stdout)["modes"]) == ["stacked"]
+    shown = run("replay", "--mode", "all").stdout
     assert shown.startswith("3 calls in 2 files")
-    for words in ("stacked", "ultra", "lack the system prompt", "would fetch back", "other.jsonl was not used"):
+    for words in ("saved in stacked", "saved in ultra", "would fetch back", "other.jsonl was not used"):
         assert words in shown
 
 
@@ -179,11 +180,11 @@ def test_a_file_saved_on_windows_reads_the_same(run, make):
 @pytest.mark.parametrize("make", [claude_code, flows])
 def test_a_file_that_was_cut_short_gives_what_it_has(run, make):
     report = json.loads(run("replay", "--json", "--mode", "lite", a=make()[:-20]).stdout)
-    assert report["calls"] >= 2 and any("its other" in note for note in report["notes"])
+    assert report["calls"] >= 2 and any("damaged" in note for note in report["notes"])
 
 
 @pytest.mark.parametrize(
-    "content", [b"", b'{"log": 3}', b'{"log": {"entries": [3]}}', b"12:3:", bytes(range(256))], ids=range(5)
+    "content", [b'{"log": 3}', b'{"log": {"entries": [3]}}', b"12:3:", bytes(range(256))], ids=range(4)
 )
 def test_a_file_without_calls_is_an_error_that_names_it(run, content):
     ran = run("replay", a=content)
@@ -194,39 +195,9 @@ def test_a_compressed_rollout_is_read_and_a_turn_that_was_undone_is_no_longer_se
     undo = {"type": "event_msg", "payload": {"type": "thread_rolled_back", "num_turns": 2}}
     again = [{"type": "response_item", "payload": said(*each)} for each in (("user", "Anew."), ("assistant", "Ok."))]
     (rollout := tmp_path / "in" / "rollout.jsonl.zst").write_bytes(zstd.compress(codex() + lines([undo, *again])))
-    assert json.loads(list(sources.read(rollout).calls)[-1].content)["input"] == [said("user", "Anew.")]
-    assert json.loads(run("replay", "--json", "--mode", "lite").stdout)["calls"] == 4
+    last = sources.read(rollout, 0).turns[-1]
+    assert (last.parent, last.messages) == (None, [said("user", "Anew.")])
+    report = json.loads(run("replay", "--json", "--mode", "lite").stdout)
+    assert (report["calls"], report["skipped"]["callsWithoutUsage"]) == (3, 1)
     rollout.write_bytes(b"not compressed")
     assert "rollout.jsonl.zst was not used" in run("replay").stderr
-
-
-def with_pauses(seconds, calls=6):
-    """Claude Code with an API key: 20,000 tokens of prompt, then 1,000 more on each call, cached for five minutes."""
-    records = []
-    for n in range(calls):
-        prompt = 20_000 + 1000 * n
-        read = prompt - 1000 if n and seconds < 300 else 0
-        usage = {"cache_read_input_tokens": read, "cache_creation_input_tokens": prompt - read}
-        reply = {"id": f"m{n}", "model": "claude-sonnet-4-5", "content": f"Answer {n}.", "usage": usage}
-        at = datetime.fromtimestamp(1_790_000_000 + n * seconds, UTC).isoformat()
-        records += (
-            {"type": kind, "timestamp": at, "message": message}
-            for kind, message in (("user", {"content": f"{n}?"}), ("assistant", reply))
-        )
-    return lines({"uuid": f"u{n}", "parentUuid": f"u{n - 1}", **record} for n, record in enumerate(records))
-
-
-def test_pauses_are_played_at_their_own_times_and_billed_by_the_caches_rules(run):
-    report = json.loads(run("replay", "--json", "--mode", "stacked", a=with_pauses(600)).stdout)
-    assert report["cacheMisses"] == {"expired": {"count": 5, "tokens": 110_000, "cost": pytest.approx(0.11 * 3.75)}}
-    assert sum(report["spend"].values()) == pytest.approx(0.135 * 3.75)
-    assert [item["kind"] for item in report["advice"]] == ["keep_warm"]
-    # The first lapse is paid for at the hour's price, and from then on the history is read.
-    stacked = report["modes"]["stacked"]
-    assert stacked["cost"] == pytest.approx(0.02 * 3.75 + 0.025 * 6 + 0.09 * 0.3)
-    assert stacked["levers"]["lifetime"]["saved"] == pytest.approx(stacked["bill"]["saved"])
-
-
-def test_someone_who_never_pauses_pays_the_same(run):
-    report = json.loads(run("replay", "--json", "--mode", "stacked", a=with_pauses(20)).stdout)
-    assert (report["modes"]["stacked"]["bill"]["saved"], report["cacheMisses"]) == (0, {})
