@@ -17,13 +17,12 @@ MITMDUMP = Path(sys.executable).with_name("mitmdump")
 KEY = "tw-test-key-0123456789abcdef"
 MAY_FILL_UP = {"PYTHONDONTWRITEBYTECODE": "1"}  # a limit on file sizes would leave half a .pyc for every later process
 _PATIENCE_SECONDS = 90
+_KEPT = "PATH HOME TMPDIR LANG HF_HUB_OFFLINE PATHEXT SYSTEMROOT TEMP USERPROFILE"
 
 
 def environment(**more):
     """Without this machine's proxy, trust and provider variables."""
-    kept = {
-        name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "LANG", "HF_HUB_OFFLINE") if name in os.environ
-    }
+    kept = {name: os.environ[name] for name in _KEPT.split() if name in os.environ}
     return {**kept, "TERSEWIRE_API_KEY": KEY, **{name: str(value) for name, value in more.items()}}
 
 
