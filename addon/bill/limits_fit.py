@@ -73,7 +73,8 @@ class Sharing:
         for at, span in enumerate(spans):  # a large call can reach the meter a reading early or late
             spare = span.rise - explained[at]
             for beside in {max(at - 1, 0), min(at + 1, len(spans) - 1)} if spare > 0 else ():
-                moved = max(min(spare, expected[beside] - explained[beside]), 0)
+                lack = expected[beside] - explained[beside]
+                moved = min(spare, lack) if lack > 1 else 0  # any less is the meter's coarseness
                 explained[beside] += moved
                 spare -= moved
         # Each row with the percent of each cause. The rest of the meter was used elsewhere.
@@ -86,11 +87,14 @@ class Sharing:
 
 def _spans(period: Period, counts_own_call: bool) -> list[_Span]:
     spans: list[_Span] = []
+    follows_return = False  # the weight of a cold return rests on few spans, so a late reading must not split one
     for before, after in pairwise(period):
         gap = min(row.first_at for row in after) - max(row.last_at for row in before)
         step = _Span(list(after if counts_own_call else before), after[0].used - before[0].used, gap > _PAUSE_SECONDS)
         last = spans[-1] if spans else None
-        if last and max(last.rise, step.rise) < _SPAN_PERCENT and not (last.has_pause or step.has_pause):
+        is_small = last and max(last.rise, step.rise) < _SPAN_PERCENT and not last.has_pause
+        joins, follows_return = is_small or follows_return, any(row.cold_returns for row in step.rows)
+        if last and joins and not step.has_pause:
             last.rows += step.rows
             last.rise += step.rise
         else:

@@ -20,7 +20,7 @@ from tersewire.addon.conversation.rows import LedgerPlace, Previous
 from tersewire.addon.retrieval import loader, rounds
 from tersewire.addon.retrieval.stream import SplicedStream
 from tersewire.addon.store.ledger import Entry, Pointer
-from tersewire.addon.wire import encoding, json_text
+from tersewire.addon.wire import encoding, json_text, plans
 from tersewire.addon.wire.format import MALFORMED, Assembler, ToolFormat
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.limits import MAX_REPLY_BYTES
@@ -41,6 +41,7 @@ class Exchange:
         self.rewrite = rewrite  # the latest that was sent
         self.replies: list[Reply] = []  # one a round
         self.answered: set[str] = set()  # the ids of the calls of our tool
+        self.meter: plans.Meter | None = None  # if the provider has stated a plan's limits
         self._rewriter, self._first = rewriter, rewrite
         self._head: Head | None = None  # of the body that `feed` reads
         self._reader: ReplyReader | None = None
@@ -58,6 +59,7 @@ class Exchange:
     def heard(self, head: Head) -> None:
         """Every head that the provider sends comes here, before its body."""
         self._head, self._reader = head, None
+        self.meter = plans.in_headers(head.fields, self.rewrite.request.login, time.time()) or self.meter
         if head.status == 200:
             self._rewriter.acquittals.forget(self.rewrite)
 
@@ -248,6 +250,8 @@ class Exchange:
         """Completes the call's record, and tells the user what a remedy did and what it cost."""
         rewrite, record = self.rewrite, self.rewrite.record
         record.status, record.usages = status, [reply.usage for reply in self.replies if reply.usage]
+        record.meter, record.session = self.meter, rewrite.request.session
+        record.subscription = not self.meter.overage if self.meter else rewrite.request.endpoint.serves_only_plans
         if status == 200 and (remedy := rewrite.request.remedy):
             safety_net.tell_user(rewrite, remedy)
         elif rewrite.changed and any(reply.dropped_thinking for reply in self.replies):

@@ -95,7 +95,7 @@ class Rewriter:
         endpoint = request.endpoint
         provider, wire = endpoint.provider(endpoint.model), endpoint.wire.name
         record = CallRecord(request.at, request.principal, provider, endpoint.model, wire, mode="off", source="off")
-        record.project, record.subscription, record.skip_reason = request.project, request.flat_rate, reason
+        record.project, record.skip_reason = request.project, reason
         return Rewrite(request, record, self.settings, self.faults, self.caches, request.content)
 
     def _open(self, rewrite: Rewrite) -> Conversation:

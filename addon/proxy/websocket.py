@@ -15,7 +15,7 @@ from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate, keeps_flows
-from tersewire.addon.wire import json_text
+from tersewire.addon.wire import json_text, plans
 from tersewire.addon.wire.endpoints import RESPONSES
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.json_text import Json
@@ -42,6 +42,7 @@ class _Socket:
         self._flow, self._request, self._calls = flow, request, calls
         self._lanes: dict[str, _Lane] = defaultdict(_Lane)
         self._steers: dict[str, list[Json]] = defaultdict(list)  # the input that waits, by the response that it steers
+        self._meter: plans.Meter | None = None  # the latest; it is the socket's, and names no call
 
     async def from_client(self, message: WebSocketMessage) -> None:
         if b'"response.' not in message.content:
@@ -62,6 +63,8 @@ class _Socket:
     async def from_provider(self, message: WebSocketMessage) -> None:
         event = json_text.loads(message.content)
         kind, lane = event.get("type", ""), self._lanes[str(event.get("stream_id"))]
+        if kind == plans.CODEX_EVENT:
+            self._meter = plans.in_event(event, self._request.login, time.time())
         if kind.startswith("response.steer."):
             self._on_steering(lane, message, event)
             return
@@ -79,6 +82,8 @@ class _Socket:
 
     async def _on_error(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
         call, head = lane.waiting[0], Head(event["status"] if isinstance(event.get("status"), int) else 500)
+        if isinstance(headers := event.get("headers"), dict):  # a refusal at the limit states it there
+            head.fields.extend((name.encode(), str(value).encode()) for name, value in headers.items())
         call.exchange.heard(head)
         if len(call.ids) == len(call.exchange.replies) and call.exchange.may_remedy(head):
             call.refusal = call.refusal or (head, message.content)  # the client is told of the first
@@ -151,6 +156,7 @@ class _Socket:
         if lane.waiting:  # or the socket closed meanwhile
             call = lane.waiting.popleft()
             lane.last = call if call.ids else lane.last
+            call.exchange.meter = call.exchange.meter or self._meter
             self._calls.close(call.exchange, status)
             annotate(self._flow, call.exchange.rewrite)
 

@@ -3,18 +3,21 @@
 import json
 import os
 import pty
+import re
 import shutil
 import signal
 import socket
 import stat
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import httpx2
 import pytest
 
+from support.accounts import claude_headers
 from support.model import Refuse, Say
 from support.provider import Raw
 from support.proxy import TERSEWIRE, environment, free_port, tersewire
@@ -48,8 +51,10 @@ def test_a_call_that_failed_is_not_reported_as_a_saving(run, provider, tmp_path)
     assert "1 call failed (HTTP 529)" in checked and "All is well" not in checked
 
 
-def test_a_subscription_is_shown_tokens_and_no_money(run):
+def test_a_subscription_is_shown_its_limit_and_no_money(run, provider):
+    provider.more_headers = lambda: claude_headers(54, time.time() + 3600)
     done = run(*CURL, "-H", "authorization: Bearer sk-ant-oat01-dummy", URL)
+    assert re.match(r"Tersewire: 5-hour limit: 54% used, resets \d\d:\d\d\. .*This conversation: under 1%", done.stderr)
     assert "tokens" in done.stderr
     assert "$" not in done.stderr
 

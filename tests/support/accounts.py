@@ -14,6 +14,15 @@ START = 1_800_000_000
 PRICES = {"opus": Price(5, 25, 0.5, 6.25, 10), "haiku": Price(1, 5, 0.1, 1.25, 2)}
 
 
+def claude_headers(used, resets_at, week=12, organization="org-1", **more):
+    """`more` are further limit headers, such as overage_in_use."""
+    said = {"5h-utilization": int(used) / 100, "5h-reset": int(resets_at), "status": "allowed"}
+    said |= {"7d-utilization": int(week) / 100, "7d-reset": int(resets_at) + 3 * 86_400}
+    said |= {name.replace("_", "-"): value for name, value in more.items()}
+    headers = {f"anthropic-ratelimit-unified-{name}": str(value) for name, value in said.items()}
+    return headers | {"anthropic-organization-id": organization}
+
+
 @dataclass
 class Account:
     read: float = 0.0125  # these three are multiples of a fresh token
@@ -33,7 +42,7 @@ class Account:
         amounts = {"output": usage.output * self.output, "reads": usage.cache_read * self.read}
         amounts |= {"cold": cold * self.write, "fresh": (usage.cache_write_1h - cold) * self.write}
         self.uses.append([(conversation, cause, rate * amount) for cause, amount in amounts.items()])
-        meter = Meter("claude-1", (Reading("5h", int(sum(self.truth().values())), self.resets_at),))
+        meter = Meter("claude-1", (Reading("5h", int(self.used()), self.resets_at),))
         cache = CacheReport(miss=Miss("expired", cold) if cold else None, pause_seconds=pause)
         record = CallRecord(self.now, "ann", "anthropic", model, "anthropic", "default", conversation=conversation)
         record.project, record.cache, record.status, record.usages = conversation[0], cache, 200, [usage]
@@ -42,6 +51,9 @@ class Account:
     def use_elsewhere(self, percent):
         self._open_window()
         self.uses += [[("elsewhere", "elsewhere", percent)], *[[]] * self.lag]
+
+    def used(self):
+        return sum(use[2] for call in self.uses[: max(len(self.uses) - self.lag, 0)] for use in call)
 
     def truth(self, by=0):
         """What the meter has counted, by conversation (0) or by cause (1)."""
@@ -66,7 +78,7 @@ def work(account, seed, windows=1, elsewhere=0.0):
         account.now = max(account.now, account.resets_at)
         mixes = {"a": ("opus", 3000, 200), "b": ("opus", 500, 1500), "c": ("haiku", 6000, 500)}
         sizes, left_at, end = dict.fromkeys(mixes, 0), {}, account.now + 4 * 3600
-        while account.now < end and (not sizes["a"] + sizes["b"] or sum(account.truth().values()) < 75):
+        while account.now < end and (not sizes["a"] + sizes["b"] or account.used() < 75):
             name = chance.choice("abc")
             (model, text, output), other = mixes[name], chance.random() < elsewhere
             if other and chance.random() < 0.5:

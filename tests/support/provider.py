@@ -47,6 +47,8 @@ class Provider(Model):
         self.tunnels = []  # the targets of CONNECT requests
         self.takes_websockets = True
         self.between_events = lambda event: None  # called after each streamed event
+        self.more_headers = dict  # for each reply, once its request is seen
+        self.first_events = list  # the same on a WebSocket
 
     def close(self):
         self._server.shutdown()
@@ -159,7 +161,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def _start(self, status, headers):
         self.send_response(status)
-        for name, value in {"request-id": "req_mock", **headers}.items():
+        for name, value in {"request-id": "req_mock", **self.provider.more_headers(), **headers}.items():
             self.send_header(name, value)
         self.end_headers()
 
@@ -204,5 +206,5 @@ class Handler(BaseHTTPRequestHandler):
     def _answer_frame(self, frame):
         answer = self.provider.answer(self._seen(frame))
         if isinstance(answer, Turn):
-            return Responses().events(answer)
+            return [*self.provider.first_events(), *Responses().events(answer)]
         return [{"type": "error", "status": answer.status, **Responses().error(answer.status, answer.message)}]
