@@ -19,10 +19,10 @@ from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.call.headers import Head, end_to_end, request_from, with_values
 from tersewire.addon.call.http_reply import HttpReply, Response
 from tersewire.addon.conversation.request import Request
+from tersewire.addon.data_dir import default_data_dir
 from tersewire.addon.settings import LiveSettings, SettingsError
 from tersewire.addon.settings.plan import Target
 from tersewire.addon.store import open_store
-from tersewire.addon.store.folders import default_data_dir
 from tersewire.addon.wire.transcript import parsed_arguments
 from tersewire.engines import pipeline
 from tersewire.engines.blocks import Block, Call

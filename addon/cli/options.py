@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
+from tersewire.addon.data_dir import default_data_dir
 
 data_dir_option = click.option(
     "--data-dir",
@@ -25,19 +25,20 @@ mode_option = click.option("--mode", metavar="NAME", help="A mode, a combo or on
 yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
 
 
-def _choose_database(_context: click.Context, _option: click.Parameter, url: str | None) -> None:
-    """Through the environment it reaches every part that opens the store, in child processes too."""
-    if url is not None:
-        os.environ[DATABASE_VARIABLE] = url.strip()
-
-
 def store_options[Command: Callable[..., object]](command: Command) -> Command:
     """For a verb that opens the store."""
+    from tersewire.addon.store.folders import DATABASE_VARIABLE
+
+    def choose_database(_context: click.Context, _option: click.Parameter, url: str | None) -> None:
+        """Through the environment it reaches every part that opens the store, in child processes too."""
+        if url is not None:
+            os.environ[DATABASE_VARIABLE] = url.strip()
+
     database_option = click.option(
         "--database",
         metavar="URL",
         expose_value=False,
-        callback=_choose_database,
+        callback=choose_database,
         help=f"A postgresql:// database, in place of the data folder's file.  [env: {DATABASE_VARIABLE}]",
     )
     return data_dir_option(database_option(command))

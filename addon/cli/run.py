@@ -1,5 +1,6 @@
 """`tersewire run`."""
 
+import re
 from contextlib import suppress
 from typing import Any
 
@@ -8,12 +9,23 @@ import click
 from tersewire.addon.cli.launch_options import launch_options, server_option
 
 
+def _dollars(_context: click.Context, _option: click.Parameter, text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\$?(\d{1,9}(?:\.\d*)?|\.\d+)", text.strip(), re.ASCII)):
+        raise click.BadParameter(f"{text!r} is not a number of dollars, such as 5 or 0.50.")
+    return float(found[1])
+
+
 @click.command(context_settings={"allow_interspersed_args": False})
 @launch_options(port=0, control_port=0)
 @server_option
 @click.option("--project", metavar="NAME", help="What the spend is filed under.  [default: the git repository's name]")
 @click.option("--recipe", "recipe_name", metavar="NAME", help="The client's recipe.  [default: by the command's name]")
 @click.option("--all", "everything", is_flag=True, help="Also rewrite the calls of programs that the agent starts.")
+@click.option(
+    "--max-dollars", metavar="N", callback=_dollars, help="Refuse the agent's calls once this run has spent N dollars."
+)
 @click.argument("command", nargs=-1, required=True, type=click.UNPROCESSED)
 def run(
     command: tuple[str, ...],
@@ -23,7 +35,7 @@ def run(
     everything: bool,
     **options: Any,
 ) -> None:
-    """Run COMMAND through a proxy of its own, and print the saving when it ends.
+    """Run COMMAND through a proxy of its own, and print the spend and the saving when it ends.
 
     tersewire run -- claude
     """
@@ -40,6 +52,8 @@ def run(
     of_server = ("mode", "config", "upstream", "hosts", "keep_warm", "tools_on_demand")
     if server and (given := next((name for name in of_server if options[name]), None)):
         raise click.UsageError(f"With --server, --{given.removesuffix('s').replace('_', '-')} is the server's to set.")
+    if server and options["max_dollars"] is not None:
+        raise click.UsageError("--max-dollars needs a proxy of its own. With --server, the server's budgets hold.")
 
     try:
         recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)

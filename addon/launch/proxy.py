@@ -57,6 +57,7 @@ class Launch:
     keep_warm: bool | None = None  # None leaves it to the settings
     ends_with_agent: bool = False  # so refreshes are on unless those turn them off
     tools_on_demand: bool = False
+    max_dollars: float | None = None
     web: bool = False
     project: str = ""
     listen: str = "127.0.0.1"

@@ -55,7 +55,7 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
     log_to_file(launch.data_dir)
     try:
         if not sockets.working_lookup():  # the gate would refuse each of the agent's calls
-            if team or launch.upstream:
+            if team or launch.upstream or launch.max_dollars is not None:
                 raise LaunchError(_USERS_UNKNOWN)
             return await _run_bare(command, _USERS_UNKNOWN, say)
         if team:
@@ -73,13 +73,16 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
         async with started(launch, [*ours, witness]) as proxy:
             for problem in _skipped_filters(proxy, launch):
                 say(printable(f"Tersewire: {problem}"))
-            port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
             lifecycle = proxy.addon("rewriter")
+            tab = lifecycle.parts.accountant.tab
+            tab.cap, tab.say = launch.max_dollars, say
+            port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
     except NoRoomError as error:
-        if launch.upstream:  # without us, its calls would go to another provider
+        if launch.upstream or launch.max_dollars is not None:  # or its calls would go elsewhere, or have no cap
             raise
         return await _run_bare(command, str(error), say)
-    _hand_over(launch, port, recipe, None, say)
+    left = None if tab.cap is None else max(tab.cap - tab.total.bill_after, 0)
+    _hand_over(replace(launch, max_dollars=left), port, recipe, None, say)
     if lifecycle.calls.watched:
         say(_ONLY_WATCHING)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.

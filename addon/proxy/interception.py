@@ -10,8 +10,9 @@ from mitmproxy import certs, ctx, exceptions, http, tls
 from mitmproxy.addonmanager import Loader
 from mitmproxy.proxy.mode_specs import ProxyMode, ReverseMode
 
+from tersewire.addon.data_dir import default_data_dir
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, SERVER_INFO_PATH, host_pattern, parse_host
-from tersewire.addon.store.folders import default_data_dir, make_private
+from tersewire.addon.store.folders import make_private
 from tersewire.addon.wire import json_text
 from tersewire.certs.authority import Authority, general_name
 from tersewire.certs.bundles import provider_roots

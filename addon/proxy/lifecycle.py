@@ -12,8 +12,8 @@ from mitmproxy.addonmanager import Loader
 from tersewire.addon import settings
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.control.parts import Parts
+from tersewire.addon.data_dir import default_data_dir
 from tersewire.addon.store import StoreError, open_store
-from tersewire.addon.store.folders import default_data_dir
 
 _OPTIONS = {
     "tersewire_data_dir": "Where Tersewire keeps its data.",
@@ -75,6 +75,8 @@ class Lifecycle:
         flags = keep_warm, ctx.options.tersewire_tools_on_demand, refreshes == "default"
         live = settings.LiveSettings(store, config_file, mode, *flags)
         self.calls = calls = Calls(store, live)
+        if hasattr(self, "parts"):  # an option changed, but the run's spend and its cap go on
+            calls.accountant.tab = self.parts.accountant.tab
         self.parts = Parts(store, live, calls.accountant, calls.rewriter.ccr)
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call
         calls.start()

@@ -4,11 +4,12 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
+from tersewire.addon.data_dir import default_data_dir
 from tersewire.addon.faults import Faults
 from tersewire.addon.store.cuts import CutStore
 from tersewire.addon.store.database import Database, StaleError, StoreError
 from tersewire.addon.store.figures import FigureStore
-from tersewire.addon.store.folders import DATABASE_VARIABLE, default_data_dir
+from tersewire.addon.store.folders import DATABASE_VARIABLE
 from tersewire.addon.store.keys import KeyStore
 from tersewire.addon.store.ledger import LedgerStore
 from tersewire.addon.store.settings import SettingsStore

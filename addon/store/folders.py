@@ -1,13 +1,10 @@
 """The data folder, and the secrets that are kept in files of their own there."""
 
-import os
 import secrets
 import tempfile
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-
-from platformdirs import user_data_path
 
 from tersewire import system
 
@@ -15,10 +12,6 @@ DATABASE_VARIABLE = "TERSEWIRE_DATABASE_URL"
 SEALING_KEY_VARIABLE = "TERSEWIRE_SEALING_KEY"
 SECRET_PREFIX = "tw_"
 BACKLOG_FILES = "unsaved-*.msgpack"  # what a proxy could not write to the store yet
-
-
-def default_data_dir() -> Path:
-    return Path(os.environ.get("TERSEWIRE_DATA_DIR") or user_data_path("tersewire")).expanduser()
 
 
 def make_private(folder: Path) -> Path:

@@ -14,7 +14,7 @@ import time
 from difflib import SequenceMatcher
 from pathlib import Path
 
-from tersewire.addon.store.folders import default_data_dir
+from tersewire.addon.data_dir import default_data_dir
 from tersewire.engines import protected
 from tersewire.engines.llmlingua import LlmlinguaConfig, pruning, words
 from tersewire.engines.llmlingua.classifier import Classifier

@@ -22,7 +22,7 @@ sys.path[0] = str(Path(__file__).parents[1])
 
 from support.proxy import MITMDUMP, Proxy, environment, eventually, free_port
 from support.talk import TOOLS, json_output, long_log, source_file
-from tersewire.addon.store.folders import default_data_dir
+from tersewire.addon.data_dir import default_data_dir
 
 BARE, SERVE, SCRIPT = "bare mitmdump", "tersewire serve", "mitmdump -s"
 EVENTS = 300

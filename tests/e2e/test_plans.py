@@ -5,14 +5,18 @@ import re
 import sys
 import time
 
+import anyio
+import httpx2
 import pytest
+from mcp import Client
+from mcp.client.streamable_http import streamable_http_client
 from websockets.sync.client import connect
 
 from support.accounts import claude_headers
 from support.caching import MarkedCache
 from support.clock import Clock
 from support.model import Refuse
-from support.proxy import Proxy, eventually, tersewire
+from support.proxy import KEY, Proxy, eventually, tersewire
 from support.samples import RESPONSES
 from support.talk import BODY, URL, Talk, plain_report
 
@@ -49,6 +53,12 @@ def report_after(calls, proxy, **key):
     return eventually(ready)
 
 
+async def status_by_mcp(proxy):
+    http = httpx2.AsyncClient(headers={"authorization": f"Bearer {KEY}"}, trust_env=False, timeout=90)
+    async with http, Client(streamable_http_client(f"{proxy.control_url}/api/mcp/stream", http_client=http)) as client:
+        return json.loads((await client.call_tool("omniroute_compression_status", {})).content[0].text)
+
+
 def test_a_subscriber_sees_what_used_the_plan_everywhere(serve, provider, tmp_path):
     clock = Clock(tmp_path)
     proxy, provider.cache, resets_at = serve(launcher=clock.launcher), MarkedCache(clock), int(time.time()) + 9000
@@ -77,9 +87,7 @@ def test_a_subscriber_sees_what_used_the_plan_everywhere(serve, provider, tmp_pa
     assert first["causes"]["cold"] == pytest.approx(cold, abs=2)
     assert proxy.api("GET", f"/api/context/conversations/{first['id']}").json()["project"] == "shop"
     assert f'window="5h"}} {int(whole)}.0' in proxy.api("GET", "/metrics").text
-    call = {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "omniroute_compression_status"}}
-    accepted = {"accept": "application/json, text/event-stream"}
-    assert first["id"] in proxy.api("POST", "/api/mcp/stream", json=call, headers=accepted).text
+    assert anyio.run(status_by_mcp, proxy)["limits"][0]["conversations"] == [first, second]
     proxy.stop()
 
     def shown(*command, **options):
