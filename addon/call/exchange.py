@@ -158,6 +158,10 @@ class Exchange:
             return None
         most = self._rewriter.settings.current().max_retrieval_rounds
         if len(self.replies) > most:
+            # A host that drops what we load would have the model ask for ever.
+            self._loads_tools = any(call.text == loader.LOAD_TOOL for call in ours)
+            if self._loads_tools and (with_all_tools := self.remedy(Head(400), b"")):
+                return with_all_tools
             raise TooManyRoundsError(
                 f"the model asked for cut text or tools in more than {most} rounds (maxRetrievalRounds)"
             )

@@ -6,6 +6,8 @@ import re
 import uuid
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from support.agents import AGENTS, DELTA_AGENTS
 from support.caching import MarkedCache
@@ -229,6 +231,13 @@ def test_a_host_that_refuses_only_the_load_is_asked_again_within_the_same_reply(
     assert LOAD not in str([agent.history, provider.last.history])
 
 
+def test_a_model_that_never_stops_loading_gets_all_the_tools(proxy, provider):
+    chat = talk(proxy, provider, model=f"{BOUND_MODEL}-looping")
+    provider.otherwise = lambda seen: load("wiki_list_board") if LOAD in seen.tool_names else use("wiki_list_board")
+    assert [block["name"] for block in chat.send() if block["type"] == "tool_use"] == ["wiki_list_board"]
+    assert (len(provider.seen), provider.last.body["tools"]) == (6, chat.body["tools"])
+
+
 def test_a_refusal_that_nothing_mends_reaches_the_client(proxy, provider):
     agent = KINDS["anthropic"](proxy.url, True)
     agent.more_tools = mcp_tools()
@@ -259,6 +268,11 @@ def test_a_name_that_is_partial_or_no_name(names, loaded):
 @pytest.mark.parametrize("name", ["tracker_close_isue", "tracker_close_issues", "mcp__tracker__close_issue"])
 def test_a_wrong_name_gets_the_nearest_first(name):
     assert answer_to([name])[0] == "tracker_close_issue"
+
+
+@given(st.recursive(st.none() | st.text() | st.sampled_from(["wiki", "issue"]), st.lists, max_leaves=5))
+def test_any_argument_loads_only_deferred_tools(names):
+    assert set(answer_to(names)) <= {tool["name"] for tool in mcp_tools()}
 
 
 def answer_to(names):
