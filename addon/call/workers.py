@@ -1,18 +1,14 @@
-"""Threads for what must not run on the event loop, and room for the requests that they work on.
+"""Threads for what must not run on the event loop.
 
 The standard pool joins its threads at exit, so one engine that hangs would keep the process alive.
 """
 
 import asyncio
 import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import asynccontextmanager
 from queue import SimpleQueue
 from typing import Any
-
-# Work on a request takes about four times its size.
-_LARGE_BYTES, _MOST_BYTES_IN_WORK, _SENT_BYTES_A_SECOND = 4 * 2**20, 32 * 2**20, 32 * 2**20
 
 
 class Workers:
@@ -55,30 +51,3 @@ class Workers:
         else:
             self._idle.release()  # first, or the next job would find no thread idle and start another
             future.set_result(result)
-
-
-class Room:
-    """Bounds the bytes of large requests that are in work at once. They enter in order, and one always fits."""
-
-    def __init__(self) -> None:
-        self._taken = 0
-        self._door, self._has_left = asyncio.Lock(), asyncio.Event()
-
-    @asynccontextmanager
-    async def taken(self, size: int) -> AsyncIterator[None]:
-        if size < _LARGE_BYTES:
-            yield
-            return
-        async with self._door:
-            while self._taken and self._taken + size > _MOST_BYTES_IN_WORK:
-                self._has_left.clear()
-                await self._has_left.wait()
-        self._taken += size
-        try:
-            yield
-        finally:  # the copies that are made to send it last a little longer
-            asyncio.get_running_loop().call_later(size / _SENT_BYTES_A_SECOND, self._give_back, size)
-
-    def _give_back(self, size: int) -> None:
-        self._taken -= size
-        self._has_left.set()

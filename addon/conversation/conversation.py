@@ -31,7 +31,7 @@ from tersewire.engines.markers import content_hash
 
 _SUBJECT_CHARS = 200
 _PART_BYTES, _LEAST_BYTES = 900, 128_000  # what Python spends besides the text
-_REFUSED = ("refusals", "untouched", "neverAges")  # what of a setup outlasts a return to the client's bytes
+_REFUSED = ("refusals", "untouched", "neverAges", "watched")  # what of a setup outlasts a return to the client's bytes
 _UNKNOWN = object()
 
 

@@ -114,6 +114,8 @@ def set_up(conversation: Conversation, rewrite: Rewrite) -> None:
         went_without_us = remedy is None and not rewrite.recalled.may_lack_rows
         is_tied = rewrite.is_bound and conversation.chain.signed and went_without_us
         setup = Setup() if rewrite.record.skip_reason or is_tied else _new_setup(conversation, rewrite)
+        if rewrite.is_only_watched:
+            setup["watched"] = True
         if rewrite.previous and (held := rewrite.previous.setup.get("tool")) and held["held"]:
             setup["tool"] = held
         conversation.set_up(setup)

@@ -65,6 +65,7 @@ class Setup(TypedDict, total=False):
     refusals: int  # rewrites that the provider refused
     untouched: bool  # too many of those
     neverAges: bool  # it refused a batch
+    watched: bool  # sets it apart from one that began alike, and whose text we changed
 
 
 class Rebase(TypedDict, total=False):

@@ -7,6 +7,7 @@ from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.http import HttpCalls
 from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.proxy.lifecycle import Lifecycle
+from tersewire.addon.proxy.room import Room
 from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import Views
 from tersewire.addon.proxy.websocket import WebSocketCalls
@@ -28,6 +29,7 @@ def addons() -> list[object]:
         lifecycle,
         selection,
         HttpCalls(lifecycle, selection),
+        Room(),
         WebSocketCalls(lifecycle, selection),
         Views(),
         FlowFiles(),

@@ -10,7 +10,6 @@ from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.call.headers import COMPRESSION_HEADER, Head, label, with_values
 from tersewire.addon.call.http_reply import HttpReply
-from tersewire.addon.call.workers import Room
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
@@ -46,7 +45,6 @@ class HttpCalls:
         # By flow id. A flow's own metadata is saved with it, so it takes only plain values.
         self._claimed: dict[str, Request] = {}
         self._open: dict[str, _OpenFlow] = {}
-        self._room = Room()
 
     def running(self) -> None:
         if not ctx.options.stream_large_bodies:
@@ -69,8 +67,7 @@ class HttpCalls:
             return
         skip_reason = "too_large" if flow.request.stream else request.skip_reason
         request = replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason, refreshable=True)
-        async with self._room.taken(len(request.content)):
-            exchange = await calls.open(request)
+        exchange = await calls.open(request)
         rewrite, headers = exchange.rewrite, flow.request.headers
         call = self._open[flow.id] = _OpenFlow(calls, exchange, list(headers.fields))
         if rewrite.changed:

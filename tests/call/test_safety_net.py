@@ -2,9 +2,11 @@
 
 import json
 import uuid
+from types import SimpleNamespace
 
 import pytest
 
+from support.caching import MarkedCache
 from support.model import Refuse, Say
 from support.provider import Raw
 from support.talk import Talk, json_output
@@ -38,6 +40,16 @@ def test_a_host_that_refuses_our_text_gets_the_clients_and_is_soon_asked_no_more
     go_on(talk, 6)
     assert provider.last.raw == talk.response.request.content
     assert len(provider.seen) == 1 + 6 + 2
+
+
+def test_a_403_for_our_mark_is_tried_without_it_once(proxy, provider):
+    talk = Talk(proxy, provider, f"claude-sonnet-4-5-{uuid.uuid4().hex}", system="You are an agent. " * 2000)
+    del talk.body["cache_control"]
+    provider.cache = MarkedCache(SimpleNamespace(now=0))
+    provider.otherwise = lambda seen: Refuse(403, NO_CACHING) if b"cache_control" in seen.raw else asks_for_more()
+    go_on(talk, 6)
+    assert len(provider.seen) == 6 + 1
+    assert "[30 rows]" in provider.last.results[-1]
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """On a login, Claude Code puts a hash of each body into it. Such a one goes out as it came, unless the user chooses."""
 
+import itertools
 import json
 
 import pytest
@@ -63,6 +64,16 @@ def test_a_chosen_mode_wins_and_what_it_changed_stays_so_afterwards(serve, provi
     assert on_a_login(proxy, provider).finish() == [json_output()]
     assert proxy.api("PUT", "/api/settings/compression", json={"defaultMode": "stacked"}).status_code == 200
     assert "[30 rows]" in on_a_login(proxy, provider).finish()[0]
+
+
+def test_a_conversation_that_begins_like_a_changed_one_is_not_taken_for_it(proxy, provider, monkeypatch):
+    monkeypatch.setattr(provider, "_numbers", itertools.count(10**12))  # ids as long as real ones
+    for header, is_changed in (("stacked", True), ("", False)):
+        talk = Talk(proxy, provider, prompt="Run the nightly check.", system=SYSTEM)
+        talk.headers = {"authorization": LOGIN, "x-omniroute-compression": header}
+        talk.run("curl localhost/orders", json_output())
+        talk.finish()
+        assert went_as_it_came(talk) != is_changed
 
 
 @pytest.mark.parametrize("status", [400, 401, 403, 429])

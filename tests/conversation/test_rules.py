@@ -135,7 +135,9 @@ def test_only_text_changes_and_only_a_batch_changes_it_twice(steps, model, threa
         assert [item._replace(text="") for item in ours] == [item._replace(text="") for item in theirs]
         for given_, sent in zip(theirs, ours, strict=True):
             assert sent == given_ or (sent.kind != "call" and sent.text.strip() and len(sent.text) < len(given_.text))
-        if theirs[-1].text.startswith("[\n") and rewrite.record.decided and rewrite.record.mode != "lite":
+        commands = [item.text for item in theirs if item.kind == "call"]
+        is_table = theirs[-1].text.startswith("[\n") and commands[-1:] != commands[-2:-1]  # a second run stays whole
+        if is_table and rewrite.record.decided and rewrite.record.mode != "lite":
             assert len(ours[-1].text) < len(theirs[-1].text) / 2
 
 

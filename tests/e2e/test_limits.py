@@ -3,6 +3,7 @@
 import json
 import re
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,19 @@ def test_traffic_past_each_limit(serve, provider):
         assert provider.last.raw == body
     assert peak_megabytes(proxy) < 600
     assert "Traceback" not in proxy.log
+
+
+@pytest.mark.skipif(not Path("/proc/self/status").exists(), reason="reads /proc")
+def test_large_requests_take_turns_in_memory(serve, provider):
+    proxy = serve()
+    image = {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": "A" * 17 * 2**20}}
+    body = json.dumps({**BODY, "messages": [{"role": "user", "content": [image]}, *BODY["messages"][1:]]}).encode()
+    assert proxy.post(PATH, body).status_code == 200
+    after_one = peak_megabytes(proxy)
+    with ThreadPoolExecutor(8) as pool:
+        assert set(pool.map(lambda _: proxy.post(PATH, body).status_code, range(8))) == {200}
+    assert all(b"[30 rows]" in seen.raw for seen in provider.seen)
+    assert peak_megabytes(proxy) < after_one + 12 * 17  # all at once, they take twice that
 
 
 @pytest.mark.parametrize(
