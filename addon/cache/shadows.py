@@ -24,7 +24,9 @@ from tersewire.addon.cache.policies import (
 )
 from tersewire.addon.wire.cache_rules import CacheRules
 
-_CLEARLY = 1.96  # standard errors: four like results in a row, but never one large one
+# The square of a lead in standard errors, which is how many like results in a row are needed; one large one counts as
+# one. Doing nothing gives up every lever at once, so a few small losses of each must not be enough.
+_CLEARLY = tuple(7.5 if policy is NOTHING_DONE else 3.84 for policy in POLICIES)
 _KEPT = 0.999  # of the evidence, from one call to the next
 _TRIAL_CONVERSATIONS = 3
 _EACH = range(len(POLICIES))
@@ -109,7 +111,7 @@ class Evidence(Struct, array_like=True):
         for at in _EACH:
             leads[at] = leads[at] * kept + after[at] - before[at]
             squares[at] = max(squares[at] * kept * kept + after[at] ** 2 - before[at] ** 2, 0)
-            if leads[at] > leads[best] and (at == self.chosen or leads[at] > _CLEARLY * math.sqrt(squares[at])):
+            if leads[at] > leads[best] and (at == self.chosen or leads[at] ** 2 > _CLEARLY[at] * squares[at]):
                 best = at
         self.chosen = best
 

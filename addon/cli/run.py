@@ -54,6 +54,8 @@ def run(
         raise click.UsageError(f"With --server, --{given.removesuffix('s').replace('_', '-')} is the server's to set.")
     if server and options["max_dollars"] is not None:
         raise click.UsageError("--max-dollars needs a proxy of its own. With --server, the server's budgets hold.")
+    if server and options["keep_warm"] is False:
+        raise click.UsageError("With --server, refreshes are the server's to turn off.")
 
     try:
         recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)

@@ -34,6 +34,9 @@ type Say = Callable[[str], None]
 
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
+_REFRESHING = (
+    "Tersewire: with an Anthropic API key, small paid calls keep the cache warm in pauses. --no-keep-warm stops them."
+)
 _USERS_UNKNOWN = "This system does not say which user holds a connection."
 _ONLY_WATCHING = (
     "Tersewire is only watching, since Claude Code stamps a subscription's requests. "
@@ -66,7 +69,7 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
 
 
 async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
-    ours = addons()
+    launch, ours = replace(launch, ends_with_agent=True), addons()
     interception = next(addon for addon in ours if isinstance(addon, Interception))
     witness = Witness(launch.agent_headers, interception.is_provider)
     try:
@@ -122,6 +125,8 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         variables |= environment.proxy_variables(os.environ, url, trust, launch.hosts)
     if launch.web:
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
+    if launch.ends_with_agent and _may_refresh(proxy, recipe):
+        say(_REFRESHING)
     inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
 
@@ -150,6 +155,12 @@ async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> 
         missing = isinstance(error, FileNotFoundError)
         say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
         raise _NotStartedError(_NOT_FOUND if missing else _NOT_RUNNABLE) from error
+
+
+def _may_refresh(proxy: Proxy, recipe: Recipe | None) -> bool:
+    settings = proxy.addon("rewriter").parts.settings.current()
+    may_call_claude = not (recipe and recipe.hosts) or "api.anthropic.com" in recipe.hosts
+    return may_call_claude and settings.enabled and settings.cache.keep_warm
 
 
 def _skipped_filters(proxy: Proxy, launch: Launch) -> list[str]:

@@ -2,15 +2,19 @@
 
 import base64
 import hashlib
+import json
+import re
+import subprocess
 import time
 from contextlib import closing, suppress
+from types import SimpleNamespace
 
 import httpx2
 import pytest
 
 from support.caching import MarkedCache, marks
 from support.model import Refuse, Say
-from support.proxy import eventually
+from support.proxy import environment, eventually
 from tersewire.addon.store import open_store
 
 DUE = 287  # seconds after a call began: its refresh has come due, and its cache has not lapsed
@@ -76,6 +80,34 @@ def test_no_refresh_goes_out_unless_asked_for(serve, chat_through, wait, clock, 
     provider.cache, proxy = MarkedCache(clock), serve(launcher=clock.launcher)
     (chat := chat_through(proxy)).say()
     assert wait(chat) == []
+
+
+@pytest.mark.parametrize(
+    ("options", "settings", "count"),
+    [([], {}, 1), (["--no-keep-warm"], {"keepWarm": True}, 0), ([], {"keepWarm": False}, 0)],
+)
+def test_run_refreshes_unless_told_not_to(chat_through, clock, provider, tmp_path, options, settings, count):
+    provider.cache = MarkedCache(clock)
+    (tmp_path / "settings.yaml").write_text(json.dumps({"cache": settings}))
+    options = [*options, "--config", tmp_path / "settings.yaml", "--data-dir", tmp_path / "data"]
+    agent = "sh", "-c", 'echo "$ANTHROPIC_BASE_URL"; read _'
+    command = [*clock.launcher, "run", *options, "--upstream", provider.url, "--", *agent]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, env=environment(), text=True, **pipes) as process:
+        url = httpx2.URL(process.stdout.readline().strip())
+
+        def post(path, body, **headers):
+            return httpx2.post(url.join(path), json=body, headers=headers, trust_env=False, timeout=60)
+
+        (chat := chat_through(proxy := SimpleNamespace(post=post, port=url.port))).say()
+        clock.pass_(round(chat.began + DUE - clock.now), proxy)
+        eventually(lambda: len(refreshes(provider)) == count)
+        time.sleep(0.4)
+        clock.pass_(60)
+        chat.say()
+        said = process.communicate("\n", timeout=90)[1]
+    assert len(refreshes(provider)) == said.count("--no-keep-warm stops them") == count
+    assert len(re.findall(r"1 refresh cost .*\$.* and saved \$0.02", said)) == count
 
 
 def test_a_thinking_budget_gets_no_refresh_and_the_reason_is_shown(warming, chat_through, wait):

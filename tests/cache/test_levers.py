@@ -107,8 +107,8 @@ def test_marks_that_lose_stop_for_good_and_come_back_on_evidence(user):
         chat = user.chat(mark=None, system="Sort these.")
         return [chat.say(size).changed for size in sizes][-1]
 
-    assert [run(1100, 9000) for _ in range(7)] == [True] * 4 + [False] * 3
-    assert run(1100, 9000, *[10] * 4)
+    assert [run(1100, 9000) for _ in range(10)] == [True] * 8 + [False] * 2
+    assert run(1100, 9000, *[10] * 5)
 
 
 def test_a_reminder_that_moves_along_has_the_mark_go_before_it(user):
@@ -193,11 +193,11 @@ def test_lifetimes_never_rise_when_the_client_shortens_its_own(user):
 
 def test_the_hour_stops_where_the_provider_does_not_honour_it(user):
     chat = user.chat()
-    for _ in range(9):
+    for _ in range(12):
         user.cache.entries.clear()
         user.now += 600
         chat.say()
-    assert not any(call.changed for call in user.calls[5:])
+    assert not any(call.changed for call in user.calls[9:])
 
 
 def lengthening(body):

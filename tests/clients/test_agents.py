@@ -153,13 +153,14 @@ def run(tmp_path, project, provider):
     """Gives our line at the exit."""
     (home := tmp_path / "home").mkdir()
 
-    def run(mode, command, variables, options=None):
+    def run(mode, command, variables, options=None, launcher=(TERSEWIRE,)):
         done = tersewire(
             *("run", "--data-dir", tmp_path / "data", *(options or ("--mode", mode)), "--", *command),
             env={"HOME": home, "PATH": f"{BIN}:/usr/bin:/bin", **provider.as_outer_proxy(), **variables},
             cwd=project,
             stdin=subprocess.DEVNULL,
             timeout=240,
+            launcher=launcher,
         )
         assert (provider.violations, done.returncode) == ([], 0), done.stderr
         assert "Faults" not in done.stderr
@@ -253,6 +254,37 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
     for first, second in (results[:2] for results in read_by.values()):
         assert APP.strip() in first
         assert "[dedup:ref" in second
+
+
+PAUSE = """import os, socket, sys, time
+port, clock = int(os.environ["HTTPS_PROXY"].rpartition(":")[2]), sys.argv[1]
+for seconds in (275, *[1] * 12, 200):  # each connection wakes the proxy's timers
+    os.truncate(clock, os.path.getsize(clock) + seconds)
+    socket.create_connection(("127.0.0.1", port)).close()
+    time.sleep(0.3)
+"""
+
+
+@pytest.mark.parametrize("name", ["claude", "claude-deltas"])
+def test_claude_codes_cache_is_kept_warm_while_a_command_runs(run, tmp_path, project, provider, name):
+    client, clock, turns = CLIENTS[name], Clock(tmp_path), []
+    (project / "pause.py").write_text(PAUSE)
+    steps = ["ls -la", "cat app.py", "cat test_app.py", f"{sys.executable} pause.py {clock.launcher[-1]}", None]
+
+    def model(seen):
+        if not seen.tools:
+            return Say("Bug")
+        turns.append(seen)
+        return Say("Next.", [client.shell(step)] if (step := steps.pop(0)) else [], thinks=True)
+
+    provider.otherwise, provider.cache = model, MarkedCache(clock)
+    line = run("stacked", client.command, client.variables, launcher=clock.launcher)
+    (refresh,) = [seen for seen in provider.seen if seen.body.get("max_tokens") == 0]
+    assert ("thread" in turns[-2].body, "thread" in refresh.body) == (name == "claude-deltas", False)
+    assert refresh.history == turns[-2].history
+    assert refresh.bill.read == turns[-2].bill.prompt == turns[-1].bill.read
+    assert "1 refresh cost" in line
+    print(line)
 
 
 def test_claude_code_goes_through_a_batch_and_its_compaction(run, tmp_path, project, provider):

@@ -33,19 +33,20 @@ def run(tmp_path, provider):
     return run
 
 
-def test_curl_pays_less_and_one_line_says_so(run, provider, tmp_path):
+def test_curl_pays_less_and_the_last_line_says_so(run, provider, tmp_path):
     done = run(*CURL, URL)
     assert json.loads(done.stdout)["content"][0]["text"] == "Done."
     assert "[30 rows]" in provider.last.results[0]
     assert provider.tunnels == ["api.anthropic.com:443"]
-    (line,) = done.stderr.splitlines()
+    notice, line = done.stderr.splitlines()
+    assert "--no-keep-warm" in notice
     assert "$" in line
     assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
 
 
 def test_a_call_that_failed_is_not_reported_as_a_saving(run, provider, tmp_path):
     provider.otherwise = lambda _seen: Refuse(529, "Overloaded")
-    assert run(*CURL, URL).stderr == "Tersewire: 1 call failed (HTTP 529).\n"
+    assert run(*CURL, URL, options=["--no-keep-warm"]).stderr == "Tersewire: 1 call failed (HTTP 529).\n"
     shown, checked = (tersewire(command, "--data-dir", tmp_path / "data").stdout for command in ("stats", "doctor"))
     assert shown.startswith("1 call failed (HTTP 529)") and "no price" not in shown
     assert "1 call failed (HTTP 529)" in checked and "All is well" not in checked
@@ -54,7 +55,9 @@ def test_a_call_that_failed_is_not_reported_as_a_saving(run, provider, tmp_path)
 def test_a_subscription_is_shown_its_limit_and_no_money(run, provider):
     provider.more_headers = lambda: claude_headers(54, time.time() + 3600)
     done = run(*CURL, "-H", "authorization: Bearer sk-ant-oat01-dummy", URL)
-    assert re.match(r"Tersewire: 5-hour limit: 54% used, resets \d\d:\d\d\. .*This conversation: under 1%", done.stderr)
+    assert re.search(
+        r"Tersewire: 5-hour limit: 54% used, resets \d\d:\d\d\. .*This conversation: under 1%", done.stderr
+    )
     assert "tokens" in done.stderr
     assert "$" not in done.stderr
 
@@ -233,7 +236,7 @@ def test_a_projects_untrusted_filters_are_named_once_before_the_agent_starts(run
     (tmp_path / ".rtk").mkdir()
     (tmp_path / ".rtk" / "filters.json").write_text("[]")
     lines = run("sh", "-c", "echo started >&2", cwd=tmp_path).stderr.splitlines()
-    assert len(lines) == 3 and "filters trust" in lines[0] and lines[1] == "started"
+    assert len(lines) == 4 and "filters trust" in lines[0] and lines[2] == "started"
 
 
 def test_a_port_in_use_is_named(tmp_path):

@@ -26,9 +26,9 @@ def environment(**more):
     return {**kept, "TERSEWIRE_API_KEY": KEY, **{name: str(value) for name, value in more.items()}}
 
 
-def tersewire(*arguments, env=None, **options):
+def tersewire(*arguments, env=None, launcher=(TERSEWIRE,), **options):
     """Runs one command to its end."""
-    command = [TERSEWIRE, *map(str, arguments)]
+    command = [*launcher, *map(str, arguments)]
     options = {"capture_output": True, "text": True, "timeout": _PATIENCE_SECONDS, **options}
     return subprocess.run(command, env=environment(**env or {}), **options)
 
