@@ -35,12 +35,18 @@ class Recipe:
     service_arguments: Sequence[str] = ()  # those that need the service
     node_preload: str = ""  # a file beside the recipe
     agent_headers: Sequence[str] = ()  # each "header: regex"; a request that matches one is the agent's own
+    compaction: str = ""  # how to have it compact at ${tokens}, which is ${share} of a million
+    compaction_margin: int = 0  # it compacts so many tokens short of that setting
     mcp: str = ""
     limits: Sequence[str] = ()
 
     @property
     def status(self) -> str:
         return self.tried if self.tried == "untried" else f"tried with {self.tried}"
+
+    def compacting_at(self, tokens: int) -> str:
+        tokens += self.compaction_margin
+        return Template(self.compaction).substitute(tokens=tokens, share=tokens / 1e6)
 
     def environment(self, environ: Mapping[str, str]) -> dict[str, str]:
         variables = {name: value for name, value in self.variables.items() if name not in environ}
@@ -79,6 +85,14 @@ def named(name: str) -> Recipe:
     if recipe := catalogue().get(name.strip().lower()) or for_command([name.strip()]):
         return recipe
     raise UnknownRecipeError(f"No recipe is named {name!r}. There are: {', '.join(catalogue())}.")
+
+
+def for_user_agent(user_agent: str) -> Recipe | None:
+    for recipe in catalogue().values():
+        for name, _, rule in (each.partition(": ") for each in recipe.agent_headers):
+            if name == "user-agent" and re.search(rule, user_agent):
+                return recipe
+    return None
 
 
 def for_command(command: Sequence[str]) -> Recipe | None:

@@ -6,6 +6,8 @@ hosts: [api.anthropic.com]
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: ^claude-(cli|code)/", "x-claude-code-session-id: ."]
 direct: [--version, -v, --help, -h, update, upgrade, install, doctor, auth, setup-token, mcp, plugin, plugins, logs, stop]
+compaction: In Claude Code, type `/autocompact ${tokens}`, or set autoCompactWindow to that.
+compaction_margin: 33000
 mcp: claude mcp add tersewire -- tersewire mcp
 limits:
   - A background session uses the proxy of the session that started Claude Code's service, or none if that had none.

@@ -9,6 +9,7 @@ upstream_arguments: [-c, 'openai_base_url="${OPENAI_BASE_URL}"']
 direct: [--version, -V, --help, -h, help, update, doctor, login, logout, mcp, plugin, completion, features, sandbox]
 own_process_flag: --no-daemon
 service_arguments: [--remote, agents, app-server, queue, remote-control]
+compaction: Put `model_auto_compact_token_limit = ${tokens}` in ~/.codex/config.toml.
 mcp: codex mcp add tersewire -- tersewire mcp
 limits:
   - "`run` adds --no-daemon, since Codex's shared background server keeps the proxy of whoever started it."

@@ -6,6 +6,7 @@ hosts: [generativelanguage.googleapis.com, cloudcode-pa.googleapis.com, aiplatfo
 reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: GeminiCLI"]
 direct: [--version, -v, --help, -h, mcp, extensions, skills, hooks]
+compaction: Set model.compressionThreshold to ${share} in ~/.gemini/settings.json.
 mcp: gemini mcp add tersewire tersewire mcp
 limits:
   - With --upstream, it refuses to start until you have once chosen "Use Gemini API key" in its /auth menu.

@@ -7,6 +7,8 @@ reads: [HTTPS_PROXY, NO_PROXY, NODE_EXTRA_CA_CERTS]
 agent_headers: ["user-agent: opencode/"]
 upstream_variables: {ANTHROPIC_BASE_URL: /v1}
 direct: [--version, -v, --help, -h, upgrade, uninstall, auth, completion, mcp, models, stats, export]
+compaction: In opencode.json, set the model's limit.context and limit.input to ${tokens}, beside its limit.output.
+compaction_margin: 20000
 mcp: |
   In opencode.json:
   {"mcp": {"tersewire": {"type": "local", "command": ["tersewire", "mcp"]}}}

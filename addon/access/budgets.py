@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from tersewire.addon.bill.wording import dollars
 from tersewire.addon.settings.patterns import matches, specificity
 from tersewire.addon.store import Store, StoreError
-from tersewire.addon.store.amounts import Figures
+from tersewire.addon.store.amounts import Figures, dollars
 from tersewire.addon.store.figures import EVERYONE, FigureStore
 
 if TYPE_CHECKING:

@@ -1,25 +1,27 @@
-"""What a user could change to pay less. Each call leaves notes in the tallies, and a period's tallies become advice."""
+"""What a user could change to pay less, from a period's tallies of `waste`. Each sum is in the user's own unit."""
 
-import math
-import re
-from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
 
+from tersewire.addon.bill import limits_wording
+from tersewire.addon.bill.compaction import READ_AGAIN_TOKENS, SUMMARY_TOKENS
 from tersewire.addon.bill.context import server_named
+from tersewire.addon.bill.limits import share_of
 from tersewire.addon.bill.wording import counted
-from tersewire.addon.store.amounts import Note, Tallies, Tally
+from tersewire.addon.settings.patterns import matches
+from tersewire.addon.store.amounts import Figures, Tallies, Tally, dollars
 
-if TYPE_CHECKING:
-    from tersewire.addon.bill.estimate import Estimate
-    from tersewire.addon.bill.measures import Measure
+type Json = dict[str, Any]
 
 _MOST = 6
 _LEAST_CALLS_UNUSED = 3
-_LEAST_SHARE = 0.005  # of the period's bill or, with no price, of its tokens
-_MOST_REFRESHES = 6
-_CLOCK = re.compile(r"\b\d?\d:\d\d\b|\d{4}-\d\d-\d\d|\b\d\d?/\d\d?/\d{4}|\b1\d{9}(?:\d{3})?\b|\b20\d\d\b")
+# Shares of the period's whole. Some calls are always short or first, and a summary has a price that is no money.
+_LEAST_SHARE, _LEAST_FOR_THE_USUAL, _LEAST_FOR_COMPACTION = 0.005, 0.5, 0.03
+_ENOUGH_OF_THE_BEST = 2 / 3  # for a higher limit to be advised, which loses less
 
-# By what caused the misses: what happened, and the step.
+# What happened, and the step.
 _MISSES = {
     "clock": (
         "A time or date in the system prompt broke the cache {times}",
@@ -27,7 +29,7 @@ _MISSES = {
     ),
     "system_changed": (
         "A change to the system prompt broke the cache {times}",
-        "Open one of these calls to see the line that changed, and move it to the newest user message.",
+        "Open one of these calls to see the line that changed. If it is yours, change it only between conversations.",
     ),
     "tools_changed": (
         "A change to the list of tools broke the cache {times}",
@@ -37,69 +39,141 @@ _MISSES = {
         "A change of model in mid-conversation lost the cache {times}",
         "Switch models at the start of a conversation, or right after clearing or compacting it.",
     ),
-    "expired": (
-        "The cache lapsed {times} in a pause that --keep-warm would have covered",
-        "Add --keep-warm to `tersewire run` or `tersewire serve`. The money is net of the refreshes in those pauses.",
+}
+_UNCACHED = {
+    "short": (
+        "Nothing was cached on {calls}, whose prompts were too short for the provider to cache",
+        "No setting changes that. If nobody waits for the answers, a provider's batch API costs half as much.",
+    ),
+    "single": (
+        "Nothing was cached on {calls}, each of which began a conversation of its own",
+        "Only the start of a prompt is cached. Put what the calls share first, word for word, and what varies last.",
+    ),
+    "unmarked": (
+        "The history was not cached on {calls}, because it had no cache mark",
+        "Tersewire adds one, unless the mode is off, cache.marks is false, or the request is signed or its model "
+        "unknown. Otherwise put cache_control on the last message.",
+    ),
+    "host": (
+        "The host cached nothing on {calls} that repeated the prompt before",
+        "Ask a gateway whether it passes cache marks on and keeps a conversation with one provider, or use a model "
+        "and host that cache.",
     ),
 }
+_POLLS = (
+    "In AGENTS.md, tell Codex to wait for slow commands: yield_time_ms of 30000 for exec_command, and of 300000 for "
+    "write_stdin and wait. A wait ends when the command does."
+)
 
 
-def notes(measure: "Measure", estimate: "Estimate") -> Iterator[Note]:
-    call, filling, shares = measure.call, measure.trail.filling, estimate.shares
-    if shares:
-        for prefix, chars in filling.tools.items():
-            if prefix:
-                yield "server_used" if prefix in filling.used else "server_idle", prefix, *shares.of_preamble(chars)
-        for command, chars in filling.floods.items():
-            yield "flood", command, *shares.of_history(chars, filling.fresh_floods.get(command, 0))
-    if (miss := call.cache.miss) and miss.cause in _MISSES:
-        reading = miss.tokens * estimate.price.cache_read / 1e6
-        extra = estimate.figures.spend_misses - reading
-        if miss.cause != "expired":
-            is_clock = miss.cause == "system_changed" and _CLOCK.search(miss.difference)
-            yield "avoidable", "clock" if is_clock else miss.cause, miss.tokens, extra
-        elif call.wire == "anthropic" and not call.subscription:
-            lifetime = (measure.previous and measure.previous.cache_seconds) or call.cache.lifetime_seconds or 300
-            refreshes = max(math.ceil(call.cache.pause_seconds / lifetime) - 1, 1)
-            if refreshes <= _MOST_REFRESHES and extra > refreshes * reading:
-                yield "avoidable", "expired", miss.tokens, extra - refreshes * reading
+@dataclass(frozen=True, slots=True)
+class _Item:
+    kind: str
+    tally: Tally
+    title: str
+    step: str
+    filter: dict[str, str]  # lists its calls
+    setting: Json | None = None
+    is_done: bool = False
+    least: float = _LEAST_SHARE
 
 
-def subjects_of(call_notes: Iterable[Note]) -> dict[str, int]:
-    """Kept with a call, with their tokens, so that an item leads to just the calls that it counts."""
-    return {f"{kind}:{name}": tokens for kind, name, tokens, _ in call_notes if kind in ("flood", "avoidable")}
+def advise(seen: Tallies, whole: Figures, limits: Sequence[Json] = (), hidden_tools: Sequence[str] = ()) -> list[Json]:
+    """The largest share of its whole first. `limits` are a subscriber's, and `hidden_tools` is the setting."""
+    plan_use = seen["plan_use"].get("", Tally()).plan
 
+    def shares(tally: Tally) -> tuple[float, float]:
+        return tally.cost / (whole.bill_after or 1), tally.plan / (plan_use or 1)
 
-def advise(tallies: Tallies, bill: float, tokens: int) -> list[dict[str, Any]]:
-    """Dearest first. `bill` and `tokens` are the period's."""
-    worthwhile = [
-        item
-        for item in _items(tallies)
-        if (item["cost"] > bill * _LEAST_SHARE if item["cost"] else item["tokens"] > tokens * _LEAST_SHARE)
+    def share(item: _Item) -> float:
+        is_priced = item.tally.cost or item.tally.plan
+        return max(shares(item.tally)) if is_priced else item.tally.tokens / (whole.tokens_after or 1)
+
+    def worth(tally: Tally) -> str:
+        of_bill, of_plan = shares(tally)
+        if of_plan <= max(of_bill, 0):
+            return dollars(tally.cost, whole.bill_after) if tally.cost else f"{tally.tokens:,} tokens"
+        of_limit = share_of(limits, tally.plan)
+        return (
+            limits_wording.share(of_limit)
+            if of_limit
+            else f"{limits_wording.percent(100 * of_plan)} of your plan's use"
+        )
+
+    items = [*_of_context(seen, hidden_tools), *_of_cache(seen), *_of_compaction(seen)]
+    worthwhile = sorted((item for item in items if share(item) > item.least), key=lambda it: (it.is_done, -share(it)))
+    return [
+        {"kind": item.kind, "title": item.title, "step": item.step, "worth": worth(item.tally), "isDone": item.is_done}
+        | {"cost": round(item.tally.cost, 6), "plan": round(item.tally.plan, 6), "tokens": item.tally.tokens}
+        | {"filter": item.filter, "setting": item.setting}
+        for item in worthwhile[:_MOST]
     ]
-    return sorted(worthwhile, key=lambda item: (-item["cost"], -item["tokens"]))[:_MOST]
 
 
-def _items(tallies: Tallies) -> Iterator[dict[str, Any]]:
-    def item(kind: str, tally: Tally, title: str, step: str, calls: dict[str, str], setting: Any = None) -> Any:
-        money = {"cost": round(tally.cost, 6), "tokens": tally.tokens}
-        return {"kind": kind, "title": title, "step": step, **money, "filter": calls, "setting": setting}
-
-    for prefix, tally in tallies["server_idle"].items():
-        if prefix not in tallies["server_used"] and tally.count >= _LEAST_CALLS_UNUSED:
-            server = server_named(prefix)
+def _of_context(seen: Tallies, hidden_tools: Sequence[str]) -> Iterator[_Item]:
+    for prefix, tally in seen["server_idle"].items():
+        if prefix not in seen["server_used"] and tally.count >= _LEAST_CALLS_UNUSED:
+            server, pattern = server_named(prefix), f"{prefix}*"
             title = f"The MCP server {server} was sent with {counted(tally.count, 'call')} and never used"
-            step = f'Remove it from your agent, or add "{prefix}*" to the setting hiddenTools.'
-            yield item(
-                "unused_server", tally, title, step, {"context": f"tools:{server}"}, {"hiddenTools": [f"{prefix}*"]}
-            )
-    for command, tally in tallies["flood"].items():
+            if is_done := any(matches(each, pattern) for each in hidden_tools):
+                step, setting = "Done: the setting hiddenTools leaves its tools out of new conversations.", None
+            else:
+                step = f'Remove it from your agent, or add "{pattern}" to the setting hiddenTools.'
+                setting = {"hiddenTools": [pattern]}
+            yield _Item("unused_server", tally, title, step, {"context": f"tools:{server}"}, setting, is_done)
+    for tally in seen["deferrable"].values():
+        title = f"The schemas of MCP tools that were not in use went out with {counted(tally.count, 'call')}"
+        step = "Add --tools-on-demand, and the model loads them when it needs them. The sum is net of those loads."
+        yield _Item("tools_on_demand", tally, title, step, {"advice": "deferrable:"})
+    for command, tally in seen["flood"].items():
         title = f"Long outputs of `{command}` filled the context of {counted(tally.count, 'call')}"
-        step = f"Tell your agent, in AGENTS.md or CLAUDE.md, to narrow what `{command}` prints or to pipe it to `tail`."
-        yield item("flooding_command", tally, title, step, {"advice": f"flood:{command}"})
-    for cause, tally in tallies["avoidable"].items():
-        if cause != "expired" or "refreshes" not in tallies["lever"]:
-            title, step = _MISSES[cause]
-            kind = {"expired": "keep_warm", "clock": "time_in_system_prompt"}.get(cause, cause)
-            calls = {"advice": f"avoidable:{cause}"}
-            yield item(kind, tally, title.format(times=counted(tally.count, "time")), step, calls)
+        step = f"Tell your agent, in AGENTS.md or CLAUDE.md, to narrow what `{command}` prints."
+        yield _Item("flooding_command", tally, title, step, {"advice": f"flood:{command}"})
+    for tally in seen["poll"].values():
+        title = f"Codex made {counted(tally.count, 'call')} only to ask whether a command had ended"
+        yield _Item("polling", tally, title, _POLLS, {"advice": "poll:"})
+
+
+def _of_cache(seen: Tallies) -> Iterator[_Item]:
+    for cause, tally in seen["avoidable"].items():
+        if cause in _MISSES:
+            (title, step), kind = _MISSES[cause], "time_in_system_prompt" if cause == "clock" else cause
+            title = title.format(times=counted(tally.count, "time"))
+            yield _Item(kind, tally, title, step, {"advice": f"avoidable:{cause}"})
+    if (lapses := seen["avoidable"].get("expired")) and "" in seen["keep_warm"] and "refreshes" not in seen["lever"]:
+        title = f"The cache lapsed {counted(lapses.count, 'time')} in a pause that refreshes would have covered"
+        step = "Turn them on with --keep-warm, as `tersewire run` does by itself. The sum is net of all the refreshes."
+        yield _Item("keep_warm", seen["keep_warm"][""], title, step, {"advice": "keep_warm:"})
+    for why, tally in seen["uncached"].items():
+        (title, step), least = _UNCACHED[why], _LEAST_FOR_THE_USUAL if why in ("short", "single") else _LEAST_SHARE
+        title = title.format(calls=counted(tally.count, "call"))
+        yield _Item(f"uncached_{why}", tally, title, step, {"advice": f"uncached:{why}"}, least=least)
+
+
+def _of_compaction(seen: Tallies) -> Iterator[_Item]:
+    gains: dict[str, dict[int, float]] = defaultdict(dict)  # by client and limit
+    for name, summaries in seen["summary"].items():
+        limit, _, client = name.partition(":")
+        saved = seen["compaction"][name]
+        if 2 * (gain := saved.cost + saved.plan) > summaries.cost + summaries.plan:  # or a dearer summary would undo it
+            gains[client][int(limit)] = gain
+    for client, by_limit in gains.items():
+        tokens = max(limit for limit, gain in by_limit.items() if gain >= _ENOUGH_OF_THE_BEST * max(by_limit.values()))
+        name = f"{tokens}:{client}"
+        times = counted(seen["summary"][name].count, "more time")
+        title = f"Compacting at {tokens:,} tokens ({times}) would have cost less, by an estimate"
+        step = (
+            f"{_setting_of(client, tokens)} A summary loses detail. The sum is net of {SUMMARY_TOKENS:,} tokens of "
+            f"output for each, and of {READ_AGAIN_TOKENS:,} that are read again."
+        )
+        calls = {"advice": f"compaction:{name}"}
+        yield _Item("compaction", seen["compaction"][name], title, step, calls, least=_LEAST_FOR_COMPACTION)
+
+
+def _setting_of(client: str, tokens: int) -> str:
+    from tersewire import recipes  # which loads yaml
+
+    recipe = recipes.for_user_agent(f"{client}/")
+    return (
+        recipe and recipe.compacting_at(tokens)
+    ) or "Compact a conversation, or begin a new one, when it is so long."

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from tersewire.addon.bill import advice, capture, context, limits, tokens
-from tersewire.addon.bill.estimate import Estimate, Estimator
+from tersewire.addon.bill import capture, context, limits, tokens, waste
+from tersewire.addon.bill.estimate import Estimate, Estimator, at_weights
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.prices import Tariffs
 from tersewire.addon.bill.records import CallRecord
@@ -19,10 +19,12 @@ LATENCY_BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 25, 50, 100, 250, 1000, 5000)
 class Books:
     """Give it each conversation's calls in order. Not thread-safe. It is pickled to move to another process."""
 
-    def __init__(self, count: Callable[[str], int] = tokens.estimate, lists_calls: bool = True) -> None:
-        """Without `lists_calls`, a batch has only totals and tallies."""
+    def __init__(
+        self, count: Callable[[str], int] = tokens.estimate, lists_calls: bool = True, on_plan: bool = False
+    ) -> None:
+        """Without `lists_calls`, a batch has only totals and tallies. `on_plan` weighs the advice, whoever paid."""
         self.measurer, self.estimator, self.batch = Measurer(count), Estimator(), Batch()
-        self._lists_calls = lists_calls
+        self._lists_calls, self._on_plan = lists_calls, on_plan
 
     def add(self, call: CallRecord, tariffs: Tariffs, captures: bool = False) -> Estimate:
         return self.add_measured(self.measurer.measure(call, captures), tariffs, captures)
@@ -35,15 +37,18 @@ class Books:
         batch.add_totals(
             call.at, labels, figures, {name: _part(figures, *own) for name, own in estimate.engines.items()}
         )
-        for kind, name, count, cost in notes:
-            money, plan = (0, cost) if call.subscription else (cost, 0)
-            batch.add_tally(labels["principal"], kind, name, Tally(1, count, money, call.at, plan=plan))
+        advised = at_weights(measure, estimate) if self._on_plan else estimate
+        wasted = list(waste.notes(measure, advised))
+        for is_weighed, some in (estimate.is_weighed, notes), (advised.is_weighed, wasted):
+            for kind, name, count, cost in some:
+                money, plan = (0, cost) if is_weighed else (cost, 0)
+                batch.add_tally(labels["principal"], kind, name, Tally(1, count, money, call.at, plan=plan))
         if call.meter:
             batch.levels += limits.levels_of(call, call.meter, estimate.price, figures.bill_after)
         if self._lists_calls:
             difference = call.cache.miss.difference if call.cache.miss else ""
             texts = capture.pack(measure.blocks, difference, measure.notable) if captures else None
-            batch.add_call(labels | _columns(measure, estimate, notes), figures, texts)
+            batch.add_call(labels | _columns(measure, estimate, notes + wasted), figures, texts)
         return estimate
 
     def take(self) -> Batch:
@@ -89,7 +94,6 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
     for name, (count, cost) in estimate.shares.parts.items() if estimate.shares else ():
         if count:
             yield "context", name, count, cost
-    yield from advice.notes(measure, estimate)
 
 
 def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[str, Any]:
@@ -99,7 +103,7 @@ def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[st
         "lifetimeSeconds": call.cache.lifetime_seconds,
         "cacheActions": list(call.cache.actions),
     }
-    if subjects := advice.subjects_of(notes):
+    if subjects := waste.subjects_of(notes):
         details["advice"] = subjects
     # The dollars of each figure that leads to a list of calls, so that the list adds up to it.
     parts = {f"engine:{engine}": saved for engine, (_, saved) in estimate.engines.items()}

@@ -6,17 +6,14 @@ It is compressed JSON, with credentials masked. The store seals it.
 import json
 import zlib
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cachetools import LRUCache
 
-from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
+from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece, Size
 from tersewire.addon.store.amounts import HOUR
 from tersewire.addon.wire import json_text
 from tersewire.engines.masking import redact, redact_both
-
-if TYPE_CHECKING:
-    from tersewire.addon.bill.measures import Size
 
 type Json = dict[str, Any]
 
@@ -34,7 +31,7 @@ class Capturer:
         self._captured: LRUCache[int, bool] = LRUCache(_BLOCKS_REMEMBERED)
 
     def blocks_of(
-        self, call: CallRecord, decided: Sequence[tuple[Decided, "Size"]], others: Sequence[tuple[Change, "Size"]]
+        self, call: CallRecord, decided: Sequence[tuple[Decided, Size]], others: Sequence[tuple[Change, Size]]
     ) -> list[Json]:
         """A client that drops its oldest messages has all the rest decided anew. They are kept once an hour."""
         blocks = [_of_change(*each) for each in others[-MAX_BLOCKS:]] + [
@@ -83,7 +80,7 @@ def key_of(piece: Piece) -> str:
     return piece.key[:8].hex()
 
 
-def _of_change(change: Change, size: "Size") -> Json:
+def _of_change(change: Change, size: Size) -> Json:
     cause = size.savings[0][0] if size.savings else ""
     cause = cause if cause in ("aging", "added", "hidden_tools", "deferred_tools") else "repeated"
     labels = {"cause": cause, "role": "", "kind": "", "images": 0, "steps": []}
@@ -91,7 +88,7 @@ def _of_change(change: Change, size: "Size") -> Json:
     return labels | _texts(change.original, change.sent, size)
 
 
-def _of_decided(decided: Decided, size: "Size") -> Json:
+def _of_decided(decided: Decided, size: Size) -> Json:
     block, result = decided.block, decided.result
     arguments = block.call.arguments.values() if block.call else ()
     subject = block.command or block.path or next((value for value in arguments if isinstance(value, str)), "")
@@ -116,7 +113,7 @@ def _of_decided(decided: Decided, size: "Size") -> Json:
     }
 
 
-def _texts(original: str, sent: str, size: "Size") -> Json:
+def _texts(original: str, sent: str, size: Size) -> Json:
     return {
         "original": original,
         "sent": sent if size.savings else None,

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any
 
 from tersewire.addon.bill.records import MAX_NAME_CHARS, CallRecord, Piece, prefix_of
 from tersewire.engines.blocks import Call, Kind
-from tersewire.engines.classify.programs import origin_of_command
+from tersewire.engines.classify.programs import printers_of
 from tersewire.engines.classify.tools import origin_of
 
 # A part of the context is named by one of these kinds; the first two add a colon and a server's or tool's name.
@@ -19,6 +18,9 @@ _IMAGE_CHARS = 5000  # about what a screenshot costs
 _NOTABLE_CHARS, _FLOOD_CHARS = 1500, 8000
 _MAX_NOTABLE = 100  # in one call
 _MAX_NAMES = 100
+_LONG_WAIT_MS = 60_000
+_POLL_IN_A_SCRIPT = re.compile(r"""tools\.write_stdin\((?![^)]{0,200}chars["']?\s*:\s*(["'`])(?!\1))""")
+_WAIT_IN_A_SCRIPT = re.compile(r"""yield_time_ms["']?\s*:\s*(\d{1,9})""")
 _WITH_SUBCOMMANDS = re.compile(r"git|gh|npm|pnpm|yarn|bun|cargo|go|docker|kubectl|terraform|make|pip|uv|dotnet|mvn")
 
 
@@ -33,6 +35,7 @@ class Filling:
     floods: dict[str, int] = field(default_factory=dict)  # large results, by their command
     fresh_floods: dict[str, int] = field(default_factory=dict)
     used: frozenset[str] = frozenset()  # the prefixes of the tools that the history calls
+    only_polled: bool = False  # this call brought nothing but the answer to a short wait for a running command
 
     @property
     def chars(self) -> int:
@@ -44,6 +47,8 @@ def fill(call: CallRecord, before: Filling | None) -> Filling:
     filling = _added(old, call.pieces[call.first_fresh :])
     filling.system = call.system_chars or (old.system if call.is_delta else 0)
     filling.tools = call.tool_chars or (old.tools if call.is_delta else {})
+    news = [piece for piece in call.pieces[call.first_fresh :] if piece.source in ("result", "user")]
+    filling.only_polled = bool(news) and all(map(_is_short_poll, news))
     return filling
 
 
@@ -79,17 +84,35 @@ def _added(old: Filling, pieces: Sequence[Piece]) -> Filling:
         new.fresh[name] = new.fresh.get(name, 0) + chars
         if source == "call" and (prefix := prefix_of(piece.tool)) not in new.used:
             new.used |= {prefix}
-        elif source == "result" and chars >= _FLOOD_CHARS and (command := _command_of(piece.tool, piece.subject)):
+        elif source == "result" and chars >= _FLOOD_CHARS and (command := _program_of(piece)):
             new.floods = new.floods | {command: new.floods.get(command, 0) + chars}
             new.fresh_floods[command] = new.fresh_floods.get(command, 0) + chars
     return new
 
 
-@lru_cache(256)
-def _command_of(tool: str, subject: str) -> str:
-    """The program alone: it is kept with the totals for good, and arguments may be secrets."""
-    is_shell = origin_of(Call(tool, {})).kind is Kind.OUTPUT or "command" in tool
-    programs = origin_of_command(subject).programs if is_shell else ()
-    if not programs or not (found := re.match(r"(?:\S*/)?([a-z][\w.-]{0,30})(?: ([a-z]{1,15}))?(?: |$)", programs[-1])):
+def _program_of(result: Piece) -> str:
+    """The one that surely printed it, unless that shows a file. This is kept for good, so it has no arguments."""
+    is_typed = "chars" in result.arguments  # into a program that already runs
+    command = "" if is_typed else origin_of(Call(result.tool, result.arguments)).command
+    printers = [printer for printer in printers_of(command) if printer.label is None]
+    if any(printer.kind in (Kind.FILE, Kind.LOG_FILE) for printer in printers):
+        return ""
+    names = {_named(printer.program) for printer in printers}
+    return names.pop() if len(names) == 1 else ""
+
+
+def _named(program: str) -> str:
+    if not (found := re.match(r"([a-z][\w.-]{0,30})(?: ([a-z]{1,15}))?(?: |$)", program)):
         return ""
     return f"{found[1]} {found[2]}" if found[2] and _WITH_SUBCOMMANDS.fullmatch(found[1]) else found[1]
+
+
+def _is_short_poll(piece: Piece) -> bool:
+    """Codex asks whether a running command has printed more, by a tool of its own or from a script."""
+    arguments, script = piece.arguments, piece.arguments.get("input")
+    if piece.tool == "exec" and isinstance(script, str):
+        is_poll = 0 < len(_POLL_IN_A_SCRIPT.findall(script)) == script.count("tools.")
+        return is_poll and max(map(int, _WAIT_IN_A_SCRIPT.findall(script)), default=0) < _LONG_WAIT_MS
+    is_poll = "cell_id" in arguments if piece.tool == "wait" else piece.tool == "write_stdin"
+    wait = arguments.get("yield_time_ms")
+    return is_poll and not arguments.get("chars") and not (isinstance(wait, int) and wait >= _LONG_WAIT_MS)

@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import median
 
+from tersewire.addon.bill import model
 from tersewire.addon.bill.limits import weighed
 from tersewire.addon.bill.measures import Measure, Trail
 from tersewire.addon.bill.prices import FREE, Price, Tariff, price_at, prompt_bill
@@ -17,11 +18,12 @@ from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.bill.spend import Shares, shares_of, spend_of, total_of, unseen_tokens
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
 from tersewire.addon.store.amounts import SPEND, Figures
+from tersewire.addon.wire.cache_rules import rules_for
 from tersewire.addon.wire.usage import Usage
 
 _OF_TOOLS = ("hidden_tools", "deferred_tools")
 _FRAMING_TOKENS = 8  # around a turn's blocks
-_SHORT_CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
+_LONG_CACHE_SECONDS = 3600
 _MONEY = ("input_bill_before", "bill_before", "saved", "retrieval_cost", "rebase_cost", *(f"spend_{n}" for n in SPEND))
 
 # For learning how many of a model's own tokens one o200k token is worth.
@@ -39,6 +41,8 @@ class Estimate:
     engines: Mapping[str, tuple[int, float]] = field(default_factory=dict)  # tokens and dollars that each one saved
     shares: Shares | None = None
     miss_cost: float = 0.0  # at that price
+    tariff: Tariff = FREE  # which that price is of
+    is_weighed: bool = False
 
 
 class Estimator:
@@ -53,8 +57,10 @@ class Estimator:
         rounds = [_with_lifetime(call, usage) for usage in call.usages if usage.prompt or usage.besides]
         previous = measure.previous if measure.previous and measure.previous.usage else None
         if not rounds and (call.own or call.failed):
-            return Estimate(_counts(measure, Figures()))  # a failed call is not billed
-        measured, rounds = bool(rounds), rounds or [_assumed_usage(measure, previous)]
+            return Estimate(_counts(measure, Figures()))  # a call that failed before it was counted is not billed
+        measured, ratio = bool(rounds), self.ratio(call.model)
+        rounds = rounds or [_assumed_usage(measure, previous, call.usages[-1] if call.usages else Usage())]
+        rounds = [replace(each, output=round(each.output * ratio)) if each.is_estimate else each for each in rounds]
         tariff, missed = tariff_of(rounds[0]), call.cache.miss.tokens if call.cache.miss else 0
 
         def billed(usage: Usage) -> Tariff:
@@ -72,24 +78,25 @@ class Estimator:
             paid = total_of(figures)
             figures = replace(_without_money(figures), spend_own=paid, saved=-paid)
         else:
-            comparison = _Comparison(measure, rounds, previous, self.ratio(call.model), tariff or FREE)
+            comparison = _Comparison(measure, rounds, previous, ratio, tariff or FREE)
             engines = comparison.complete(figures)
             figures.measured, figures.misses, figures.miss_tokens = int(measured), int(bool(missed)), missed
 
+        trail, price = measure.trail, price_at(tariff or FREE, rounds[0].prompt)
+        figures.estimated = int(not measured or price.is_guess or any(each.is_estimate for each in rounds))
         if tariff and not call.subscription:
-            figures.priced, price = 1, price_at(tariff, rounds[0].prompt)
+            figures.priced = 1
         else:
             figures = replace(_without_money(figures), flat_before=figures.bill_before, flat_saved=figures.saved)
-            figures.unpriced_tokens_saved, price = figures.tokens_saved, FREE[0][1]
+            figures.unpriced_tokens_saved, figures.unpriced = figures.tokens_saved, int(not call.subscription)
             engines = {engine: (count, 0) for engine, (count, _) in engines.items()}
-        miss_cost = figures.spend_misses
-        if call.subscription:
-            price = weighed(price_at(tariff, rounds[0].prompt) if tariff else None, call.model)
-            miss_cost = spend_of(rounds[0], lambda _: ((0, price),), missed).spend_misses
-        trail = measure.trail
         trail.unseen = previous.unseen if previous else unseen_tokens(trail.filling, rounds[0].prompt)
-        shares = None if call.own else shares_of(trail.filling, rounds[0], price, trail.unseen)
-        return Estimate(_counts(measure, figures), price, engines, shares, miss_cost)
+        estimate = Estimate(_counts(measure, figures), price, engines, None, figures.spend_misses, tariff or FREE)
+        if call.subscription:
+            return at_weights(measure, estimate)
+        return (
+            estimate if call.own else replace(estimate, shares=shares_of(trail.filling, rounds[0], price, trail.unseen))
+        )
 
     def ratio(self, model: str) -> float:
         """The model's tokens for one of o200k. Until it is known, 1 errs on the low side."""
@@ -113,6 +120,17 @@ class Estimator:
                 self._ratios[call.model] = median(samples)
 
 
+def at_weights(measure: Measure, estimate: Estimate) -> Estimate:
+    """The same call, with its parts in what they take of a plan."""
+    call, trail, price = measure.call, measure.trail, weighed(estimate.price, measure.call.model)
+    estimate = replace(estimate, price=price, tariff=((0, price),), is_weighed=True)
+    if trail.usage is None:
+        return estimate
+    spent = spend_of(trail.usage, lambda _: estimate.tariff, call.cache.miss.tokens if call.cache.miss else 0)
+    shares = shares_of(trail.filling, trail.usage, price, trail.unseen)
+    return replace(estimate, shares=shares, miss_cost=spent.spend_misses)
+
+
 @dataclass(slots=True)
 class _Comparison:
     """One call as it was sent, against the same call as the client wrote it."""
@@ -134,22 +152,21 @@ class _Comparison:
             old_end = min(previous.usage.prompt, plain.prompt) * 1.0
         else:
             old_end = plain.prompt - self.ratio * measure.new.after if measure.old else 0
-        old_read, fresh_read = shares_read(measure, plain, old_end, self.ratio)
+        history = sum(trail.filling.history.values()) * self.ratio / CHARS_PER_TOKEN
+        old_read, fresh_read = model.shares_read(plain, max(plain.prompt - history, 0) if history else 0, old_end)
 
         # Tools begin the prompt, so they were read if anything was.
         tools, tools_read = sum(trail.removed.get(cause, 0) for cause in _OF_TOOLS), float(plain.cache_read > 0)
 
         def put_back(old: int, fresh: int) -> Usage:
             read = plain.cache_read + self.ratio * (tools * tools_read + old * old_read + fresh * fresh_read)
-            return shaped(plain, plain.prompt + self.ratio * (tools + old + fresh), read)
+            return model.resized(plain, plain.prompt + self.ratio * (tools + old + fresh), read)
 
         old, fresh = (sum(n for by, n in part.items() if by not in _OF_TOOLS) for part in (measure.old, measure.fresh))
         fetched = sum(measure.retrieved)
         restored = put_back(old, fresh)
         unretrieved = put_back(old - (trail.retrieved - fetched), fresh - fetched) if trail.retrieved else restored
-        trail.usage, trail.cache_seconds = sent, call.cache.lifetime_seconds
-        trail.prompt_before = (measure.recorded or unretrieved).prompt
-        trail.client_cache_seconds = _cache_seconds(call, plain, previous)
+        trail.usage, trail.prompt_before = sent, (measure.recorded or unretrieved).prompt
         before = self._with_cache_kept(plain, unretrieved) if call.rebased else unretrieved
         if previous and measure.only_retrieved:
             unretrieved = before = Usage()
@@ -168,7 +185,7 @@ class _Comparison:
         figures.rebases = int(call.rebased)
         figures.rebase_cost = prompt_bill(tariff, unretrieved) - figures.input_bill_before
 
-        read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(shaped(plain, 10**6, 0)) / 10**6
+        read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(model.resized(plain, 10**6, 0)) / 10**6
         parts = {}
         for engine in trail.removed:
             shares = (tools_read, tools_read) if engine in _OF_TOOLS else (old_read, fresh_read)
@@ -179,41 +196,17 @@ class _Comparison:
 
     def _with_cache_kept(self, plain: Usage, usage: Usage) -> Usage:
         """After a rebase the miss is ours, unless the cache had lapsed anyway."""
-        call, previous = self.measure.call, self.previous
-        if previous:
-            kept = previous.prompt_before * (call.at - previous.at < previous.client_cache_seconds) * 1.0
-        else:
-            is_warm = call.cache.pause_seconds < _cache_seconds(call, plain, None)
-            kept = (usage.prompt - self.ratio * self.measure.new.before) * is_warm
-        return shaped(plain, usage.prompt, max(usage.cache_read, kept))
-
-
-def shares_read(measure: Measure, usage: Usage, old_end: float, ratio: float) -> tuple[float, float]:
-    """How much of the old history, which ends at `old_end`, and of the new was read from the cache.
-
-    The cache holds a prefix, and the tools and the system prompt come before any history.
-    """
-    history = sum(measure.trail.filling.history.values()) * ratio / CHARS_PER_TOKEN
-    start = min(max(usage.prompt - history, 0), old_end, usage.cache_read) if history else 0
-    old_read = _share(usage.cache_read - start, old_end - start) if old_end > start else float(usage.cache_read > 0)
-    return old_read, _share(usage.cache_read - old_end, usage.prompt - old_end)
-
-
-def shaped(known: Usage, prompt: float, read: float) -> Usage:
-    """A prompt of this size whose uncached tokens are of the same kinds as those of the known one."""
-    prompt = max(round(prompt), 0)
-    read = min(max(round(read), 0), prompt)
-    uncached, uncached_known = prompt - read, known.prompt - known.cache_read
-    write = round(uncached * _share(known.cache_write, uncached_known))
-    write_1h = min(round(uncached * _share(known.cache_write_1h, uncached_known)), uncached - write)
-    return Usage(uncached - write - write_1h, read, write, write_1h)
+        kept = self.previous.prompt_before if self.previous else usage.prompt - self.ratio * self.measure.new.before
+        return model.resized(
+            plain, usage.prompt, max(usage.cache_read, kept if self.measure.call.cache.was_kept else 0)
+        )
 
 
 def _counts(measure: Measure, figures: Figures) -> Figures:
     call = measure.call
     figures.calls, figures.own_calls = int(not call.own), int(call.own)
     if not call.own:
-        figures.compressed, figures.added_ms = int(bool(measure.trail.changes)), call.added_ms
+        figures.compressed, figures.added_ms = int(bool(measure.trail.removed)), call.added_ms
     return figures
 
 
@@ -236,16 +229,8 @@ def _with_lifetime(call: CallRecord, usage: Usage) -> Usage:
     return usage
 
 
-def _cache_seconds(call: CallRecord, usage: Usage, previous: Trail | None) -> float:
-    if usage.cache_write_1h or (call.wire not in ("anthropic", "converse") and "claude" not in call.model.lower()):
-        return _LONG_CACHE_SECONDS  # the other providers cache unasked, for a time that they don't promise
-    if usage.cache_write:
-        return _SHORT_CACHE_SECONDS
-    return (previous.client_cache_seconds if previous else 0) or _SHORT_CACHE_SECONDS * bool(usage.cache_read)
-
-
-def _assumed_usage(measure: Measure, previous: Trail | None) -> Usage:
-    """For a reply without usage. It assumes a working cache, under which a saving is worth least."""
+def _assumed_usage(measure: Measure, previous: Trail | None, counted: Usage) -> Usage:
+    """For a reply without usage, whose output we have `counted`. It assumes that the cache worked as it was asked."""
     call, before = measure.call, previous.usage.prompt if previous and previous.usage else 0
     removed = measure.fresh if call.is_delta else measure.trail.removed
     chars_unmeasured = max(call.chars - measure.new_chars, 0)
@@ -254,10 +239,9 @@ def _assumed_usage(measure: Measure, previous: Trail | None) -> Usage:
     # Dense text loses more tokens than its length suggests that it had.
     least = measure.new.after if call.is_delta else round(measure.trail.filling.chars / CHARS_PER_TOKEN)
     prompt = max(prompt, least, 1) + before * call.is_delta
-    is_cached = previous and call.at - previous.at < previous.client_cache_seconds and not call.rebased
-    read = min(before, prompt) if is_cached else 0
-    return Usage(cache_read=read, cache_write=prompt - read)
-
-
-def _share(part: float, whole: float) -> float:
-    return min(max(part / whole, 0.0), 1.0) if whole > 0 else 0.0
+    rules = rules_for(call.wire, call.provider, call.model)
+    lifetime = call.cache.lifetime_seconds or (0 if rules.needs_marks else rules.short)
+    if not lifetime or prompt < rules.minimum:
+        return replace(counted, input=prompt)
+    read = min(before, prompt) if previous and call.at - previous.at < lifetime and not call.rebased else 0
+    return _with_lifetime(call, replace(counted, cache_read=read, cache_write=prompt - read, lifetime_unsaid=True))

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from cachetools import LRUCache
 
 from tersewire.addon.bill import capture, context, tokens
+from tersewire.addon.bill.compaction import Shadow
 from tersewire.addon.bill.context import Filling
-from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Piece
+from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Piece, Size
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Kind
 
@@ -19,14 +20,6 @@ ADDED, AGING, EARLIER = "added", "aging", "earlier"
 _SIZES_KEPT, _TRAILS_KEPT = 6000, 3 * CONVERSATIONS_FOLLOWED  # so that no record extends a trail that is gone
 
 
-class Size(NamedTuple):
-    """A block's o200k tokens as the client wrote it and as it was sent, and each engine's part in the difference."""
-
-    before: int
-    after: int
-    savings: tuple[tuple[str, int], ...] = ()
-
-
 @dataclass(slots=True)
 class Trail:
     """What the next call of a conversation needs to know of this one."""
@@ -34,7 +27,6 @@ class Trail:
     at: float
     previous_tip: bytes
     chars: int
-    changes: int
     removed: Mapping[str, int]  # o200k tokens, by engine
     retrieved: int  # o200k tokens that are in the history only because they were fetched back
     filling: Filling
@@ -43,7 +35,8 @@ class Trail:
     usage: Usage | None = None
     prompt_before: int = 0
     unseen: int = 0  # tokens of the prompt that the request does not account for
-    client_cache_seconds: float = 0  # how long the client's own marks would have kept it
+    shadow: Shadow | None = None  # had the agent compacted earlier
+    unsent_refreshes: int = 0
     cache_seconds: float = 0
 
 
@@ -92,9 +85,8 @@ class Measurer:
             return size
 
         fresh_changes = [change for change in call.changes if change.fresh]
-        old_count = len(call.changes) - len(fresh_changes)
         if previous and call.extends:
-            old, old_count = previous.removed, previous.changes
+            old = previous.removed
         else:
             old = _by_engine(size_of(change) for change in call.changes if not change.fresh)
         fresh_sizes = [size_of(change) for change in fresh_changes]
@@ -104,7 +96,7 @@ class Measurer:
         filling = context.fill(call, previous.filling if previous else None)
         removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
         carried = sum(retrieved) + (previous.retrieved if previous else 0)
-        trail = Trail(call.at, call.previous_tip, call.chars, old_count + len(fresh_sizes), removed, carried, filling)
+        trail = Trail(call.at, call.previous_tip, call.chars, removed, carried, filling)
         if call.rebased and call.failed:
             trail.unsent = frozenset(change.key for change, _ in shown)
         if call.tip and not call.own:

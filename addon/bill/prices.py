@@ -6,14 +6,14 @@ A list price is looked up by a child process that then ends, and is remembered i
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from tersewire.addon.bill.price_table import PERIOD_SECONDS, Query, Rates, Schedule, look_up_all
+from tersewire.addon.bill.price_table import GUESS, PERIOD_SECONDS, Query, Rates, Schedule, is_closed, look_up_all
 from tersewire.addon.settings.patterns import matches_model, specificity
 from tersewire.addon.wire.cache_rules import claude_read_price
 from tersewire.addon.wire.usage import Terms, Usage
@@ -26,9 +26,8 @@ FILE_NAME = "list-prices.json"
 _TABLE = "genai-prices"
 _MAX_REMEMBERED = 256
 _KINDS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
-# The price table lacks these two, as multiples of the usual prices.
-_TWELVE_HOUR_WRITE = 2.5
-_US_ONLY, _US_ONLY_SURCHARGE = ("inference_geo", "us"), 1.1
+_TWELVE_HOUR_WRITE = 2.5  # times the input price; the table lacks it
+_RULES = 2  # of `price_table`: what was looked up under others is looked up again
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +40,11 @@ class Price:
     cache_write: float
     cache_write_1h: float
     extras: Mapping[str, float] = field(default_factory=dict)  # for a million of each, on top of the above
+    is_guess: bool = False
+
+    def scaled(self, factor: float) -> "Price":
+        extras = {unit: rate * factor for unit, rate in self.extras.items()}
+        return replace(self, **{kind: getattr(self, kind) * factor for kind in _KINDS}, extras=extras, is_guess=False)
 
     def of_writes(self, usage: Usage) -> float:
         return (usage.cache_write * self.cache_write + usage.cache_write_1h * self.cache_write_1h) / 1e6
@@ -53,6 +57,9 @@ class Price:
 
     def of_extras(self, usage: Usage, prefix: str) -> float:
         return sum(n * self.extras.get(unit, 0) for unit, n in usage.extras if unit.startswith(prefix)) / 1e6
+
+    def of(self, usage: Usage) -> float:
+        return self.of_prompt(usage) + self.of_output(usage) + self.of_extras(usage, "")
 
 
 # Prices by the size of prompt above which they hold, rising from 0. Empty for a model that we can't price.
@@ -95,9 +102,24 @@ def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tupl
 
 
 def tariffs_for(settings: "LiveSettings", call: "CallRecord") -> Tariffs:
-    return {
-        (model, terms): tariff_of(settings, call.provider, model or call.model, call.at, terms)
+    """The user's own, for the model or its alias; else what the host says that it charged; else the list's."""
+    names = [call.model] if is_closed(call.alias) else [call.model, call.alias]
+    own = next(filter(None, (_own_tariff(settings, call.provider, name) for name in names if name)), ())
+    tariffs = {
+        (model, terms): (own if not model else ())
+        or tariff_of(settings, call.provider, model or call.model, call.at, terms)
         for model, terms in _kinds_of_usage(call)
+    }
+    stated = [usage.cost for usage in call.usages if usage.prompt and usage.cost is not None]
+    if own or not stated or len(stated) < len(call.usages):
+        return tariffs
+    # The sum is the host's. The list's prices, or else the usual multiples, only share it out.
+    usual = ((0, _usual_multiples(call.model)),)
+    tariffs = {kind: tariff if tariff and tariff[0][1].input else usual for kind, tariff in tariffs.items()}
+    listed = sum(price_at(tariffs[step.model, step.terms], step.prompt).of(step) for step in _steps(call))
+    return {
+        kind: tuple((above, price.scaled(sum(stated) / (listed or 1))) for above, price in tariff)
+        for kind, tariff in tariffs.items()
     }
 
 
@@ -115,7 +137,7 @@ def learn(queries: Iterable[Query], ask: Callable[[list[Query]], list[Schedule]]
 
 def save(data_dir: Path) -> None:
     with _learning:
-        saved = msgspec.json.encode((version(_TABLE), list(_schedules.items())))
+        saved = msgspec.json.encode((_edition(), list(_schedules.items())))
     with suppress(OSError):
         (data_dir / FILE_NAME).write_bytes(saved)
 
@@ -125,12 +147,20 @@ def load(data_dir: Path) -> None:
     with suppress(OSError, ValueError):
         packed = (data_dir / FILE_NAME).read_bytes()
         table, saved = msgspec.json.decode(packed, type=tuple[str, list[tuple[Query, Schedule]]])
-        for query, schedule in saved if table == version(_TABLE) else ():
+        for query, schedule in saved if table == _edition() else ():
             _remember(query, schedule)
 
 
+def _edition() -> str:
+    return f"{version(_TABLE)}/{_RULES}"
+
+
 def _kinds_of_usage(call: "CallRecord") -> set[tuple[str, Terms]]:
-    return {("", ()), *((step.model, step.terms) for usage in call.usages for step in (usage, *usage.besides))}
+    return {("", ()), *((step.model, step.terms) for step in _steps(call))}
+
+
+def _steps(call: "CallRecord") -> list[Usage]:
+    return [step for usage in call.usages for step in (usage, *usage.besides)]
 
 
 def _period_of(moment: float) -> int:
@@ -139,9 +169,8 @@ def _period_of(moment: float) -> int:
 
 def _remember(query: Query, schedule: Schedule) -> None:
     provider, model, terms, _ = query
-    scale = _US_ONLY_SURCHARGE if _US_ONLY in terms else 1
     tariffs = [
-        (start, tuple((above, _list_price(rates, model, scale)) for above, rates in tiers)) for start, tiers in schedule
+        (start, tuple((above, _list_price(rates, model)) for above, rates in tiers)) for start, tiers in schedule
     ]
     with _learning:
         _listed[query] = tariffs
@@ -155,18 +184,19 @@ def _remember(query: Query, schedule: Schedule) -> None:
                 del memory[next(iter(memory))]
 
 
-def _list_price(rates: Rates, model: str, scale: float) -> Price:
+def _list_price(rates: Rates, model: str) -> Price:
     plain, output = rates["input"], rates.get("output", 0.0)
     write = rates.get("cache_write", plain)
     long_write = _usual_multiples(model).cache_write_1h * plain if write > plain else write
     included = {"input_audio": plain, "output_audio": output, "output_image": output, "web_searches": 0}
     return Price(
-        plain * scale,
-        output * scale,
-        rates.get("cache_read", plain) * scale,
-        write * scale,
-        rates.get("cache_write_1h", long_write) * scale,
+        plain,
+        output,
+        rates.get("cache_read", plain),
+        write,
+        rates.get("cache_write_1h", long_write),
         {unit: rates[unit] - base for unit, base in included.items() if unit in rates},
+        GUESS in rates,
     )
 
 

@@ -5,6 +5,7 @@ All raise StoreError, and ValueError for a wrong `since`. A `principal` sees onl
 
 import re
 import time
+from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
@@ -17,7 +18,7 @@ from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Ta
 from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Criteria, HourOfCalls
 
 if TYPE_CHECKING:
-    from tersewire.addon.settings.model import Budgets
+    from tersewire.addon.settings.model import Settings
 
 type Json = dict[str, Any]
 
@@ -51,7 +52,7 @@ def faults(store: Store, since: str = "7d") -> list[Json]:
     return _faults(store.figures.tallies(EVERYONE, start_of(since)))
 
 
-def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budgets: "Budgets | None" = None) -> Json:
+def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, settings: "Settings | None" = None) -> Json:
     """OmniRoute's `context/analytics`, and our own figures beside its."""
     start = start_of(since)
     by, seen = store.figures.totals(principal, start), store.figures.tallies(principal, start)
@@ -61,6 +62,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
     step = HOUR if time.time() - start <= 31 * DAY else DAY
     series = store.figures.series(principal, start, step)
     latest = store.figures.latest_conversations(principal, start, _LATEST_CONVERSATIONS)
+    windows = limits.stored(store.figures, principal, time.time())
 
     def named(dimension: str) -> Json:
         return {name: describe(figures) for name, figures in by[dimension].items()}
@@ -99,14 +101,14 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
         },
         "from": _iso(start) if start else None,
         "total": describe(whole),
-        "limits": limits.stored(store.figures, principal, time.time()),
-        **explanation(whole, seen),
+        "limits": windows,
+        **explanation(whole, seen, windows, settings.hidden_tools if settings else ()),
         "byModel": named("model"),
         "byPerson": dearest_first("principal"),
         "byProject": dearest_first("project"),
         "budgets": [
             asdict(each)
-            for each in (standings(store.figures, budgets, time.time()) if budgets else ())
+            for each in (standings(store.figures, settings.budgets, time.time()) if settings else ())
             if not principal or (each.kind, each.name.casefold()) == ("person", principal.casefold())
         ],
         "byConversation": {stretch.conversation: describe_conversation(stretch) for stretch in latest},
@@ -117,7 +119,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, budge
     }
 
 
-def explanation(whole: Figures, seen: Tallies) -> Json:
+def explanation(whole: Figures, seen: Tallies, windows: Sequence[Json] = (), hidden_tools: Sequence[str] = ()) -> Json:
     """Why the bill is what it is."""
 
     def dearest(kind: str) -> list[tuple[str, Tally]]:
@@ -135,7 +137,7 @@ def explanation(whole: Figures, seen: Tallies) -> Json:
             {"name": name, "kind": name.partition(":")[0], "label": context_label(name), **sums(tally, "cost")}
             for name, tally in dearest("context")[:_MOST_CONTEXT_PARTS]
         ],
-        "advice": advice.advise(seen, whole.bill_after, whole.tokens_after),
+        "advice": advice.advise(seen, whole, windows, hidden_tools),
     }
 
 
@@ -210,6 +212,8 @@ def describe(figures: Figures) -> Json:
         "compressed": figures.compressed,
         "measured": figures.measured,
         "priced": figures.priced,
+        "estimated": figures.estimated,
+        "unpriced": figures.unpriced,
         "tokensBefore": figures.tokens_before,
         "tokensAfter": figures.tokens_after,
         "unpricedTokensSaved": figures.unpriced_tokens_saved,

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 
@@ -40,6 +41,14 @@ class Decided:
     result: Compressed
 
 
+class Size(NamedTuple):
+    """A block's o200k tokens as the client wrote it and as it was sent, and each engine's part in the difference."""
+
+    before: int
+    after: int
+    savings: tuple[tuple[str, int], ...] = ()
+
+
 @dataclass(slots=True)
 class Piece:
     """One part of a history, by its size alone. All the calls that hold the part share this object."""
@@ -49,6 +58,7 @@ class Piece:
     chars: int  # as sent; 0 for an image
     tool: str = ""  # of a call or its result
     subject: str = ""  # that call's command, path or first argument, shortened but not masked
+    arguments: Mapping[str, Any] = field(default_factory=dict)  # of a result: that call's
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +122,9 @@ class CallRecord:
     usages: list[Usage] = field(default_factory=list)  # one a round; all but the first are due to retrievals
     retrievals: int = 0
     meter: Meter | None = None  # a plan's limits, as the reply gave them
+    alias: str = ""  # the model that was asked for, if the reply named another
+    client: str = ""  # the first word of its user agent, such as claude-cli
+    unsent_refreshes: int = 0  # how many could have followed it, had they been on
     session: str = ""  # the client's own name for it, on the calls of its main agent
 
     # Set by `News`, which empties `system` and `tools`.

@@ -11,7 +11,7 @@ from tersewire.addon.access.budgets import Overrun
 from tersewire.addon.bill import limits_wording, wording
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.conversation.request import LOCAL_PRINCIPAL
-from tersewire.addon.store.amounts import Figures, Tallies, Tally
+from tersewire.addon.store.amounts import Figures, Tallies, Tally, dollars
 from tersewire.addon.store.figures import Batch
 
 _IN_LAST_LINE = ("lever", "own_call", "call_failed", "step_failed")
@@ -62,7 +62,7 @@ class Tab:
     def overrun(self) -> Overrun | None:
         if self.cap is None or (spent := self.total.bill_after) < self.cap:
             return None
-        sums = f"This run has spent {wording.dollars(spent)}, and --max-dollars is {self.cap:g}."
+        sums = f"This run has spent {dollars(spent)}, and --max-dollars is {self.cap:g}."
         return Overrun(f"{sums} Start it again to go on.", refuse=True)
 
     def last_line(self, limits: Sequence[Mapping[str, Any]], faults: dict[str, int], now: float) -> str:
@@ -73,12 +73,13 @@ class Tab:
         sentences = [limits_wording.of_run(limits, self._on_a_plan, now)]
         if not (total.calls or self.overrun()):
             sentences.append("no calls to a provider were seen.")
-        elif total.calls > sum(failed.values()):
+        elif total.calls > sum(failed.values()) or total.priced:
             sentences.append(f"{wording.spend_and_saving(total)}.")
             if levers := wording.levers(tallies["lever"], tallies["own_call"].get("refreshes")):
                 sentences.append(f"In that, {levers}.")
+        sentences += wording.doubts(total.estimated, total.unpriced if total.priced else 0)
         if self._overage:
-            sentences.append(f"Paid overage: {wording.dollars(self._overage)}.")
+            sentences.append(f"Paid overage: {dollars(self._overage)}.")
         if self.overrun():
             sentences.append(f"It reached --max-dollars {self.cap:g}, past which calls are refused.")
         if failed:

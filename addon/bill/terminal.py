@@ -11,8 +11,8 @@ from tabulate import tabulate
 
 from tersewire.addon.bill import limits, limits_wording
 from tersewire.addon.bill.queries import Json
-from tersewire.addon.bill.wording import CAUSES, SPEND, counted, dollars, failures, lever, printable
-from tersewire.addon.store.amounts import percent
+from tersewire.addon.bill.wording import CAUSES, SPEND, apportioned, billed, counted, doubts, failures, lever, printable
+from tersewire.addon.store.amounts import dollars, percent
 
 _ROWS, _MOST_SPENDERS = 12, 50
 _NONE = "-"
@@ -67,13 +67,13 @@ def _conversation(part: Json, now: float) -> str:
 def print_report(report: Json) -> None:
     period = f" since {_local(datetime.fromisoformat(report['from']).timestamp())}" if report["from"] else ""
     print_limits(report["limits"], time.time())
-    if report["totalRequests"] > sum(report["failedCalls"].values()):
+    if report["totalRequests"] > sum(report["failedCalls"].values()) or report["total"]["bill"]:
         click.secho(_headline(report["total"], period), bold=True)
         click.echo("\n".join(_details(report)))
     elif not report["totalRequests"]:
         click.echo(f"No calls recorded{period}. Start an agent with: tersewire run -- claude")
     if report["failedCalls"]:
-        click.echo(f"{failures(report['failedCalls'])}, which a provider does not bill.")
+        click.echo(f"{failures(report['failedCalls'])}. A provider bills only what it had begun to answer.")
     print_explanation(report)
     for title, key in ("Person", "byPerson"), ("Project", "byProject"):
         if report[key].keys() - {"", "local"}:
@@ -117,7 +117,8 @@ def print_explanation(report: Json) -> None:
         return *money(part["cost"]), f"{share['pct'] * part.get('plan', 0) / on_plan:.1f}%" if share else _NONE
 
     if bill:
-        rows = [(SPEND[kind], *money(amount)) for kind, amount in report["spend"].items() if amount]
+        shown = zip(report["spend"].items(), apportioned(list(report["spend"].values())), strict=True)
+        rows = [(SPEND[kind], dollars(part, bill), money(amount)[1]) for (kind, amount), part in shown if amount]
         click.echo(table(("Where the money went", "Cost", "Of the bill"), rows))
     if misses := [
         (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *cost(miss))
@@ -129,8 +130,7 @@ def print_explanation(report: Json) -> None:
     if report["advice"]:
         click.secho("\nAdvice", bold=True)
     for number, item in enumerate(report["advice"], 1):
-        amount = dollars(item["cost"]) if item["cost"] else f"{item['tokens']:,} tokens"
-        click.echo(printable(f"{number}. {item['title']}: {amount}."))
+        click.echo(printable(f"{number}. {item['title']}: {item['worth']}."))
         click.echo(printable(f"   {item['step']}"))
 
 
@@ -139,7 +139,7 @@ def _headline(total: Json, period: str) -> str:
     if not bill:
         verb = "Saved" if total["tokensSaved"] >= 0 else "Added"
         return f"{verb} about {abs(total['tokensSaved']):,} input tokens ({abs(total['avgSavingsPct'])}%) on {calls}"
-    amount = dollars(abs(bill["saved"]))
+    amount = dollars(abs(bill["saved"]), bill["after"])
     verb = f"Saved about {amount}" if bill["saved"] >= 0 else f"Cost about {amount} more"
     return f"{verb} on {calls}: {abs(bill['savedPct'])}% of the bill, {abs(bill['inputSavedPct'])}% of its input part"
 
@@ -148,7 +148,7 @@ def _details(report: Json) -> Iterable[str]:
     total, usage, latency = report["total"], report["realUsage"], report["latencyMs"]
     if bill := total["bill"]:
         yield "This is an estimate, net of cache effects and retrievals.\n"
-        yield f"Bill          {dollars(bill['before'])} without Tersewire, {dollars(bill['after'])} with it"
+        yield "Bill          {} without Tersewire, {} with it".format(*billed(bill))
     elif total["atApiPrices"]:
         yield "This is an estimate. A subscription's calls cost no money.\n"
     else:
@@ -158,7 +158,7 @@ def _details(report: Json) -> Iterable[str]:
         yield f"No price      {total['unpricedTokensSaved']:,} of the tokens saved (subscriptions, unknown models)"
     yield f"Cache         {usage['cacheReadTokens']:,} tokens read, {usage['cacheWriteTokens']:,} written"
     if flat := total["atApiPrices"]:
-        yield f"Subscription  at API prices, {dollars(flat['before'])} without and {dollars(flat['after'])} with"
+        yield "Subscription  at API prices, {} without and {} with".format(*billed(flat))
     if accounts := [lever(name, each["tokens"], each["saved"]) for name, each in report["levers"].items()]:
         yield f"Cache levers  {', '.join(accounts)}"
     for label, count, cost in (("Retrievals", "retrievals", "retrievalCost"), ("Rebases", "rebases", "rebaseCost")):
@@ -166,13 +166,14 @@ def _details(report: Json) -> Iterable[str]:
             yield f"{label:14}{total[count]:,}" + (f", which cost {dollars(bill[cost])}" if bill else "")
     bounds = (f"{name} under {bound:g} ms" for name, bound in latency.items() if bound)
     yield f"Time added    {', '.join([f'mean {total["avgDurationMs"]} ms', *bounds])}"
+    yield from doubts(total["estimated"], total["unpriced"] if bill else 0)
 
 
 def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[str, ...]:
     money = _NONE, _NONE
     if bill := part["bill"]:
         share = percent(bill["saved"], (total["bill"] if is_share_of_total else bill)["inputBefore"])
-        money = dollars(bill["saved"], total["bill"]["before"]), f"{share}%"
+        money = dollars(bill["saved"], total["bill"]["after"]), f"{share}%"
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
 
 

@@ -1,8 +1,10 @@
 """Figures and faults in plain words."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
+from itertools import compress
 
-from tersewire.addon.store.amounts import Figures, Tally, percent
+from tersewire.addon.store.amounts import Figures, Tally, digits_for, dollars, percent, rounded
 
 SPEND = {
     "reads": "Reading from the cache",
@@ -46,11 +48,27 @@ def context_label(name: str) -> str:
     return _CONTEXT.get(name) or (f"Schemas of the MCP server {label}" if kind == "tools" else f"Results of {label}")
 
 
-def dollars(amount: float, whole: float = 0) -> str:
-    """The parts of one `whole` all get its number of digits."""
-    scale = abs(whole or amount)
-    digits = 2 if scale >= (1 if whole else 0.1) or scale < 0.00005 else 4
-    return f"{'-' if round(amount, digits) < 0 else ''}${abs(amount):,.{digits}f}"
+def billed(bill: Mapping[str, float]) -> tuple[str, str]:
+    """Without Tersewire and with it, rounded so that they differ by the saving as it is shown."""
+    digits = digits_for(0, after := bill["after"])
+    return dollars(rounded(after, digits) + rounded(bill["saved"], digits), after), dollars(after, after)
+
+
+def apportioned(amounts: Sequence[float]) -> list[float]:
+    """The parts of a total, rounded so that they still add up to it."""
+    unit = 10 ** (digits := digits_for(0, sum(amounts)))
+    units = [math.floor(amount * unit) for amount in amounts]
+    by_remainder = sorted(range(len(units)), key=lambda at: units[at] - amounts[at] * unit)
+    for at in by_remainder[: max(round(rounded(sum(amounts), digits) * unit) - sum(units), 0)]:
+        units[at] += 1
+    return [count / unit for count in units]
+
+
+def doubts(estimated: int, unpriced: int) -> list[str]:
+    """Of the calls whose cost is not simply the provider's count at a known price."""
+    said = [f"The cost of {counted(estimated, 'call')} is an estimate: a count of tokens or a price was missing."]
+    said += [f"No price is known for {counted(unpriced, 'call')}; the setting `prices` adds one."]
+    return list(compress(said, (estimated, unpriced)))
 
 
 def counted(number: int, noun: str) -> str:

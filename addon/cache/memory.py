@@ -41,6 +41,7 @@ class CacheMemory:
             _MOST_HASHES, lambda hashes: min(len(hashes), _MOST_HASHES)
         )
         self.endings: LRUCache[bytes, bytes] = LRUCache(_MOST_RECORDS)  # the trail of a call, by its last part alone
+        self.aliases: LRUCache[tuple[str, str], str] = LRUCache(256)  # by host and name, the model that last answered
         self._records: LRUCache[bytes, tuple[Habits | CacheTrail, bytes]] = LRUCache(_MOST_RECORDS)
 
     def record[R: (Habits, CacheTrail)](self, kind: type[R], key: bytes, stored: Mapping[bytes, bytes]) -> R:

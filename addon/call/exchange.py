@@ -10,6 +10,7 @@ from contextlib import suppress
 from dataclasses import replace
 from math import inf
 
+from tersewire.addon.bill.replies import complete
 from tersewire.addon.call import safety_net
 from tersewire.addon.call.headers import Head
 from tersewire.addon.call.rewriter import Rewriter
@@ -44,7 +45,9 @@ class Exchange:
         self.meter: plans.Meter | None = None  # if the provider has stated a plan's limits
         self._rewriter, self._first = rewriter, rewrite
         self._head: Head | None = None  # of the body that `feed` reads
+        self._last_head = Head(0)
         self._reader: ReplyReader | None = None
+        self._passing: Assembler | None = None  # of a reply that is not among `replies` yet
         self._remedies: list[Remedy] = []  # left to try
         self._refused: list[tuple[bytes, dict[str, str]]] = []
         self._hidden: list[Json] = []
@@ -58,7 +61,7 @@ class Exchange:
 
     def heard(self, head: Head) -> None:
         """Every head that the provider sends comes here, before its body."""
-        self._head, self._reader = head, None
+        self._head, self._last_head, self._reader = head, head, None
         self.meter = plans.in_headers(head.fields, self.rewrite.request.login, time.time()) or self.meter
         if head.status == 200:
             self._rewriter.acquittals.forget(self.rewrite)
@@ -66,14 +69,14 @@ class Exchange:
     def feed(self, data: bytes) -> Entry | None:
         """Reads a body on its way to the client, and gives what must be saved. Empty `data` ends it, whole or not."""
         rewrite, head = self.rewrite, self._head
-        if head is None or head.status != 200 or rewrite.place is None or rewrite.request.endpoint.only_counts:
+        if head is None or head.status != 200 or rewrite.request.endpoint.only_counts:
             return None
         try:
             reader = self._reader or ReplyReader(rewrite.wire, head.get(b"content-type"), head.get(b"content-encoding"))
-            self._reader = reader
+            self._reader, self._passing = reader, reader.assembler
             reader.feed(data)
             if not data:
-                self._head, self.replies = None, [reader.reply()]
+                self._head, self._passing, self.replies = None, None, [reader.reply()]
                 return self.remember()
             # A client may send its next request as soon as it has seen the last event.
             if reader.assembler.done and not self._is_remembered:
@@ -145,6 +148,7 @@ class Exchange:
     def follow_up(self, reply: Reply, is_complete: bool) -> bytes | None:
         """The next round's request, or None if the client's reply ends here. It blocks if the model retrieved."""
         self.replies.append(reply)
+        self._passing = None
         self._signed_events, self._loads_tools, wire = 0, False, self.rewrite.wire
         if not (is_complete and self.rewrite.is_retrieving and isinstance(wire, ToolFormat)):
             return None
@@ -197,7 +201,7 @@ class Exchange:
 
     def signatures_in(self, assembler: Assembler) -> Entry | None:
         """Call it as a stream passes: it may break at any point, and the client keeps what it has."""
-        rewrite = self.rewrite
+        rewrite, self._passing = self.rewrite, assembler
         if assembler.signed == self._signed_events or rewrite.place is None:
             return None
         self._signed_events, entry = assembler.signed, Entry(rewrite.request.principal)
@@ -253,13 +257,24 @@ class Exchange:
     def finish(self, status: int) -> None:
         """Completes the call's record, and tells the user what a remedy did and what it cost."""
         rewrite, record = self.rewrite, self.rewrite.record
-        record.status, record.usages = status, [reply.usage for reply in self.replies if reply.usage]
+        record.status, record.client, host = status, rewrite.request.client, rewrite.request.endpoint.host
+        with suppress(*MALFORMED):
+            if self._passing:  # it broke off
+                self.replies.append(rewrite.wire.reply(self._passing.body()))
+        complete(record, self.replies, host, self._last_head.get)
+        if record.alias:
+            with rewrite.caches.lock:
+                rewrite.caches.aliases[host, record.alias] = record.model
         record.meter, record.session = self.meter, rewrite.request.session
         record.subscription = not self.meter.overage if self.meter else rewrite.request.endpoint.serves_only_plans
         if status == 200 and (remedy := rewrite.request.remedy):
             safety_net.tell_user(rewrite, remedy)
         elif rewrite.changed and any(reply.dropped_thinking for reply in self.replies):
             rewrite.faults.report("thinking_dropped", f"{record.provider} dropped thinking from a rewritten call")
+
+    def broke_off(self, assembler: Assembler) -> None:
+        """For a transport that reads the reply itself: what has come of it counts."""
+        self._passing = assembler
 
     def unreadable(self, error: Exception) -> None:
         self.rewrite.faults.report("reply_unreadable", f"a reply was passed on unread: {type(error).__name__}")

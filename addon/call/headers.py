@@ -12,6 +12,7 @@ type HeaderFields = list[tuple[bytes, bytes]]
 
 COMPRESSION_HEADER = "x-omniroute-compression"
 _LONGEST_LABEL, _LONGEST_SESSION = 768, 100
+_CLIENT, _LONGEST_CLIENT = re.compile(r"[\w.-]*", re.ASCII), 30
 _OF_ONE_HOP = (b"connection", b"keep-alive", b"te", b"transfer-encoding", b"content-length", b"expect")
 
 
@@ -44,6 +45,7 @@ def request_from(host: str, path: str, headers: MutableMapping[str, str]) -> Req
         flat_rate=endpoint.is_flat_rate(authorization),
         login=plans.login_of(headers.get("chatgpt-account-id") or authorization or headers.get("x-api-key", "")),
         session=headers.get("x-claude-code-session-id", "")[:_LONGEST_SESSION] if is_main_agent else "",
+        client=_CLIENT.findall(headers.get("user-agent", "")[:_LONGEST_CLIENT])[0],
         skip_reason="signed" if authorization.startswith("AWS4-") or "X-Amz-Signature=" in path else "",
     )
 

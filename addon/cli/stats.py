@@ -36,10 +36,10 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
     from tersewire.addon.settings import LiveSettings, SettingsError
 
     try:
-        budgets = LiveSettings(store, config).current().budgets
+        settings = LiveSettings(store, config).current()
     except SettingsError as error:
         raise click.ClickException(str(error)) from error
-    report = queries.analytics(store, since, person, budgets)
+    report = queries.analytics(store, since, person, settings)
     if as_json:
         click.echo(json.dumps(report, indent=2))
         return

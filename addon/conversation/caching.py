@@ -9,6 +9,7 @@ from itertools import takewhile
 from tersewire.addon.bill.prices import cache_multiples
 from tersewire.addon.cache.heads import HeadText, fingerprint
 from tersewire.addon.cache.misses import AGED, OUR_SETTINGS
+from tersewire.addon.cache.policies import SAFE
 from tersewire.addon.cache.situation import Outline, keys_for
 from tersewire.addon.cache.visit import NO_LEVERS, Visit
 from tersewire.addon.conversation.conversation import Conversation
@@ -33,10 +34,12 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
     if request.endpoint.only_counts:
         return
     chosen = NO_LEVERS if rewrite.keeps_clients_marks else rewrite.settings.current().cache
-    rules = rules_for(rewrite.wire.name, record.provider, record.model)
+    with rewrite.caches.lock:
+        model = rewrite.caches.aliases.get((request.endpoint.host, record.model), record.model)
+    rules = rules_for(rewrite.wire.name, record.provider, model)
     if request.endpoint.only_compacts or request.endpoint.host.endswith("chatgpt.com"):  # both refuse a lifetime
         rules = replace(rules, takes_ours=False)
-    read, _ = cache_multiples(rewrite.settings, record.provider, record.model)
+    read, _ = cache_multiples(rewrite.settings, record.provider, model)
     stored = {key: pointer.value for key, pointer in rewrite.recalled.pointers.items()}
     try:
         outline = Outline(
@@ -59,10 +62,9 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
             compacts=chain.asks_for_summary,
         )
         rewrite.cache = visit = Visit(rewrite.caches, outline, stored, chosen, document, _marked(conversation))
-        if chosen.keep_warm:
-            obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
-            obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
-            visit.no_refresh = "the call is on a subscription login" if request.flat_rate else obstacle
+        obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
+        obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
+        visit.no_refresh = "the call is on a subscription login" if request.flat_rate else obstacle
     except MALFORMED:  # the provider will say what is wrong with it
         rewrite.cache = None
 
@@ -88,8 +90,16 @@ def note_usage(rewrite: Rewrite, first: Rewrite, replies: Sequence[Reply]) -> di
     with suppress(*MALFORMED):
         awaits_tool = any(part.kind is CALL for part in rewrite.wire.parts(replies[-1].messages, set()))
     rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, awaits_tool)
+    rewrite.record.unsent_refreshes = _unsent_refreshes(rewrite.cache)
     owner = bytes.fromhex(rewrite.record.conversation)
     return {key: Pointer(owner, value, final=False) for key, value in records.items()}
+
+
+def _unsent_refreshes(visit: Visit) -> int:
+    prefix, rules = visit.prefix, visit.seen.rules
+    if not prefix or visit.chosen.keep_warm or visit.chosen is NO_LEVERS or visit.no_refresh or not rules.takes_ours:
+        return 0
+    return SAFE.refreshes_for(rules, prefix.cached, prefix.prompt, prefix.awaits_tool)
 
 
 def _turn_starts(conversation: Conversation) -> tuple[int, ...]:

@@ -357,7 +357,8 @@ class Conversation:
             texts = (value for value in call.arguments.values() if isinstance(value, str))
             tool, subject = call.text, str(call.arguments.get("command") or next(texts, ""))[:_SUBJECT_CHARS]
         if part.kind is TEXT or part.kind is COMPACTION:
-            return Piece(key, "result" if part.role == "tool" else part.role, len(part.text), tool, subject)
+            source, arguments = ("result", call.arguments or {}) if part.role == "tool" else (part.role, {})
+            return Piece(key, source, len(part.text), tool, subject, arguments)
         if part.kind is CALL:
             return Piece(key, "call", len(part.text) + len(str(part.arguments)), tool, subject)
         if part.kind is MEDIA:
@@ -383,7 +384,7 @@ class Conversation:
                 tool=piece.tool,
                 subject=piece.subject,
             )
-        self.pieces[index] = Piece(piece.key, piece.source, len(self.sent_text(index)), piece.tool, piece.subject)
+        self.pieces[index] = replace(piece, chars=len(self.sent_text(index)))
         if part.message >= 0:
             self.stale.add(part.message)
 

@@ -82,6 +82,7 @@ class Request:
     header: str = ""  # x-omniroute-compression
     flat_rate: bool = False  # it may be on a subscription, so we make no call of our own
     login: str = ""  # a short hash that stands for the account
+    client: str = ""  # the first word of its user agent
     session: str = ""
     ascii_only: bool = False
     skip_reason: str = ""  # what was sent is repeated, and nothing new is changed

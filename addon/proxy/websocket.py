@@ -78,7 +78,7 @@ class _Socket:
     def close(self) -> None:
         for lane in self._lanes.values():
             while lane.waiting:
-                self._end(lane, 0)
+                self._end(lane, 200 if lane.waiting[0].ids else 0)
 
     async def _on_error(self, lane: _Lane, message: WebSocketMessage, event: Json) -> None:
         call, head = lane.waiting[0], Head(event["status"] if isinstance(event.get("status"), int) else 500)
@@ -156,6 +156,8 @@ class _Socket:
         if lane.waiting:  # or the socket closed meanwhile
             call = lane.waiting.popleft()
             lane.last = call if call.ids else lane.last
+            if len(call.ids) > len(call.exchange.replies):
+                call.exchange.broke_off(call.stream.assembler)
             call.exchange.meter = call.exchange.meter or self._meter
             self._calls.close(call.exchange, status)
             annotate(self._flow, call.exchange.rewrite)

@@ -35,16 +35,15 @@ class Sums:
         return both
 
     def explanation(self) -> Json:
-        found = queries.explanation(self.total, self.tallies)
-        found["advice"] = [item for item in found["advice"] if item["kind"] != "keep_warm"]  # it is among the levers
-        return found
+        return queries.explanation(self.total, self.tallies)
 
 
 class Account:
     """Of one client and one way to pay. Give it the calls in the order of time."""
 
-    def __init__(self, settings: LiveSettings) -> None:
-        self._settings, self._books, self._sums, self._count = settings, Books(lists_calls=False), Sums(), 0
+    def __init__(self, settings: LiveSettings, on_plan: bool = False) -> None:
+        self._books = Books(lists_calls=False, on_plan=on_plan)
+        self._settings, self._sums, self._count = settings, Sums(), 0
 
     def add(self, call: Call) -> Figures:
         return self._book(call.measure)

@@ -13,7 +13,7 @@ from tersewire.addon.bill.records import CacheReport, CallRecord, News
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay import misses, sources
-from tersewire.addon.replay.recordings import CLAUDE_CODE, Facts, Recording, Turn, UnreadableError
+from tersewire.addon.replay.recordings import CLAUDE_CODE, CODEX, Facts, Recording, Turn, UnreadableError
 from tersewire.addon.replay.records import Records
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan, Target
@@ -140,6 +140,7 @@ def _of_transcript(job: Job, recording: Recording, name: str) -> Iterator[Call]:
         if usage.cache_write or usage.cache_write_1h:
             lifetime = rules.long if usage.cache_write_1h and not usage.cache_write else None
         record.cache = replace(record.cache, lifetime_seconds=lifetime or rules.short)
+        record.client = "codex" if facts.client == CODEX else "claude-cli"
         measure = _measured(news.of(record), usage, measurer)
         is_whole = bool(turn.head.tools) or not rules.needs_marks
         head = before.head if before and before.head else _head_of(measure, usage, is_whole)

@@ -4,12 +4,12 @@ from collections import Counter
 
 from cachetools import LRUCache
 
-from tersewire.addon.bill.wording import counted, dollars
+from tersewire.addon.bill.wording import counted
 from tersewire.addon.replay.accounts import Sums
 from tersewire.addon.replay.calls import Call, Reading
 from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings.plan import Plan
-from tersewire.addon.store.amounts import Figures
+from tersewire.addon.store.amounts import Figures, dollars
 from tersewire.addon.wire import plans
 
 _SESSIONS_REMEMBERED, _MOST_MODELS_NAMED = 5000, 3

@@ -1,9 +1,7 @@
 """One replay: what was spent, then what each mode would have saved, as the JSON that `--json` prints."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
 from tersewire.addon.bill.queries import describe
 from tersewire.addon.replay.accounts import Account, AccountWithUs, Sums
@@ -22,7 +20,7 @@ class Replay:
 
     def __init__(self, timeline: Timeline, job: Job, settings: LiveSettings) -> None:
         self._timeline, self._job, self._settings = timeline, job, settings
-        self._recorded: dict[_Payer, Account] = defaultdict(partial(Account, settings))
+        self._recorded: dict[_Payer, Account] = {}
         self._modes: dict[str, tuple[Plan, dict[_Payer, Account]]] = {}
         self.notes = Notes()
 
@@ -32,7 +30,9 @@ class Replay:
             advance(file[1])
 
         for call in self._timeline.calls(self._job, on_file):
-            self.notes.add_call(call, self._recorded[call.client, call.on_plan].add(call))
+            if (payer := (call.client, call.on_plan)) not in self._recorded:
+                self._recorded[payer] = Account(self._settings, call.on_plan)
+            self.notes.add_call(call, self._recorded[payer].add(call))
 
     def play(self, mode: str, plan: Plan, advance: Callable[[int], None]) -> None:
         def on_file(file: File, reading: Reading) -> None:

@@ -6,9 +6,9 @@ import click
 
 from tersewire.addon.bill.limits_wording import name_of
 from tersewire.addon.bill.terminal import print_explanation, table
-from tersewire.addon.bill.wording import LEVERS, counted, dollars, printable
+from tersewire.addon.bill.wording import LEVERS, counted, printable
 from tersewire.addon.replay.recordings import Json
-from tersewire.addon.store.amounts import percent
+from tersewire.addon.store.amounts import dollars, percent
 
 _MOST_FILES_NAMED, _MOST_ROWS, _MOST_ADVICE = 5, 6, 3
 _WORTH_PERCENT, _WORTH_DOLLARS = 3, 1  # below either, we don't ask anyone to install a proxy

@@ -1,6 +1,7 @@
 """The figures of one call, or the sum of many: the same fields serve a row, a roll-up and a process's totals."""
 
 from dataclasses import dataclass, fields
+from decimal import ROUND_HALF_UP, Decimal
 from operator import add, attrgetter
 from typing import Self
 
@@ -42,6 +43,8 @@ class Figures:
     own_calls: int = 0  # they are not among `calls`
     flat_before: float = 0.0  # a subscription's calls at API prices, which is no money
     flat_saved: float = 0.0
+    estimated: int = 0  # calls whose usage we had to count ourselves, or whose price we had to guess
+    unpriced: int = 0  # billed calls to a model with no known price
 
     def __add__(self, other: Self) -> Self:
         return type(self)(*map(add, values_of(self), values_of(other)))
@@ -93,3 +96,19 @@ values_of = attrgetter(*NAMES)
 
 def percent(part: float, whole: float) -> float:
     return round(100 * part / whole, 1) + 0.0 if whole else 0.0  # the addition turns -0.0 into 0.0
+
+
+def digits_for(amount: float, whole: float = 0) -> int:
+    """The parts of one `whole` all get its number of digits."""
+    scale = abs(whole or amount)
+    return 2 if scale >= (1 if whole else 0.1) or scale < 0.00005 else 4
+
+
+def rounded(amount: float, digits: int) -> float:
+    """Half a cent goes up, as on an invoice and in the dashboard. Sums are exact to a millionth."""
+    return float(Decimal(f"{amount:.6f}").quantize(Decimal(10) ** -digits, ROUND_HALF_UP)) + 0.0
+
+
+def dollars(amount: float, whole: float = 0) -> str:
+    amount = rounded(amount, digits := digits_for(amount, whole))
+    return f"{'-' if amount < 0 else ''}${abs(amount):,.{digits}f}"

@@ -18,7 +18,7 @@ from tersewire.addon.wire.transcript import (
     Reply,
     parsed_arguments,
 )
-from tersewire.addon.wire.usage import anthropic_usage
+from tersewire.addon.wire.usage import anthropic_usage, error_in, model_in
 from tersewire.engines.blocks import Role
 
 _ROLES: dict[str, Role] = {"user": "user", "assistant": "assistant", "system": "system"}
@@ -144,6 +144,9 @@ class Anthropic(ToolFormat):
             anthropic_usage(body),
             dropped_thinking=any(map(_dropped_for_its_prefix, changes)),
             cut_short=body.get("stop_reason") not in (None, "tool_use", "end_turn"),
+            model=model_in(body),
+            error=error_in(body),
+            is_counted=bool(body.get("stop_reason")),
         )
 
 
@@ -209,6 +212,8 @@ class _AnthropicAssembler(Assembler):
                     self._message["input_transformations"] = event["input_transformations"]
             case "message_stop":
                 self.done = True
+            case "error":
+                self._message["error"] = event.get("error") or "error"
 
     def body(self) -> Json:
         blocks = {index: dict(block) for index, block in self._blocks.items()}

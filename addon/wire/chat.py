@@ -13,7 +13,7 @@ from tersewire.addon.wire.transcript import (
     Reply,
     parsed_arguments,
 )
-from tersewire.addon.wire.usage import openai_usage
+from tersewire.addon.wire.usage import error_in, model_in, openai_usage
 from tersewire.engines.blocks import Role
 
 _ROLES: dict[str, Role] = {
@@ -27,6 +27,7 @@ _ROLES: dict[str, Role] = {
 _MEDIA = ("image_url", "input_audio", "file")
 _THOUGHTS = ("reasoning_details", "thinking_blocks")  # OpenRouter's and LiteLLM's
 _IN_PIECES = (None, "function", "text", "thinking", "reasoning.text", "reasoning.summary")
+_OF_THE_REPLY = ("id", "model", "usage", "service_tier", "error")
 _SAID_ONCE = ("role", "type", "id", "name", "format")  # some servers repeat these in every piece
 
 
@@ -93,11 +94,14 @@ class Chat(ToolFormat):
         return _ChatAssembler()
 
     def reply(self, body: Json) -> Reply:
-        choices = body["choices"][:1]
+        error = error_in(body)
+        choices = (body.get("choices") or [] if error else body["choices"])[:1]
         messages = [{"role": "assistant", "content": None} | _said(choice["message"]) for choice in choices]
         usage = openai_usage(body, "prompt_tokens", "completion_tokens")
         cut_short = any(choice.get("finish_reason") not in (None, "stop", "tool_calls") for choice in choices)
-        return Reply(body.get("id") or "", messages, usage, cut_short=cut_short)
+        reply = Reply(body.get("id") or "", messages, usage, cut_short=cut_short, model=model_in(body), error=error)
+        reply.is_counted = all(choice.get("finish_reason") for choice in choices)
+        return reply
 
 
 class PieceKeys:
@@ -155,7 +159,7 @@ class _ChatAssembler(Assembler):
         self._finish_reason = None
 
     def feed(self, event: Json) -> None:
-        self._body |= {name: event[name] for name in ("id", "usage", "service_tier") if event.get(name)}
+        self._body |= {name: event[name] for name in _OF_THE_REPLY if event.get(name)}
         for choice in event.get("choices") or ():
             if not choice.get("index"):
                 delta = choice.get("delta") or {}

@@ -15,7 +15,7 @@ from tersewire.addon.wire.transcript import (
     Reply,
     parsed_arguments,
 )
-from tersewire.addon.wire.usage import converse_usage
+from tersewire.addon.wire.usage import converse_usage, error_in
 from tersewire.engines.blocks import Role
 
 _MEDIA = ("image", "document", "video", "json")
@@ -63,7 +63,7 @@ class Converse(Format):
         return _ConverseAssembler()
 
     def reply(self, body: Json) -> Reply:
-        return Reply("", [body["output"]["message"]], converse_usage(body))
+        return Reply("", [body["output"]["message"]], converse_usage(body), error=error_in(body))
 
 
 def _plain(block: Json, role: Role, index: int) -> list[Part]:
@@ -81,6 +81,7 @@ class _ConverseAssembler(Assembler):
         self._uses: dict[int, Json] = {}
         self._pieces: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         self._usage: Json = None
+        self._error: Json = None
 
     def feed(self, event: Json) -> None:
         if use := event.get("start", {}).get("toolUse"):
@@ -92,14 +93,15 @@ class _ConverseAssembler(Assembler):
             for name, text in (thought or delta.get("toolUse") or delta).items():
                 if isinstance(text, str):
                     self._pieces[event["contentBlockIndex"]][name].append(text)
-        self._usage = event.get("usage", self._usage)
+        self._usage, self._error = event.get("usage", self._usage), event.get("error", self._error)
         self.done = self.done or "stopReason" in event
 
     def body(self) -> Json:
         content = [
             self._block(index, {n: "".join(p) for n, p in found.items()}) for index, found in self._pieces.items()
         ]
-        return {"output": {"message": {"role": "assistant", "content": content}}, "usage": self._usage}
+        error = {"error": self._error} if self._error else {}
+        return {"output": {"message": {"role": "assistant", "content": content}}, "usage": self._usage, **error}
 
     def _block(self, index: int, fields: dict[str, str]) -> Json:
         if index in self._uses:

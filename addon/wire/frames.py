@@ -47,8 +47,11 @@ class AwsEvents:
                 raise ValueError("an event-stream frame is too short")
             raw = bytes(self._buffer[:size])
             del self._buffer[:size]
-            event = _object(raw[_PRELUDE_BYTES + int.from_bytes(raw[4:8]) : -_CHECKSUM_BYTES])
-            if event and isinstance(event.get("bytes"), str):
+            start = _PRELUDE_BYTES + int.from_bytes(raw[4:8])
+            headers, event = raw[_PRELUDE_BYTES:start], _object(raw[start:-_CHECKSUM_BYTES])
+            if b":exception-type" in headers:
+                event = {"type": "error", "error": {"status": 429 if b"throttling" in headers else 500}}
+            elif event and isinstance(event.get("bytes"), str):
                 event = _object(base64.b64decode(event["bytes"]))
             frames.append(Frame(raw, event))
         return frames

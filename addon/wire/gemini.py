@@ -12,7 +12,7 @@ from tersewire.addon.wire.transcript import (
     Reply,
     parsed_arguments,
 )
-from tersewire.addon.wire.usage import gemini_usage
+from tersewire.addon.wire.usage import error_in, gemini_usage, model_in
 from tersewire.engines.blocks import Role
 
 _MEDIA = ("inlineData", "inline_data", "fileData", "file_data")
@@ -100,8 +100,16 @@ class Gemini(ToolFormat):
     def reply(self, body: Json) -> Reply:
         response = response_in(body)
         messages = [{"role": "model", "parts": pieces_in(response)}]
-        cut_short = candidate_in(response).get("finishReason") not in (None, "STOP")
-        return Reply(response.get("responseId") or "", messages, gemini_usage(response), cut_short=cut_short)
+        reason = candidate_in(response).get("finishReason")
+        return Reply(
+            response.get("responseId") or "",
+            messages,
+            gemini_usage(response),
+            cut_short=reason not in (None, "STOP"),
+            model=model_in(response, "modelVersion"),
+            error=error_in(response),
+            is_counted=bool(reason),
+        )
 
 
 def response_in(body: Json) -> Json:

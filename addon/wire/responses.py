@@ -21,7 +21,7 @@ from tersewire.addon.wire.transcript import (
     Tool,
     parsed_arguments,
 )
-from tersewire.addon.wire.usage import openai_usage
+from tersewire.addon.wire.usage import error_in, model_in, openai_usage
 from tersewire.engines.blocks import Role
 
 LAST_EVENTS = ("response.completed", "response.incomplete", "response.failed")
@@ -34,6 +34,7 @@ _RESULTS = ("function_call_output", "custom_tool_call_output", "local_shell_call
 _ACTIONS = ("local_shell_call", "shell_call")
 _OTHER_CALLS = ("apply_patch_call", "computer_call", "mcp_approval_request")
 _HOLDS_TOOLS = re.compile(rb'"additional_tools"').search
+_UNFINISHED = "tersewire_unfinished"
 _PNG = "data:image/png;base64,"
 
 
@@ -134,9 +135,15 @@ class Responses(ToolFormat):
         return _ResponsesAssembler()
 
     def reply(self, body: Json) -> Reply:
-        usage = openai_usage(body, "input_tokens", "output_tokens")
-        cut_short = body.get("status") in ("incomplete", "failed", "cancelled")
-        return Reply(body.get("id") or "", body.get("output") or [], usage, cut_short=cut_short)
+        return Reply(
+            body.get("id") or "",
+            body.get("output") or [],
+            openai_usage(body, "input_tokens", "output_tokens"),
+            cut_short=body.get("status") in ("incomplete", "failed", "cancelled"),
+            model=model_in(body),
+            error=error_in(body) or (500 if body.get("status") == "failed" else 0),
+            unfinished=body.get(_UNFINISHED) or "",
+        )
 
 
 def _tool_items(items: list[Json]) -> Iterator[Json]:
@@ -191,14 +198,21 @@ class _ResponsesAssembler(Assembler):
     def __init__(self) -> None:
         self._response: Json = {}
         self._items: list[Json] = []
+        self._deltas: list[str] = []  # of the item that is still coming
 
     def feed(self, event: Json) -> None:
         kind = event.get("type")
-        if kind == "response.output_item.done":
+        if isinstance(delta := event.get("delta"), str) and "audio" not in str(kind):
+            self._deltas.append(delta)
+        elif kind == "response.output_item.done":
             self._items.append(event["item"])
+            self._deltas.clear()
+        elif kind == "error":
+            self._response["error"] = event.get("error") or event
         elif kind == "response.created" or kind in LAST_EVENTS:
             self.done = kind in LAST_EVENTS
             self._response = event["response"] | {"status": kind.removeprefix("response.")}
 
     def body(self) -> Json:
-        return {**self._response, "output": self._items or self._response.get("output") or []}
+        unfinished = {_UNFINISHED: "".join(self._deltas)} if self._deltas and not self.done else {}
+        return {**self._response, "output": self._items or self._response.get("output") or [], **unfinished}

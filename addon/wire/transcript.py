@@ -88,6 +88,10 @@ class Reply:
     usage: Usage | None = None
     dropped_thinking: bool = False  # because what came before it had changed
     cut_short: bool = False  # it stopped for a reason that the client must hear, such as a limit or a refusal
+    model: str = ""
+    error: int = 0  # if it failed after its 200, the status that says how
+    is_counted: bool = True  # its usage, if it has one, covers all that came
+    unfinished: str = ""  # text that came, but is in none of `messages`
 
 
 def parsed_arguments(arguments: Json) -> dict[str, Any]:

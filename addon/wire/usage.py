@@ -1,11 +1,16 @@
 """What a provider says that a reply used. Each function takes the whole reply."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from tersewire.addon.wire.json_text import Json
 
 type Terms = tuple[tuple[str, str], ...]
 
+MAX_DOLLARS = 10_000  # that one reply can have cost
+
+_TICKS_PER_DOLLAR = 1e10
+_STATUSES = {"overloaded": 529, "rate_limit": 429, "quota": 429, "invalid": 400, "context_length": 400}
 _USUAL_TERMS = ("", "standard", "default", "auto", "global", "not_available", "unspecified", "on_demand")
 _MAX_NAME_CHARS = 200
 _MAX_ITERATIONS = 1000
@@ -25,6 +30,8 @@ class Usage:
     extras: tuple[tuple[str, int], ...] = ()  # searches, and those of the tokens above that were sound or pictures
     model: str = ""  # if the request named another
     besides: tuple["Usage", ...] = ()  # further work billed with this reply: a compaction, a server tool's later steps
+    cost: float | None = None  # in US dollars, if the host states what it charged
+    is_estimate: bool = False  # `output` is our own count, in o200k tokens
 
     @property
     def prompt(self) -> int:
@@ -65,6 +72,7 @@ def openai_usage(body: Json, prompt: str, output: str) -> Usage | None:
             output_audio=count(usage, f"{output}_details", "audio_tokens"),
             web_searches=searches,
         ),
+        cost=_stated_cost(usage),
     )
 
 
@@ -82,7 +90,7 @@ def anthropic_usage(body: Json) -> Usage | None:
         answers = [usage]
     first, *rest = (_anthropic_step(step, terms) for step in (*answers, *others))
     extras = _extras(web_searches=count(usage, "server_tool_use", "web_search_requests"))
-    return replace(first, extras=extras, besides=tuple(rest)) if extras or rest else first
+    return replace(first, extras=extras, besides=tuple(rest), cost=_stated_cost(usage))
 
 
 def gemini_usage(body: Json) -> Usage | None:
@@ -114,12 +122,40 @@ def converse_usage(body: Json) -> Usage | None:
     return Usage(plain, read, written - long, long, output, lifetime_unsaid=not details)
 
 
+def model_in(body: Json, field: str = "model") -> str:
+    return name[:_MAX_NAME_CHARS] if isinstance(name := body.get(field), str) else ""
+
+
+def error_in(body: Json) -> int:
+    """For a reply that began with a 200 and then failed, the HTTP status that it would have had. Else 0."""
+    if not (error := body.get("error")):
+        return 0
+    named = [error.get(name) for name in ("code", "status", "type")] if isinstance(error, dict) else []
+    said = " ".join(map(str, named))
+    if status := re.search(r"\b[45]\d\d\b", said):
+        return int(status[0])
+    return next((status for word, status in _STATUSES.items() if word in said), 500)
+
+
+def _stated_cost(usage: Json) -> float | None:
+    """As OpenRouter and its like, Perplexity and xAI state it. With the user's own key, a gateway's is only its fee."""
+    cost = usage.get("cost")
+    cost = cost.get("total_cost") if isinstance(cost, dict) else cost
+    if cost is None and isinstance(ticks := usage.get("cost_in_usd_ticks"), int):
+        cost = min(ticks, 2**60) / _TICKS_PER_DOLLAR
+    details = usage.get("cost_details")
+    parts = [cost]
+    if usage.get("is_byok") is True:
+        parts.append(details.get("upstream_inference_cost") if isinstance(details, dict) else None)
+    return float(sum(parts)) if all(type(part) in (int, float) and 0 <= part < MAX_DOLLARS for part in parts) else None
+
+
 def _anthropic_step(step: Json, terms: Terms) -> Usage:
     names = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens", "output_tokens")
     plain, read, written, output = (count(step, name) for name in names)
     long = min(count(step, "cache_creation", "ephemeral_1h_input_tokens"), written)
-    model = str(step.get("model") or "")[:_MAX_NAME_CHARS]
-    return Usage(plain, read, written - long, long, output, not step.get("cache_creation"), terms, model=model)
+    is_unsaid = not step.get("cache_creation")
+    return Usage(plain, read, written - long, long, output, is_unsaid, terms, model=model_in(step))
 
 
 def _terms(**given: Json) -> Terms:

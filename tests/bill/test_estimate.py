@@ -112,7 +112,7 @@ def test_the_cache_miss_of_a_rebase_is_ours_unless_the_cache_had_lapsed(at, cost
     talk = Conversation()
     talk.turn(1000, 1000, Usage(cache_write=1000))
     talk.changes = [Change(b"aged", text(1000), text(100))]
-    figures = talk.turn(50, 50, Usage(cache_write=150), rebased=True, at=at)
+    figures = talk.turn(50, 50, Usage(cache_write=150), rebased=True, at=at, cache=CacheReport(was_kept=at < 300))
     assert (figures.rebase_cost, figures.saved) == pytest.approx((cost, 900 * 1.25 - cost))
     assert list(talk.last.engines) == ["aging"]
 
@@ -143,8 +143,8 @@ def test_a_failed_call_saves_nothing():
 
 def test_a_reply_without_usage_is_assumed_to_have_hit_the_cache():
     talk = Conversation()
-    talk.turn(1000, 400)
-    figures = talk.turn(50, 50)
+    talk.turn(3000, 2400, cache=CacheReport(lifetime_seconds=300))
+    figures = talk.turn(50, 50, cache=CacheReport(lifetime_seconds=300))
     assert (figures.measured, figures.saved) == (0, pytest.approx(60))
 
 
@@ -193,5 +193,5 @@ def test_the_retry_of_a_failed_rebase_bears_its_cost():
     talk.turn(1000, 900, Usage(cache_write=900))
     talk.changes = [Change(b"aged", text(1000), text(100))]
     talk.turn(0, 0, rebased=True, status=529)
-    retry = talk.turn(0, 0, Usage(cache_write=100), tip=b"2", previous_tip=b"1")
+    retry = talk.turn(0, 0, Usage(cache_write=100), tip=b"2", previous_tip=b"1", cache=CacheReport(was_kept=True))
     assert (retry.tokens_saved, retry.rebase_cost) == (900, pytest.approx(1000 * 1.15))

@@ -37,7 +37,7 @@ class Conversation:
         first_fresh, self.turns, self.at = len(self.pieces), self.turns + 1, self.at + pause
         self.pieces += [
             Piece(b"c%d" % self.turns, "call", 0, tool_name, subject),
-            Piece(b"r%d" % self.turns, "result", 4 * tokens, tool_name, subject),
+            Piece(b"r%d" % self.turns, "result", 4 * tokens, tool_name, subject, {"command": subject}),
         ]
         prompt = 4000 + sum(piece.chars for piece in self.pieces) // 4
         read = 0 if miss else min(self.prompt, prompt)
@@ -81,7 +81,7 @@ def test_the_spend_adds_up_to_the_bill_and_so_does_the_context_to_its_input_part
 def test_adding_up_only_the_new_pieces_gives_what_adding_up_all_would(steps):
     call, news, before, pieces = CallRecord(0, "", "", "", "", ""), News(), None, []
     for n, (source, chars, forks) in enumerate(steps):
-        pieces = [*pieces[: len(pieces) - forks], Piece(b"%d" % n, source, chars, "Bash", "pytest -q")]
+        pieces = [*pieces[: len(pieces) - forks], Piece(b"%d" % n, source, chars, "Bash", "", {"command": "pytest -q"})]
         call.pieces, call.first_fresh, call.previous_tip, call.tip = pieces, len(pieces) - 1, call.tip, b"%d" % n
         before = context.fill(record := news.of(call), before)
         assert before == context.fill(call, None)
@@ -133,22 +133,22 @@ def test_a_call_shows_all_that_was_changed_whole_and_so_does_its_retry(parts):
 
 
 def test_advice_names_each_cause_with_its_money_and_its_step_dearest_first(parts, tmp_path):
-    talk = Conversation(parts)
+    talk = Conversation(parts, unsent_refreshes=2)
     talk.turn(3000, subject=f"cd app && /usr/bin/npm test -- --token {SECRET}")
     talk.turn(10, "mcp__busy__a")
     talk.turn(10, miss=("system_changed", "Now: 10:01 became Now: 10:02"))
-    talk.turn(10, miss=("expired", ""), pause=700)
+    talk.turn(10, miss=("expired", ""), pause=600)
     talk.turn(10, miss=("expired", ""), pause=5000)
     advice = queries.analytics(parts.store)["advice"]
     assert [(item["kind"], item["cost"]) for item in advice] == [
         ("flooding_command", pytest.approx(3 * (4 * 1.25 + 0.1))),
         ("unused_server", pytest.approx(2 * (4 * 1.25 + 0.1))),
         ("time_in_system_prompt", pytest.approx(7.01 * 1.15)),
-        ("keep_warm", pytest.approx(7.02 * (1.15 - 2 * 0.1))),
+        ("keep_warm", pytest.approx(7.02 * (1.15 - 2 * 0.1) - 2 * 0.1 * (7.03 + 7.04))),
     ]
     assert "`npm test`" in advice[0]["title"]
     assert advice[1]["setting"] == {"hiddenTools": ["mcp__idle__*"]}
-    assert [listings.calls(parts.store, Listing(**item["filter"]))["total"] for item in advice] == [5, 5, 1, 1]
+    assert [listings.calls(parts.store, Listing(**item["filter"]))["total"] for item in advice] == [5, 5, 1, 5]
     shown = CliRunner().invoke(main, ["stats", "--data-dir", str(tmp_path / "data")]).output
     for words in (
         "Paying again for cached text",

@@ -37,7 +37,7 @@ def get_analytics(
 ) -> Json:
     """Where the money went, why the cache missed, what to change, and what was saved."""
     with _checking_since():
-        return queries.analytics(store, query.since, whose_calls(caller), settings.current().budgets)
+        return queries.analytics(store, query.since, whose_calls(caller), settings.current())
 
 
 @routes.get("/api/context/spend.csv", response_class=CsvReply)

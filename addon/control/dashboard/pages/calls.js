@@ -16,7 +16,7 @@ const FILTERS = {
   spend: (part) => `Paid for: ${SPEND[part] ?? COSTS[part] ?? part}`,
   skipReason: (reason) => `Sent as they came: ${words(reason)}`,
   context: (part) => `In the prompt: ${partName(...part.split(/:(.*)/))}`,
-  advice: (subject) => (subject.startsWith("flood:") ? `With a long output of ${subject.slice("flood:".length)}` : "With a miss that the advice would avoid"),
+  advice: (subject) => (subject.startsWith("flood:") ? `With a long output of ${subject.slice("flood:".length)}` : "Those that the advice counts"),
   ...Object.fromEntries(["Model", "Provider", "Mode", "Combo", "Person", "Project"].map((noun) => [noun.toLowerCase(), (value) => `${noun}: ${value || "(none)"}`])),
 };
 

@@ -77,6 +77,7 @@ function headline({ total, realUsage, byModel, levers }, to) {
     ...Object.entries(levers).filter(([, lever]) => Number(lever.saved.toFixed(digitsFor(total.cost))) < 0).map(loss),
     bill && atApiPrices && `Calls on a subscription are not in the spend. At API prices they would be ${dollars(atApiPrices.after)}; the lists give such amounts in brackets.`,
     !bill && atApiPrices && "These calls ran on a subscription, so the amounts are what they would cost by API key.",
+    total.estimated > 0 && `The cost of ${counted(total.estimated, "call")} is an estimate: a count of tokens or a price was missing.`,
     Object.values(byModel).some((each) => each.measured && !each.bill && !each.atApiPrices) && ["Some calls have no known price, and are not in the spend. ", link("/dashboard/settings#prices", "Add prices")],
   ].filter(Boolean);
   return [
@@ -89,12 +90,11 @@ function headline({ total, realUsage, byModel, levers }, to) {
   ];
 }
 
-function advice({ advice: items, total }, to) {
-  const digits = digitsFor(total.cost);
-  const item = ({ title, step, cost: amount, tokens, filter, setting }) => {
+function advice({ advice: items }, to) {
+  const item = ({ title, step, worth: amount, filter, setting }) => {
     const status = h("span", { role: "status" });
     const hide = setting?.hiddenTools && me.mayWrite && button("Hide these tools", status, () => hideTools(setting.hiddenTools), "small");
-    const worth = h("strong.worth", amount ? dollars(amount, digits) : `${compact(tokens)} tokens`);
+    const worth = h("strong.worth", amount);
     return h("li", worth, h("div", h("strong", withCode(title)), h("p.fine", withCode(step), " ", link(to(filter), "See the calls")), hide && h("div.row", hide, status)));
   };
   return card("What to change", items.length ? h("ol.advice", items.map(item)) : empty("Nothing to change", "No waste stands out in this period."));
