@@ -211,7 +211,7 @@ class Exchange:
             return None
         for key in self._sign(entry, rewrite.place, parts):
             if self._hidden and rewrite.place.conversation:
-                hidden = rows.encode(rounds.describe(self._hidden, [], {}))
+                hidden = rows.stored_rounds(rounds.describe(self._hidden, [], {}), rewrite.secret)
                 entry.rows[rewrite.place.conversation, rows.ROUNDS + rewrite.record.tip + key] = hidden
         return self._held(entry)
 
@@ -241,13 +241,15 @@ class Exchange:
             place = LedgerPlace.begun(entry, place.opening, reply_keys(tip, turn))
             rewrite.record.conversation = place.conversation.hex()  # so the first call is listed with the rest
         hidden = rounds.describe(self._hidden, *self._beside) if self._hidden or self._beside[1] else None
-        for key in reply_keys(tip, turn) if hidden else ():
-            entry.rows[place.conversation, rows.ROUNDS + tip + key] = rows.encode(hidden)
+        if hidden:
+            for key in reply_keys(tip, turn):
+                entry.rows[place.conversation, rows.ROUNDS + tip + key] = rows.stored_rounds(hidden, rewrite.secret)
         self._sign(entry, place, turn)
         first, last = replies[0].id, replies[-1].id
         if rewrite.envelope.continuable and last and isinstance(first, str) and isinstance(last, str):
             hashed = [part for part in seen if part.kind is not NOTE and part.kind is not THINKING]
-            previous = Previous(place, tip, hashed, rewrite.setup, last, hidden["beside"] if hidden else [])
+            owed = hidden["beside"] if hidden else []
+            previous = Previous(place, tip, hashed, rewrite.setup, last, owed, rewrite.secret)
             entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
 
     def save(self, entry: Entry) -> None:

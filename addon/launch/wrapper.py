@@ -25,7 +25,7 @@ from tersewire.addon.proxy.addons import addons
 from tersewire.addon.proxy.flow_files import FlowFiles
 from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.interception import Interception
-from tersewire.addon.store.folders import DATABASE_VARIABLE
+from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE
 from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
 from tersewire.system import run_child, sockets
@@ -127,7 +127,7 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
     if launch.ends_with_agent and _may_refresh(proxy, recipe):
         say(_REFRESHING)
-    inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE)
+    inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE, SEALING_KEY_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
 
 
@@ -138,7 +138,7 @@ def _hand_over(launch: Launch, port: int, recipe: Recipe | None, team: Team | No
 
 async def _run_bare(command: Sequence[str], cause: str, say: Say) -> int:
     say(f"Tersewire: {cause} {command[0]} runs without the proxy, so nothing is saved.")
-    return await _run(command, _without(DATABASE_VARIABLE), say)
+    return await _run(command, _without(DATABASE_VARIABLE, SEALING_KEY_VARIABLE), say)
 
 
 def _without(*names: str) -> dict[str, str]:
