@@ -84,6 +84,8 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
         yield "call_failed", str(call.status), 0, 0
     if call.skip_reason:
         yield "call_skipped", call.skip_reason, 0, 0
+    if call.tools_skip_reason:
+        yield "tools_skipped", call.tools_skip_reason, 0, 0
     if call.aging_skip_reason:
         yield "step_skipped", f"aging:{call.aging_skip_reason}", 0, 0
     for step in (step for decided in call.decided for step in decided.result.steps):

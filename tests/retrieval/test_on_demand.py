@@ -13,7 +13,7 @@ from support.agents import AGENTS, DELTA_AGENTS
 from support.caching import MarkedCache
 from support.clock import Clock
 from support.model import Refuse, Say
-from support.proxy import Proxy
+from support.proxy import Proxy, eventually, tersewire
 from support.talk import BOUND_MODEL, TOOLS, Talk, long_log, new_program
 from tersewire.addon.retrieval import loader
 from tersewire.addon.wire.transcript import CALL, Part, Tool
@@ -29,7 +29,9 @@ def server(name, size=600):
         for verb in ("create", "close", "list", "label", "assign")
         for noun in ("issue", "sprint", "board", "comment")
     )
-    return [{"name": each, "description": f"{each}. ".ljust(size, "-"), "input_schema": schema} for each in names]
+    return [
+        {"name": each, "description": f"{each}.{' and' * (size // 4 - 6)}", "input_schema": schema} for each in names
+    ]
 
 
 def mcp_tools():
@@ -144,7 +146,7 @@ def test_servers_that_come_and_go_and_a_call_without_tools(proxy, provider, kind
     agent.more_tools = [*server("tracker", size=700), *server("mail")]
     agent.ask()
     assert provider.last.loaded == ["tracker_label_board"]
-    assert "-" * 650 in next(item.text for item in provider.last.history if item.kind == "loaded")
+    assert " and" * 160 in next(item.text for item in provider.last.history if item.kind == "loaded")
     assert {"mail_list_board", "tracker_list_board"} & set(provider.last.tool_names) == {"mail_list_board"}
 
     agent.say("Sum it up.")
@@ -200,6 +202,28 @@ def test_where_nothing_changes(proxy, provider, reason):
     chat.headers = {"authorization": "Bearer sk-ant-oat01-test"} if reason == "login" else {}
     chat.send()
     assert provider.last.body["tools"] == chat.body["tools"]
+    eventually(lambda: reason in proxy.api("GET", "/api/context/analytics").json()["toolsLeftLoaded"])
+
+
+def test_the_advice_and_then_stats_give_the_saving_less_the_rounds(serve, provider, tmp_path):
+    bills, reports, settings = [], [], {"prices": {"*": {"input": 1000, "output": 1, "cacheRead": 100}}}
+    for flags in ([], ["--tools-on-demand"]):
+        provider.cache = MarkedCache(Clock(tmp_path), minimum=0)
+        proxy = serve(*flags, data_dir=tmp_path / f"data{len(flags)}", settings=settings)
+        chat = talk(proxy, provider, [*mcp_tools(), *server("mail")])
+        chat.run("ls", "app.py")
+        provider.script(*[load("wiki_list_board")] * len(flags))
+        chat.use("wiki_list_board", {}, "None.")
+        chat.finish()
+        bills.append(provider.cache.cost / 1000)
+        talk(proxy, provider, []).send()
+        reports.append(proxy.stats())
+    (advice,) = (item for item in reports[0]["advice"] if item["kind"] == "tools_on_demand")
+    assert advice["cost"] == pytest.approx(bills[0] - bills[1], rel=0.1)
+    # The mock's token is four characters, and ours is counted.
+    assert reports[1]["total"]["bill"]["saved"] == pytest.approx(bills[0] - bills[1], rel=0.25)
+    assert (reports[1]["total"]["retrievals"], reports[1]["spend"]["own"] > 0) == (1, True)
+    assert "Tools not loaded on demand: too small (1)" in tersewire("stats", "--data-dir", proxy.data_dir).stdout
 
 
 @pytest.mark.parametrize("words", ["tools.3.defer_loading: Extra inputs are not permitted", "Bad request"])
