@@ -147,7 +147,8 @@ def identity(part: Part) -> tuple[object, ...]:
 def reply_keys(prefix: bytes, reply: Sequence[Part]) -> list[bytes]:
     """Names for a reply that outlast what clients do to it, the most telling first.
 
-    A signature or a call's id tells it from a look-alike. The last key serves clients that keep neither.
+    A signature or a call's id tells it from a look-alike, and an item's id serves a client that sends only that. The
+    last key serves clients that keep neither.
     """
     words = "".join("".join(part.text.split()) for part in reply if part.kind is TEXT)
     calls = [part for part in reply if part.kind is CALL]
@@ -155,4 +156,6 @@ def reply_keys(prefix: bytes, reply: Sequence[Part]) -> list[bytes]:
     marks = [part.text for part in reply if part.kind is THINKING][:1] + [call.call_id for call in calls[:1]]
     by_content = digest(gist, "arguments", *(canonical(call.arguments) for call in calls))
     # Small servers number their calls from 0 in every reply, which tells nothing.
-    return [digest(gist, "mark", mark) for mark in marks if len(mark) >= _SHORTEST_MARK] + [by_content]
+    by_mark = [digest(gist, "mark", mark) for mark in marks if len(mark) >= _SHORTEST_MARK]
+    items = [part.item_id for part in reply if len(part.item_id) >= _SHORTEST_MARK]
+    return [*by_mark, *(digest(prefix, "item", item) for item in items[:1] + items[1:][-1:]), by_content]

@@ -103,10 +103,11 @@ def _insert(nodes: Sequence[tuple[int, str]], theirs: Sequence[Part]) -> None:
 def _without(turn: Sequence[Part], hidden: Sequence[Part]) -> list[Part]:
     """Takes out of the client's turn what it was shown of the hidden rounds, and gives the rest."""
     shown = {part.text for part in hidden if part.kind in _SHOWN_WHOLE}
+    items = {part.item_id for part in hidden} - {""}
     words = "".join(part.text for part in hidden if part.kind is TEXT).strip()
     own = []
     for part in turn:
-        if part.kind in _SHOWN_WHOLE and part.text in shown:
+        if (part.kind in _SHOWN_WHOLE and part.text in shown) or (part.kind is NOTE and part.item_id in items):
             _remove(part)
             continue
         if part.kind is TEXT and words and part.holder is not None:

@@ -63,6 +63,12 @@ class Responses(ToolFormat):
         )
 
     def message_parts(self, messages: list[Json], index: int) -> list[Part]:
+        parts = self._item_parts(messages, index)
+        if parts and isinstance(item_id := messages[index].get("id"), str):
+            parts[0].item_id = item_id
+        return parts
+
+    def _item_parts(self, messages: list[Json], index: int) -> list[Part]:
         item = messages[index]
         kind = item.get("type") or ("message" if "role" in item else "item_reference")
         if kind == "message":

@@ -38,6 +38,7 @@ class Part:
     is_error: bool = False
     arguments: Any = None
     by_code: bool = False  # a call that a program made, which will parse the result; the model sees neither
+    item_id: str = ""  # by which a later request may name it, in place of repeating it
 
     def replace(self, text: str) -> None:
         self.holder[self.key] = text

@@ -157,6 +157,18 @@ def test_servers_that_come_and_go_and_a_call_without_tools(proxy, provider, kind
     assert (provider.last.tools, provider.last.loaded, provider.violations) == ([], [], [])
 
 
+def test_a_client_that_names_the_items_of_a_reply_in_place_of_repeating_them(proxy, provider):
+    agent = KINDS["responses"](proxy.url, True)
+    agent.more_tools = mcp_tools()
+    for name in ("wiki_close_issue", "wiki_close_board"):
+        provider.script(load(name, text="One moment."), use(name))
+        output = agent.respond(agent.request() | {"store": True}).output
+        agent.history += [{"type": "item_reference", "id": item.id} for item in output]
+        agent.give([output[-1].call_id], "Closed.")
+    agent.ask()
+    assert (len(provider.last.loaded), provider.violations, provider.rewrites()) == (2, [], [])
+
+
 def test_a_thread_that_leaves_its_tools_with_the_provider(proxy, provider):
     chat = talk(proxy, provider, thread={"type": "create"})
     chat.send()

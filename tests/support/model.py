@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 
 from support.caching import mark_violation
 from support.deferring import anthropic_violation, responses_violation
-from support.dialects import Item, Turn, canonical, dialect_for
+from support.dialects import Item, Responses, Turn, canonical, dialect_for
 
 
 @dataclass
@@ -73,6 +73,7 @@ class Model:
         self._replies, self._threads = {}, {}
         self._cached = set()
         self._is_strict = True
+        self._items = {}  # of Responses, by id
 
     def script(self, *steps):
         self._script.extend(steps)
@@ -124,6 +125,8 @@ class Model:
         if previous and previous not in self._replies:
             return f"unknown previous reply {previous}"
         history, tools = self._replies.get(previous, ([], []))
+        if isinstance(items := body.get("input"), list):
+            body = body | {"input": [self._items[i["id"]] if i.get("type") == "item_reference" else i for i in items]}
         seen.history = _merged([*history, *dialect.read(body)])
         seen.tools, seen.system = dialect.tools(body) or tools, dialect.system(body)
         return None
@@ -145,6 +148,7 @@ class Model:
         if self.cache:
             seen.bill = self.cache.charge(self._whole(seen, turn) if seen.body.get("thread") else seen.body)
             turn.prompt_tokens, turn.cached_tokens, turn.written = seen.bill.prompt, seen.bill.read, seen.bill.written
+        self._items |= {item["id"]: item for item in Responses().whole(turn)["output"]}
         self._replies[turn.id] = [*seen.history, *turn.items()], seen.tools
         return turn
 
