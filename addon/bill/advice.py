@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tersewire.addon.bill import limits_wording
-from tersewire.addon.bill.compaction import READ_AGAIN_TOKENS, SUMMARY_TOKENS
+from tersewire.addon.bill.compaction import LIMITS, READ_AGAIN_TOKENS, SUMMARY_TOKENS
 from tersewire.addon.bill.context import server_named
 from tersewire.addon.bill.limits import share_of
 from tersewire.addon.bill.wording import counted
@@ -17,8 +17,8 @@ type Json = dict[str, Any]
 
 _MOST = 6
 _LEAST_CALLS_UNUSED = 3
-# Shares of the period's whole. Some calls are always short or first, and a summary has a price that is no money.
-_LEAST_SHARE, _LEAST_FOR_THE_USUAL, _LEAST_FOR_COMPACTION = 0.005, 0.5, 0.03
+_LEAST_SHARE, _LEAST_FOR_THE_USUAL = 0.005, 0.5  # of the period's whole. Some calls are always short, or first
+_LEAST_FOR_COMPACTION, _LEAST_FOR_THE_LOWEST_LIMIT = 0.03, 0.1  # a summary also has a price that is no money
 _ENOUGH_OF_THE_BEST = 2 / 3  # for a higher limit to be advised, which loses less
 
 # What happened, and the step.
@@ -78,35 +78,46 @@ class _Item:
     least: float = _LEAST_SHARE
 
 
+@dataclass(frozen=True, slots=True)
+class _Scale:
+    """Weighs a sum against the period's whole in the same unit: money, a plan's use, or else tokens."""
+
+    whole: Figures
+    plan_use: float
+    limits: Sequence[Json]
+
+    def share(self, tally: Tally) -> float:
+        if tally.cost or tally.plan:
+            return max(tally.cost / (self.whole.bill_after or 1), tally.plan / (self.plan_use or 1))
+        return tally.tokens / (self.whole.tokens_after or 1)
+
+    def worth(self, tally: Tally) -> str:
+        if tally.plan > 0 and (of_plan := tally.plan / (self.plan_use or 1)) >= self.share(tally):
+            if of_limit := share_of(self.limits, tally.plan):
+                return limits_wording.share(of_limit)
+            return f"{limits_wording.percent(100 * of_plan)} of your plan's use"
+        return dollars(tally.cost, self.whole.bill_after) if tally.cost else f"{tally.tokens:,} tokens"
+
+
 def advise(seen: Tallies, whole: Figures, limits: Sequence[Json] = (), hidden_tools: Sequence[str] = ()) -> list[Json]:
-    """The largest share of its whole first. `limits` are a subscriber's, and `hidden_tools` is the setting."""
-    plan_use = seen["plan_use"].get("", Tally()).plan
-
-    def shares(tally: Tally) -> tuple[float, float]:
-        return tally.cost / (whole.bill_after or 1), tally.plan / (plan_use or 1)
-
-    def share(item: _Item) -> float:
-        is_priced = item.tally.cost or item.tally.plan
-        return max(shares(item.tally)) if is_priced else item.tally.tokens / (whole.tokens_after or 1)
-
-    def worth(tally: Tally) -> str:
-        of_bill, of_plan = shares(tally)
-        if of_plan <= max(of_bill, 0):
-            return dollars(tally.cost, whole.bill_after) if tally.cost else f"{tally.tokens:,} tokens"
-        of_limit = share_of(limits, tally.plan)
-        return (
-            limits_wording.share(of_limit)
-            if of_limit
-            else f"{limits_wording.percent(100 * of_plan)} of your plan's use"
-        )
-
-    items = [*_of_context(seen, hidden_tools), *_of_cache(seen), *_of_compaction(seen)]
-    worthwhile = sorted((item for item in items if share(item) > item.least), key=lambda it: (it.is_done, -share(it)))
+    """The largest share first. `limits` are a subscriber's, and `hidden_tools` is the setting."""
+    scale = _Scale(whole, seen["plan_use"].get("", Tally()).plan, limits)
+    items = [*_of_context(seen, hidden_tools), *_of_cache(seen), *_of_compaction(seen, scale)]
+    items = [item for item in items if scale.share(item.tally) > item.least]
     return [
-        {"kind": item.kind, "title": item.title, "step": item.step, "worth": worth(item.tally), "isDone": item.is_done}
-        | {"cost": round(item.tally.cost, 6), "plan": round(item.tally.plan, 6), "tokens": item.tally.tokens}
-        | {"filter": item.filter, "setting": item.setting}
-        for item in worthwhile[:_MOST]
+        {
+            "kind": item.kind,
+            "title": item.title,
+            "step": item.step,
+            "worth": scale.worth(item.tally),
+            "cost": round(item.tally.cost, 6),
+            "plan": round(item.tally.plan, 6),
+            "tokens": item.tally.tokens,
+            "filter": item.filter,
+            "setting": item.setting,
+            "isDone": item.is_done,
+        }
+        for item in sorted(items, key=lambda item: (item.is_done, -scale.share(item.tally)))[:_MOST]
     ]
 
 
@@ -142,7 +153,7 @@ def _of_cache(seen: Tallies) -> Iterator[_Item]:
             yield _Item(kind, tally, title, step, {"advice": f"avoidable:{cause}"})
     if (lapses := seen["avoidable"].get("expired")) and "" in seen["keep_warm"] and "refreshes" not in seen["lever"]:
         title = f"The cache lapsed {counted(lapses.count, 'time')} in a pause that refreshes would have covered"
-        step = "Turn them on with --keep-warm, as `tersewire run` does by itself. The sum is net of all the refreshes."
+        step = "Turn them on with --keep-warm or the setting cache.keepWarm. The sum is net of all the refreshes."
         yield _Item("keep_warm", seen["keep_warm"][""], title, step, {"advice": "keep_warm:"})
     for why, tally in seen["uncached"].items():
         (title, step), least = _UNCACHED[why], _LEAST_FOR_THE_USUAL if why in ("short", "single") else _LEAST_SHARE
@@ -150,30 +161,24 @@ def _of_cache(seen: Tallies) -> Iterator[_Item]:
         yield _Item(f"uncached_{why}", tally, title, step, {"advice": f"uncached:{why}"}, least=least)
 
 
-def _of_compaction(seen: Tallies) -> Iterator[_Item]:
-    gains: dict[str, dict[int, float]] = defaultdict(dict)  # by client and limit
+def _of_compaction(seen: Tallies, scale: _Scale) -> Iterator[_Item]:
+    shares: dict[str, dict[int, float]] = defaultdict(dict)  # by client and limit
     for name, summaries in seen["summary"].items():
-        limit, _, client = name.partition(":")
-        saved = seen["compaction"][name]
-        if 2 * (gain := saved.cost + saved.plan) > summaries.cost + summaries.plan:  # or a dearer summary would undo it
-            gains[client][int(limit)] = gain
-    for client, by_limit in gains.items():
-        tokens = max(limit for limit, gain in by_limit.items() if gain >= _ENOUGH_OF_THE_BEST * max(by_limit.values()))
-        name = f"{tokens}:{client}"
-        times = counted(seen["summary"][name].count, "more time")
-        title = f"Compacting at {tokens:,} tokens ({times}) would have cost less, by an estimate"
+        (limit, _, client), saved = name.partition(":"), seen["compaction"][name]
+        least = _LEAST_FOR_THE_LOWEST_LIMIT if int(limit) == LIMITS[-1] else _LEAST_FOR_COMPACTION
+        is_safe = 2 * (saved.cost + saved.plan) > summaries.cost + summaries.plan  # from somewhat dearer summaries
+        if is_safe and scale.share(saved) > least:
+            shares[client][int(limit)] = scale.share(saved)
+    for client, by_limit in shares.items():
+        from tersewire import recipes  # which loads yaml
+
+        tokens = max(limit for limit, part in by_limit.items() if part >= _ENOUGH_OF_THE_BEST * max(by_limit.values()))
+        name, recipe = f"{tokens}:{client}", recipes.for_user_agent(f"{client}/")
+        agent, times = recipe.title if recipe else "your agent", counted(seen["summary"][name].count, "more time")
+        title = f"The estimated saving, had {agent} compacted at {tokens:,} tokens ({times})"
+        setting = recipe and recipe.compacting_at(tokens)
         step = (
-            f"{_setting_of(client, tokens)} A summary loses detail. The sum is net of {SUMMARY_TOKENS:,} tokens of "
-            f"output for each, and of {READ_AGAIN_TOKENS:,} that are read again."
+            f"{setting or 'Compact a conversation, or begin a new one, at that size.'} A summary loses detail. "
+            f"The sum is net of {SUMMARY_TOKENS:,} tokens of output for each, and {READ_AGAIN_TOKENS:,} read again."
         )
-        calls = {"advice": f"compaction:{name}"}
-        yield _Item("compaction", seen["compaction"][name], title, step, calls, least=_LEAST_FOR_COMPACTION)
-
-
-def _setting_of(client: str, tokens: int) -> str:
-    from tersewire import recipes  # which loads yaml
-
-    recipe = recipes.for_user_agent(f"{client}/")
-    return (
-        recipe and recipe.compacting_at(tokens)
-    ) or "Compact a conversation, or begin a new one, when it is so long."
+        yield _Item("compaction", seen["compaction"][name], title, step, {"advice": f"compaction:{name}"})

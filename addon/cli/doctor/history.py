@@ -46,6 +46,7 @@ FIXES = {
     "budget_unpriced": "Give the model a price in the setting `prices`.",
     "token_counter_failed": f"A preview showed estimated tokens. {_MACHINE}",
     "price_look_up_failed": f"Some calls have no price. {_MACHINE}",
+    "accounting_child_failed": f"No call was lost, but the saving on a few is understated. {_MACHINE}",
     "analytics_overloaded": f"Some calls are missing from the figures, but no request was affected. {_MACHINE}",
     "reply_unreadable": "The reply reached the client whole, but its usage was not counted. Please report it.",
     "deferral_refused": "The call went out again with all its tools, and so do new conversations there. "
