@@ -25,6 +25,11 @@ def prose(tokens):
     return f"{uuid.uuid4().hex} " + "word and more " * (tokens * 4 // 14) + "end."
 
 
+def usage_of(bill):
+    uncached = bill.prompt - bill.read - sum(bill.written.values())
+    return Usage(uncached, bill.read, bill.written["5m"], bill.written["1h"])
+
+
 class Chat:
     """A client that marks its system prompt and its last block with `mark`, as Claude Code does."""
 
@@ -72,12 +77,13 @@ class User:
         rewrite = self.rewrite(body)
         sent, outlook = json.loads(rewrite.body), rewrite.cache.outlook()
         assert mark_violation(sent) is None
-        bill, _ = self.cache.charge(sent), self.plain.charge(body)
-        uncached = bill.prompt - bill.read - sum(bill.written.values())
+        at, bill, plain = self.now, self.cache.charge(sent), self.plain.charge(body)
         reply = {"role": "assistant", "content": [{"type": "text", "text": "Done."}]}
         reply["content"] += [{"type": "tool_use", "id": "1", "name": "Task", "input": {}}] * self.calls_tool
-        self.answer(rewrite, Usage(uncached, bill.read, bill.written["5m"], bill.written["1h"]), [reply])
-        call = SimpleNamespace(sent=sent, changed=rewrite.changed, bill=bill, outlook=outlook)
+        self.answer(rewrite, usage_of(bill), [reply])
+        call = SimpleNamespace(
+            sent=sent, changed=rewrite.changed, bill=bill, outlook=outlook, at=at, plain=usage_of(plain)
+        )
         call.report, call.lifetimes = rewrite.record.cache, list(marks(sent).values())
         self.calls.append(call)
         return call

@@ -8,6 +8,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from support.caching import MarkedCache, blocks
+from tersewire.addon.bill.model import cost
+from tersewire.addon.cache.simulation import Recorded, Simulation
+from tersewire.addon.settings.model import CacheLevers
+from tersewire.addon.wire.cache_rules import rules_for
 from tersewire.addon.wire.transcript import Reply
 from tersewire.addon.wire.usage import Usage
 
@@ -241,6 +245,18 @@ def test_only_marks_change_and_no_gain_is_claimed_that_was_not_made(user_with, p
     texts = [block.get("text") for block in blocks(chat.request())]
     assert [block.get("text") for block in blocks(last.sent)] == texts[:-1]
     assert user.claimed == pytest.approx(user.saved, abs=0.01 * user.plain.cost)
+
+
+def test_a_record_of_the_calls_plays_as_the_proxy_did(user):
+    rules, simulation = rules_for("anthropic", "anthropic", "claude-sonnet-4-5"), Simulation(CacheLevers())
+    for day, pauses in enumerate([(0, 7, 90), (0, 0), (10,) * 12, (0, 40), (200, 0)]):
+        calls = with_pauses(user, user.chat(system=LONG_TEXT), *pauses)
+        head = user.calls[2].bill.written["1h"]
+        for number, call in enumerate(calls):
+            played = simulation.play(Recorded(call.at, rules, call.plain, day, day if number else None, head))
+            assert cost(rules, played.usage) == pytest.approx(call.bill.cost)
+        user.now += 86_400
+    assert calls[0].lifetimes == ["1h", "1h"]
 
 
 def two_calls(user, url, first, more, pause=0, usage=Usage(8000)):  # noqa: B008
