@@ -218,13 +218,15 @@ class Responses(Chat):
     def whole(self, turn):
         output = []
         if turn.signature:
-            output += [{"type": "reasoning", "id": f"rs_{turn.id}", "summary": [], "encrypted_content": turn.signature}]
+            output += [
+                {"type": "reasoning", "id": f"rs_0123_{turn.id}", "summary": [], "encrypted_content": turn.signature}
+            ]
         if turn.text:
             content = [{"type": "output_text", "text": turn.text, "annotations": []}]
             message = {"type": "message", "id": f"msg_{turn.id}", "role": "assistant", "status": "completed"}
             output.append({**message, "content": content})
         for id, name, args in turn.calls:
-            call = {"id": f"fc_{id}", "call_id": id, "name": name, "status": "completed"}
+            call = {"id": f"fc_0123_{id}", "call_id": id, "name": name, "status": "completed"}
             call |= {"namespace": name} if name in turn.loaded else {}
             custom = {"type": "custom_tool_call", "input": args}
             output += [
