@@ -19,6 +19,7 @@ from tersewire.addon.wire.cache_rules import rules_for, why_no_refresh
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.transcript import CALL, TEXT, Part, Reply
 
+_NOT_CLAUDE = "the model is not Claude"
 _QUOTED_CHARS, _ENDING_CHARS = 80, 1000
 
 
@@ -63,6 +64,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
         )
         rewrite.cache = visit = Visit(rewrite.caches, outline, stored, chosen, document, _marked(conversation))
         obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
+        obstacle = obstacle or ("" if rules.takes_ours else _NOT_CLAUDE)
         obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
         visit.no_refresh = "the call is on a subscription login" if request.flat_rate else obstacle
     except MALFORMED:  # the provider will say what is wrong with it
@@ -86,6 +88,8 @@ def note_usage(rewrite: Rewrite, first: Rewrite, replies: Sequence[Reply]) -> di
         return {}
     if rewrite.request.remedy is Remedy.CLIENT_MARKS and first.cache:
         rewrite.cache.refused(first.cache.lever_at_risk)
+    if replies[0].model and "claude" not in replies[0].model.lower():  # a local server may take any name
+        rewrite.cache.no_refresh = rewrite.cache.no_refresh or _NOT_CLAUDE
     usage, awaits_tool = replies[0].usage, False
     with suppress(*MALFORMED):
         awaits_tool = any(part.kind is CALL for part in rewrite.wire.parts(replies[-1].messages, set()))

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import httpx2
 import pytest
 
+from support.accounts import claude_headers
 from support.caching import MarkedCache, marks
 from support.model import Refuse, Say
 from support.proxy import environment, eventually
@@ -114,6 +115,19 @@ def test_a_thinking_budget_gets_no_refresh_and_the_reason_is_shown(warming, chat
     (chat := chat_through(warming, thinking={"type": "enabled", "budget_tokens": 2000})).say()
     assert wait(chat) == []
     assert "budget_tokens" in warming.log
+
+
+@pytest.mark.parametrize(("asked", "named"), [("deepseek-chat", "deepseek-chat"), ("claude-opus-5-1", "qwen3-coder")])
+def test_another_makers_model_is_never_refreshed(warming, chat_through, wait, provider, asked, named):
+    provider.script(Say("Done.", extra={"model": named}))
+    (chat := chat_through(warming, model=asked)).say()
+    assert wait(chat) == []
+
+
+def test_a_reply_that_names_a_plans_limits_is_never_refreshed(warming, chat_through, wait, provider):
+    provider.more_headers = lambda: claude_headers(50, time.time() + 9000)
+    (chat := chat_through(warming)).say()
+    assert wait(chat) == []
 
 
 def test_a_side_call_under_another_system_prompt_has_its_own_clock(warming, chat_through, refreshed, clock):
