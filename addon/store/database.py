@@ -6,11 +6,14 @@ Portable SQL is what both databases understand, with these helps:
 - TEXT is for labels: a NUL or a lone surrogate in one is stored as its escape. Users' own text is sealed, in a BLOB.
 """
 
+import math
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+from tersewire.addon.faults import Faults
 from tersewire.addon.store.sealing import StoreKey
 
 type Parameters = Sequence[Any] | Mapping[str, Any]
@@ -67,7 +70,7 @@ class Session(Protocol):
     def table(self, name: str) -> Table: ...
 
 
-class Database(Protocol):
+class Database(ABC):
     """Safe to use from any thread, and beside other processes. Nothing is opened until it is needed.
 
     Every method may block, and raises StoreError. Do not call one inside another's session.
@@ -77,18 +80,25 @@ class Database(Protocol):
     """
 
     kind: str  # "sqlite" or "postgresql"
-    name: str  # for messages; it holds no password
-    key: StoreKey
-    back_at: float  # when its last outage ended, by the monotonic clock
+    back_at = -math.inf  # when its last outage ended, by the monotonic clock
 
+    def __init__(self, name: str, faults: Faults, key: StoreKey) -> None:
+        """`name` is for messages, and holds no password."""
+        self.name, self.key, self._faults = name, key, faults
+        self._call_wait = CALL_WAIT_SECONDS
+
+    @abstractmethod
     def read(self) -> AbstractContextManager[Session]: ...
 
+    @abstractmethod
     def write(self, topic: str) -> AbstractContextManager[Session]:
         """One transaction. Those of one topic run one at a time, in all processes. Keep it short: calls may wait."""
 
+    @abstractmethod
     def query(self, statements: Sequence[Statement]) -> list[Rows]:
         """Reads for a call, in one round trip."""
 
+    @abstractmethod
     def commit(self, statements: Sequence[Statement | Insert]) -> list[Rows]:
         """Writes for a call: one transaction and round trip, which waits only briefly for a lock.
 
@@ -97,11 +107,20 @@ class Database(Protocol):
 
     def exists(self) -> bool:
         """False where there is nothing yet, so that looking need not make a file. Never raises."""
+        return True
 
+    @abstractmethod
     def ping(self) -> None:
         """Raises StoreError if the store can't be read now. It does not wait for a server to come back."""
 
+    @abstractmethod
     def close(self) -> None: ...
+
+    def _report(self, error: StoreError) -> StoreError:
+        if error.kind == "store_locked":  # a lock that outlasted one wait must not stall every call
+            self._call_wait = LOCKED_WAIT_SECONDS
+        self._faults.report(error.kind, str(error))
+        return error
 
 
 def too_new(name: str) -> StoreError:

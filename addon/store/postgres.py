@@ -1,7 +1,6 @@
 """The seam's PostgreSQL side: the pool, the format, and what happens while the server is away."""
 
 import logging
-import math
 import os
 import re
 import ssl
@@ -23,8 +22,8 @@ from tersewire.addon.store.database import (
     CALL_WAIT_SECONDS,
     EXPIRED_CAPTURES,
     LEDGER,
-    LOCKED_WAIT_SECONDS,
     OTHER_WAIT_SECONDS,
+    Database,
     Insert,
     Rows,
     Session,
@@ -61,15 +60,14 @@ _OLDER_REPLICAS = """SELECT 1 FROM pg_stat_activity
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)  # it warns at each try; we report the outage once
 
 
-class Postgres:
-    kind, back_at = "postgresql", -math.inf
+class Postgres(Database):
+    kind = "postgresql"
 
     def __init__(self, url: str, data_dir: Path, faults: Faults) -> None:
         options = _options_of(url)
         host, port, name = (options.get(key, "") for key in ("host", "port", "dbname"))
-        self.name = f"postgresql://{host}{port and ':'}{port}/{name}"
-        self.key = StoreKey(faults, data_dir, options.get("password") or os.environ.get("PGPASSWORD", ""))
-        self._faults = faults
+        key = StoreKey(faults, data_dir, options.get("password") or os.environ.get("PGPASSWORD", ""))
+        super().__init__(f"postgresql://{host}{port and ':'}{port}/{name}", faults, key)
         self._pool = ConnectionPool(
             connection_class=Connection,
             kwargs={**options, "on_failure": self._note_outage},
@@ -81,7 +79,6 @@ class Postgres:
         )
         self._close_pool = weakref.finalize(self, self._pool.close, timeout=0)  # or its threads would hold up the exit
         self._format, self._has_expired = 0, False
-        self._call_wait = CALL_WAIT_SECONDS
         self._outage: tuple[float, str] | None = None  # when it began, and its cause
         self._drained_at = -1.0
 
@@ -106,9 +103,6 @@ class Postgres:
         with self._session([lock, *writes], for_call=True) as (_, results):
             self._call_wait = CALL_WAIT_SECONDS
             return results[1:]
-
-    def exists(self) -> bool:
-        return True
 
     def ping(self) -> None:
         with self._session([("SELECT 1", ())], for_call=True, patient=False):
@@ -215,10 +209,7 @@ class Postgres:
             is_lost = isinstance(error, psycopg.OperationalError) and (state or "08").startswith(("08", "57P"))
             kind = "store_unreachable" if is_lost else _FAULT_KINDS.get(state or "", "store_error")
             error = StoreError(kind, f"{self.name}: {_first_line(error)}")
-        if error.kind == "store_locked":  # a lock that outlasted one wait must not stall every call
-            self._call_wait = LOCKED_WAIT_SECONDS
-        self._faults.report(error.kind, str(error))
-        return error
+        return self._report(error)
 
 
 def _format_of(db: PostgresSession) -> int:

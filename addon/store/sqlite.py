@@ -1,13 +1,12 @@
 """The seam's SQLite side: memory, or a file and what happens when it is locked, full or damaged."""
 
 import itertools
-import math
 import os
 import random
 import sqlite3
 import threading
 import time
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from functools import cache
@@ -17,8 +16,8 @@ from tersewire.addon.faults import Faults
 from tersewire.addon.store.copying import salvage
 from tersewire.addon.store.database import (
     CALL_WAIT_SECONDS,
-    LOCKED_WAIT_SECONDS,
     OTHER_WAIT_SECONDS,
+    Database,
     Insert,
     Rows,
     StaleError,
@@ -41,16 +40,14 @@ _COMMITS_BETWEEN_CHECKPOINTS = 250
 _LONG_LOG_BYTES = 8_000_000
 
 
-class _Sqlite(ABC):
+class _Sqlite(Database):
     """What a file and memory have in common."""
 
-    kind, back_at = "sqlite", -math.inf
-    name: str
+    kind = "sqlite"
 
-    def __init__(self, faults: Faults, key: StoreKey) -> None:
-        self._faults, self.key = faults, key
+    def __init__(self, name: str, faults: Faults, key: StoreKey) -> None:
+        super().__init__(name, faults, key)
         self._writing = threading.Lock()  # threads queue here, rather than poll
-        self._call_wait = CALL_WAIT_SECONDS
         self._next_write = 0.0
 
     def read(self) -> AbstractContextManager[SqliteSession]:
@@ -112,27 +109,19 @@ class _Sqlite(ABC):
         finally:
             self._writing.release()
 
-    def _report(self, error: Exception, remark: str = "") -> StoreError:
-        if not isinstance(error, StoreError):
-            error = StoreError(kind_of(error), f"{self.name}: {error}{remark}")
-        if error.kind == "store_locked":  # a lock that outlasted one wait must not stall every call
-            self._call_wait = LOCKED_WAIT_SECONDS
-        self._faults.report(error.kind, str(error))
-        return error
+    def _explain(self, error: Exception, remark: str = "") -> StoreError:
+        is_ours = isinstance(error, StoreError)
+        return self._report(StoreError(kind_of(error), str(error) if is_ours else f"{self.name}: {error}{remark}"))
 
 
 class SqliteMemory(_Sqlite):
-    name = "the store in memory"
-
-    def __init__(self, faults: Faults, original: SqliteSession | None = None) -> None:
-        super().__init__(faults, StoreKey(faults))
+    def __init__(self, faults: Faults, original: SqliteSession | None = None, key: StoreKey | None = None) -> None:
+        super().__init__("the store in memory", faults, key or StoreKey(faults))
         self._db = SqliteSession(":memory:")
         (original or _empty_tables()).connection.backup(self._db.connection)
         self._db.set_up(self.name)
+        self._db.migrate(self.key)
         self._using = threading.RLock()
-
-    def exists(self) -> bool:
-        return True
 
     def close(self) -> None:
         with self._using:
@@ -144,7 +133,7 @@ class SqliteMemory(_Sqlite):
             try:
                 yield self._db
             except sqlite3.Error as error:
-                raise self._report(error) from error
+                raise self._explain(error) from error
 
 
 @cache
@@ -156,9 +145,8 @@ def _empty_tables() -> SqliteSession:
 
 class SqliteFile(_Sqlite):
     def __init__(self, data_dir: Path, faults: Faults) -> None:
-        super().__init__(faults, StoreKey(faults, data_dir))
         self.path = data_dir / FILE_NAME
-        self.name = str(self.path)
+        super().__init__(str(self.path), faults, StoreKey(faults, data_dir))
         self._idle: list[SqliteSession] = []
         self._most_idle = _IDLE_CONNECTIONS
         self._opening = threading.RLock()
@@ -244,7 +232,7 @@ class SqliteFile(_Sqlite):
         self._drop_idle()
         try:
             with closing(self._alone(OTHER_WAIT_SECONDS)) as db:
-                with closing(SqliteMemory(self._faults, db)) as copy:
+                with closing(SqliteMemory(self._faults, db, self.key)) as copy:
                     yield copy
                     with copy.read() as changed:
                         changed.execute("VACUUM")
@@ -258,7 +246,7 @@ class SqliteFile(_Sqlite):
                     os.fsync(file)
         except sqlite3.Error as error:
             remark = ". The disk is full: stop Tersewire and try again" if kind_of(error) == "store_locked" else ""
-            raise self._report(error, remark) from error
+            raise self._explain(error, remark) from error
 
     @contextmanager
     def _session(self, wait: float, for_call: bool = False) -> Iterator[SqliteSession]:
@@ -273,7 +261,7 @@ class SqliteFile(_Sqlite):
             if kind_of(error) == "store_damaged":
                 remark = self._start_mending() if db else self._set_aside(inode)
             needs_new_tables = db and db.format < FORMAT and kind_of(error) == "store_error"
-            raise self._report(upgrade_waits(self.name) if needs_new_tables else error, remark) from error
+            raise self._explain(upgrade_waits(self.name) if needs_new_tables else error, remark) from error
         finally:
             if db and sound and db.inode and not db.connection.in_transaction and len(self._idle) < self._most_idle:
                 self._idle.append(db)
@@ -398,6 +386,7 @@ class SqliteFile(_Sqlite):
     def _set_aside(self, inode: int) -> str:
         """For a file that can't even be opened."""
         aside = self.path.with_name(f"{FILE_NAME}.damaged-{time.time_ns()}")
+        self._drop_idle()  # Windows renames no file that is open
         with self._opening, suppress(OSError):
             if inode == self._inode():
                 for suffix in ("-wal", "-shm", ""):
