@@ -17,10 +17,10 @@ from tersewire.addon.bill.price_table import Query, Schedule, look_up_all
 from tersewire.addon.bill.records import CallRecord, News
 from tersewire.addon.bill.status import Board
 from tersewire.addon.bill.tab import Tab
-from tersewire.addon.conversation.request import LOCAL_PRINCIPAL
 from tersewire.addon.store import Store, StoreError
 from tersewire.addon.store.amounts import DAY, HOUR, Figures, Tally
 from tersewire.addon.store.figures import EVERYONE, Batch
+from tersewire.addon.store.keys import OWNER
 from tersewire.child_process import ChildProcess
 
 if TYPE_CHECKING:
@@ -203,11 +203,11 @@ class Accountant:
             self._spending.check(self._settings.current().budgets, all_is_stored=not self._unwritten)
 
     def _post_status(self, queue: list[CallRecord]) -> None:
-        if own := [call for call in queue if call.principal == LOCAL_PRINCIPAL]:
+        if own := [call for call in queue if call.principal == OWNER.principal]:
             midnight = datetime.now().replace(hour=0, minute=0, second=0).timestamp()
             self._board.note(own)
             with suppress(StoreError):
-                today = self._store.figures.totals(LOCAL_PRINCIPAL, int(midnight // HOUR * HOUR), ("all",))
+                today = self._store.figures.totals(OWNER.principal, int(midnight // HOUR * HOUR), ("all",))
                 self._board.save(today["all"][""].bill_after, time.time())
 
     def _tidy(self) -> None:

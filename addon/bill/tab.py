@@ -10,9 +10,9 @@ from cachetools import LRUCache
 from tersewire.addon.access.budgets import Overrun
 from tersewire.addon.bill import limits_wording, wording
 from tersewire.addon.bill.records import CallRecord
-from tersewire.addon.conversation.request import LOCAL_PRINCIPAL
 from tersewire.addon.store.amounts import Figures, Tallies, Tally, dollars
 from tersewire.addon.store.figures import Batch
+from tersewire.addon.store.keys import OWNER
 
 _IN_LAST_LINE = ("lever", "own_call", "call_failed", "step_failed")
 _MOST_REMEMBERED = 10_000
@@ -52,7 +52,7 @@ class Tab:
     def warn_of_overage(self, call: CallRecord) -> None:
         """It needs no price, so it need not wait for one. It is said again after each time that a window resets."""
         if (meter := call.meter) and meter.overage and not call.failed:
-            whose = "Your" if call.principal == LOCAL_PRINCIPAL else f"{call.principal}'s"
+            whose = "Your" if call.principal == OWNER.principal else f"{call.principal}'s"
             line = f"{whose} plan is used up. Calls are now paid overage, at API prices."
             spent = [reading for reading in meter.readings if reading.used >= 100]
             if until := max((reading.resets_at for reading in spent), default=0):

@@ -7,12 +7,14 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 
 from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.cache.refresher import Refresher
 from tersewire.addon.call.apart import CHILDREN, Children
 from tersewire.addon.call.exchange import Exchange
-from tersewire.addon.call.rewriter import Rewriter, TooMuchUnseenError
+from tersewire.addon.call.rewriter import Rewriter
+from tersewire.addon.call.shelf import TooMuchUnseenError
 from tersewire.addon.call.workers import Workers
 from tersewire.addon.conversation.request import Deadline, Request, Rewrite
 from tersewire.addon.settings import LiveSettings
@@ -100,7 +102,7 @@ class Calls:
         workers, seconds = self.workers, self.settings.current().engine_timeout_seconds
         try:
             with suppress(TooMuchUnseenError):
-                return await self._attempt(workers, replace(request, most_unseen_bytes=MOST_UNSEEN_BYTES), seconds)
+                return await self._attempt(workers, request, seconds, MOST_UNSEEN_BYTES)
             workers = self._large_work
             return await self._attempt(workers, request, seconds)
         except _GaveUpError as reason:  # what was sent before must still be sent
@@ -110,14 +112,14 @@ class Calls:
         except _GaveUpError as reason:
             return self.rewriter.untouched(request, str(reason))
 
-    async def _attempt(self, workers: Workers, request: Request, seconds: float) -> Rewrite:
-        deadline, queued_at, apart = Deadline(stalled=self._stalled), time.monotonic(), self.children.compress
+    async def _attempt(self, workers: Workers, request: Request, seconds: float, most_unseen: float = inf) -> Rewrite:
+        deadline, queued_at = Deadline(inf, self._stalled, most_unseen, self.children.compress), time.monotonic()
 
         def rewrite() -> Rewrite:
             deadline.ends_at = time.monotonic() + seconds
             waited_too_long = time.monotonic() > queued_at + _LONGEST_QUEUE_SECONDS
             skip_reason = request.skip_reason or ("overloaded" if waited_too_long else "")
-            return self.rewriter.rewrite(replace(request, deadline=deadline, skip_reason=skip_reason, apart=apart))
+            return self.rewriter.rewrite(replace(request, deadline=deadline, skip_reason=skip_reason))
 
         running = workers.run(rewrite)
         while not running.done() and (left := deadline.ends_at + _GRACE_SECONDS - time.monotonic()) > 0:

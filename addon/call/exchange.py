@@ -8,7 +8,6 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from math import inf
 
 from tersewire.addon.bill.replies import complete
 from tersewire.addon.call import safety_net
@@ -126,9 +125,9 @@ class Exchange:
 
     def _rewritten_with(self, remedy: Remedy) -> Rewrite | None:
         request, seconds = self._first.request, self._rewriter.settings.current().engine_timeout_seconds
-        deadline = Deadline(time.monotonic() + seconds, request.deadline.stalled)
+        deadline = Deadline(time.monotonic() + seconds, request.deadline.stalled, apart=request.deadline.apart)
         try:
-            return self._rewriter.rewrite(replace(request, remedy=remedy, deadline=deadline, most_unseen_bytes=inf))
+            return self._rewriter.rewrite(replace(request, remedy=remedy, deadline=deadline))
         except Exception as error:
             logger.exception("A refused request could not be rewritten")
             self._first.faults.report("rewriter_failed", type(error).__name__)

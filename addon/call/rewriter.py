@@ -1,11 +1,9 @@
 """One request, from its bytes to ours: open its Conversation, decide, commit, render. It blocks."""
 
-import threading
 import time
 from contextlib import suppress
 from pathlib import Path
 
-from cachetools import FIFOCache
 from msgspec import Raw
 
 from tersewire.addon.bill.prices import cache_multiples
@@ -13,6 +11,7 @@ from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.call.ledger import Ledger
 from tersewire.addon.call.safety_net import Acquittals
+from tersewire.addon.call.shelf import Shelf
 from tersewire.addon.conversation import caching, on_demand, passes, rows
 from tersewire.addon.conversation.book import Book
 from tersewire.addon.conversation.chain import digest
@@ -34,10 +33,6 @@ from tersewire.engines.contract import Context
 _REPLY_WRITE_SECONDS = 0.1  # another replica may still be storing the reply that a delta continues
 
 
-class TooMuchUnseenError(Exception):
-    """The request has more new bytes than it allowed."""
-
-
 class _LeftAloneError(Exception):
     """The request goes out as it came, unknown to the ledger. The argument is the reason."""
 
@@ -50,10 +45,7 @@ class Rewriter:
         memory_bytes = settings.current().conversation_memory_megabytes * 2**20
         self.ccr, self.caches, self.acquittals = Ccr(store, settings), CacheMemory(), Acquittals()
         self.ledger = Ledger(store, memory_bytes // 5, backlog_folder)
-        # Each is taken out to be used, so the first in is the least recently used. The newest stays, however large.
-        room = memory_bytes * 4 // 5
-        self._conversations: FIFOCache[int, Conversation] = FIFOCache(room, lambda each: min(each.size, room))
-        self._lock = threading.Lock()  # guards those
+        self._shelf = Shelf(memory_bytes * 4 // 5)
         self._project_dir = Path.cwd()
 
     def rewrite(self, request: Request) -> Rewrite:
@@ -65,21 +57,7 @@ class Rewriter:
             return rewrite
         named = Entry(request.principal)
         can_keep = self._locate(conversation, rewrite, named)
-        skip_reason, is_first_try = rewrite.record.skip_reason, True
-        while True:
-            self._recall(conversation, rewrite, skip_reason, is_first_try)
-            for decide in passes.deciding():
-                decide(conversation, rewrite)
-            try:
-                self._commit(conversation, rewrite, named)
-                break
-            except StaleError:  # another request got there first: send what it decided
-                pass
-            except StoreError as error:
-                skip_reason = skip_reason or _reason_to_skip(error.kind)
-                rewrite.is_unsaved = True
-            conversation.forget()
-            is_first_try = False
+        self._decide(conversation, rewrite, named)
         self._describe(conversation, rewrite)
         for render in passes.rendering():
             render(conversation, rewrite)
@@ -88,7 +66,7 @@ class Rewriter:
         rewrite.record.client_bytes, rewrite.record.sent_bytes = len(request.content), len(rewrite.body)
         rewrite.record.pieces = conversation.pieces[conversation.held :]
         if can_keep and not (request.is_trial or request.deadline.abandoned):
-            self._put_back(conversation)
+            self._shelf.put_back(conversation)
         return rewrite
 
     def untouched(self, request: Request, reason: str = "") -> Rewrite:
@@ -117,7 +95,7 @@ class Rewriter:
         rewrite.is_bound = rewrite.envelope.binds_thinking or binds_thinking(model)
         rewrite.previous = self._previous(rewrite)
 
-        conversation = self._resume(rewrite, messages)
+        conversation = self._shelf.take(rewrite, messages)
         conversation.extend(messages)
         conversation.request_bytes = len(content)
         chain = conversation.chain
@@ -162,45 +140,6 @@ class Rewriter:
         unknown = digest("unknown reply", principal, reply_id)
         return Previous(LedgerPlace(unknown), unknown)
 
-    def _resume(self, rewrite: Rewrite, messages: list[Raw]) -> Conversation:
-        """Takes out the Conversation that this request extends, or else begins one."""
-        request, previous = rewrite.request, rewrite.previous
-        conversation = Conversation(request.principal, rewrite.wire, previous)
-        for candidate in () if previous or request.is_trial else self._remembered(rewrite):
-            if candidate.is_resumable and candidate.may_lead_to(messages) and self._take(candidate):
-                if candidate.resume(messages):
-                    conversation = candidate
-                    break
-                self._put_back(candidate)
-        if sum(map(len, messages[len(conversation.messages) :])) > request.most_unseen_bytes:
-            if conversation.messages:
-                self._put_back(conversation)
-            raise TooMuchUnseenError
-        for earlier in self._remembered(rewrite) if previous else ():
-            is_it = previous and (earlier.chain.tip, earlier.place.opening) == (previous.tip, previous.place.opening)
-            if is_it and self._take(earlier):
-                conversation.inherit(earlier, copied=request.is_trial)
-                if request.is_trial:
-                    self._put_back(earlier)
-                break
-        return conversation
-
-    def _remembered(self, rewrite: Rewrite) -> list[Conversation]:
-        """The newest first."""
-        owner = rewrite.request.principal, rewrite.wire.name
-        with self._lock:
-            found = list(self._conversations.values())
-        return [each for each in reversed(found) if (each.principal, each.wire.name) == owner]
-
-    def _take(self, conversation: Conversation) -> bool:
-        """False if another request has it."""
-        with self._lock:
-            return self._conversations.pop(id(conversation), None) is not None
-
-    def _put_back(self, conversation: Conversation) -> None:
-        with self._lock:
-            self._conversations[id(conversation)] = conversation
-
     def _locate(self, conversation: Conversation, rewrite: Rewrite, entry: Entry) -> bool:
         """Finds a whole history's place by its first reply. False if the store could not be asked."""
         chain = conversation.chain
@@ -215,6 +154,24 @@ class Rewriter:
         latest = recalled.pointers.get(opening_key)
         conversation.place = LedgerPlace.begun(entry, latest.conversation if latest else b"", keys)
         return not recalled.failure
+
+    def _decide(self, conversation: Conversation, rewrite: Rewrite, named: Entry) -> None:
+        """Until the decisions are final."""
+        skip_reason, is_first_try = rewrite.record.skip_reason, True
+        while True:
+            self._recall(conversation, rewrite, skip_reason, is_first_try)
+            for decide in passes.deciding():
+                decide(conversation, rewrite)
+            try:
+                self._commit(conversation, rewrite, named)
+                return
+            except StaleError:  # another request got there first: send what it decided
+                pass
+            except StoreError as error:
+                skip_reason = skip_reason or _reason_to_skip(error.kind)
+                rewrite.is_unsaved = True
+            conversation.forget()
+            is_first_try = False
 
     def _recall(self, conversation: Conversation, rewrite: Rewrite, skip_reason: str, is_first_try: bool) -> None:
         """The call's one read, which a Conversation that was resumed in good time does without."""

@@ -6,25 +6,25 @@ The standard pool joins its threads at exit, so one engine that hangs would keep
 import asyncio
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
 
 class Workers:
     def __init__(self, most_threads: int) -> None:
-        self._jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        self._jobs: SimpleQueue[tuple[Callable[[], Any], asyncio.Future[Any]]] = SimpleQueue()
         self._idle = threading.Semaphore(0)
         self._room = most_threads
 
     def run[T](self, job: Callable[[], T]) -> asyncio.Future[T]:
         """Call it on the event loop."""
-        future = Future[T]()
+        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
         self._jobs.put((job, future))
         if not self._idle.acquire(blocking=False) and self._room > 0:
             self._room -= 1
             threading.Thread(target=self._work, name="worker", daemon=True).start()
-        return asyncio.wrap_future(future)
+        return future
 
     def make_up_for(self, stalled: asyncio.Future[Any]) -> None:
         """Allows one more thread for as long as this job holds its own, which may be for ever."""
@@ -39,15 +39,11 @@ class Workers:
         while True:
             self._do(*self._jobs.get())
 
-    def _do(self, job: Callable[[], Any], future: Future[Any]) -> None:
-        if not future.set_running_or_notify_cancel():
-            self._idle.release()
-            return
+    def _do(self, job: Callable[[], Any], future: asyncio.Future[Any]) -> None:
         try:
-            result = job()
+            settle, outcome = future.set_result, job()
         except BaseException as error:
-            self._idle.release()
-            future.set_exception(error if isinstance(error, Exception) else RuntimeError(repr(error)))
-        else:
-            self._idle.release()  # first, or the next job would find no thread idle and start another
-            future.set_result(result)
+            settle, outcome = future.set_exception, error if isinstance(error, Exception) else RuntimeError(repr(error))
+        self._idle.release()  # first, or the next job would find no thread idle and start another
+        with suppress(RuntimeError):  # the loop has closed
+            future.get_loop().call_soon_threadsafe(lambda: future.cancelled() or settle(outcome))

@@ -189,15 +189,15 @@ def age(conversation: Conversation, rewrite: Rewrite) -> None:
 
 def _compressed_apart(conversation: Conversation, rewrite: Rewrite, due: set[int], room: int) -> dict[int, Compressed]:
     """By part; nothing unless there is very much."""
-    request, parts = rewrite.request, conversation.chain.parts
-    if not request.apart or sum(len(parts[index].text) for index in due) <= MOST_CHARS_IN_PROCESS:
+    deadline, parts = rewrite.request.deadline, conversation.chain.parts
+    if not deadline.apart or sum(len(parts[index].text) for index in due) <= MOST_CHARS_IN_PROCESS:
         return {}
     entries = conversation.history_before(len(parts)).entries
     part_at = dict(enumerate(conversation.shown, len(entries) - len(conversation.shown)))
     undecided = {at for at, index in part_at.items() if index in due}
     context, citable = replace(rewrite.context, image_room=room), not rewrite.envelope.may_clear
     workload = Workload(entries, undecided, rewrite.plan.steps, context, rewrite.is_redeemable, citable)
-    results = request.apart(workload, request.deadline.ends_at)
+    results = deadline.apart(workload, deadline.ends_at)
     conversation.clear_history()  # it holds those blocks as the client wrote them
     return {part_at[at]: result for at, result in results.items()}
 

@@ -18,6 +18,7 @@ from tersewire.addon.retrieval.accounts import CutAccounts
 from tersewire.addon.retrieval.loader import LOAD_TOOL
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan
+from tersewire.addon.store.keys import OWNER
 from tersewire.addon.store.ledger import Entry, Pointer
 from tersewire.addon.wire.endpoints import Endpoint
 from tersewire.addon.wire.format import Format
@@ -28,7 +29,7 @@ from tersewire.engines.contract import Context
 from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
 from tersewire.engines.pipeline import Compressed
 
-LOCAL_PRINCIPAL = "local"
+LOCAL_PRINCIPAL = OWNER.principal
 STAMPED = "stamped"  # the reason that a login's request was only watched
 
 
@@ -58,10 +59,12 @@ _WITH_CLIENTS_MARKS = (
 
 @dataclass(slots=True)
 class Deadline:
-    """How long one try at a request may use the engines."""
+    """How long one try at a request may use the engines, and how much it may take on."""
 
     ends_at: float = math.inf  # by the monotonic clock
     stalled: Counter[str] = field(default_factory=Counter)  # engines that have not come back from other requests
+    most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
+    apart: Callable[[Workload, float], dict[int, Compressed]] | None = None  # runs the engines in a child process
     engine_id: str = ""  # the latest to start
     abandoned: bool = False  # the request went out without waiting for this try
 
@@ -91,9 +94,7 @@ class Request:
     plan: Plan | None = None  # offline, in place of the one that the settings would choose
     dry_run: bool = False  # offline: engines write and download nothing
     deadline: Deadline = field(default_factory=Deadline)
-    most_unseen_bytes: float = math.inf  # past it, the rewriter raises TooMuchUnseenError and does nothing
     refreshable: bool = False  # its transport can send it again later
-    apart: Callable[[Workload, float], dict[int, Compressed]] | None = None  # runs the engines in a child process
     at: float = field(default_factory=lambda: time.time())
 
     @property

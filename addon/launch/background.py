@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from tersewire.addon.launch.team import Team
 
 _THIS_MODULE = (sys.executable, "-P", "-m", "tersewire.addon.launch.background")
+_HEIR = (sys.executable, "-P", "-m", "tersewire.addon.launch.wrapper")
 _HELP_SECONDS, _ENDING_SECONDS, _GLANCE_SECONDS = 10, 0.5, 3
 
 
@@ -62,7 +63,7 @@ def hand_over(launch: "Launch", port: int, recipe: Recipe, team: "Team | None") 
     order = quiet, [*_THIS_MODULE, url, *recipe.commands], replace(recipe, upstream_arguments=(), commands=()), team
     nowhere = subprocess.DEVNULL
     with suppress(OSError):
-        heir = subprocess.Popen(_THIS_MODULE, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, **system.DETACHED)
+        heir = subprocess.Popen(_HEIR, stdin=subprocess.PIPE, stdout=nowhere, stderr=nowhere, **system.DETACHED)
         assert heir.stdin
         with heir.stdin:
             pickle.dump(order, heir.stdin)
@@ -97,14 +98,5 @@ def _is_alive(process: "psutil.Process") -> bool:
     return False
 
 
-def _inherit() -> None:
-    import asyncio
-
-    from tersewire.addon.launch import wrapper
-
-    launch, command, recipe, team = pickle.load(sys.stdin.buffer)
-    asyncio.run(wrapper.run(launch, command, recipe, team, lambda _line: None))
-
-
 if __name__ == "__main__":
-    _wait(*sys.argv[1:]) if sys.argv[1:] else _inherit()
+    _wait(*sys.argv[1:])

@@ -1,7 +1,10 @@
 """`run`: the proxy for as long as one command runs."""
 
+import asyncio
 import os
+import pickle
 import socket
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -184,3 +187,8 @@ def _free_port() -> int:
     """mitmweb's link names the port that it was given, so it can't be given 0."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return int(probe.getsockname()[1])
+
+
+if __name__ == "__main__":  # the second run, to which `background.hand_over` gives the port
+    _launch, _command, _recipe, _team = pickle.load(sys.stdin.buffer)
+    asyncio.run(run(_launch, _command, _recipe, _team, lambda _line: None))
