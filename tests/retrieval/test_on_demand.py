@@ -157,6 +157,20 @@ def test_servers_that_come_and_go_and_a_call_without_tools(proxy, provider, kind
     assert (provider.last.tools, provider.last.loaded, provider.violations) == ([], [], [])
 
 
+@pytest.mark.parametrize("servers", [("tracker", "wiki", "mail"), ("tracker",)])
+def test_under_bound_thinking_a_change_of_servers_costs_the_thinking_and_no_more(proxy, provider, servers):
+    """Without us the provider would refuse it."""
+    chat = talk(proxy, provider)
+    load_and_use(chat, "wiki_close_issue")
+    chat.body["tools"][3:] = [tool for name in servers for tool in server(name)]
+    load_and_use(chat, "tracker_close_issue")
+    refusals = len(provider.violations)
+    chat.finish()
+    assert (len(provider.violations), provider.last.loaded[-1]) == (refusals, "tracker_close_issue")
+    assert "tracker_close_issue" not in provider.last.tool_names
+    assert provider.rewrites(provider.seen[-3:]) == []
+
+
 def test_a_client_that_names_the_items_of_a_reply_in_place_of_repeating_them(proxy, provider):
     agent = KINDS["responses"](proxy.url, True)
     agent.more_tools = mcp_tools()
