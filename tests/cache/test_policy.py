@@ -95,6 +95,23 @@ def test_refreshes_stop_after_four_losses_and_come_back_on_evidence_alone():
     assert person.talk(10 * MINUTE)[-1].cache_read > HEAD
 
 
+def test_a_policy_stays_while_it_is_ahead_and_its_lead_fades_with_new_calls():
+    person = Person(keep_warm=True, lifetime=False)
+    for _ in range(100):
+        person.talk()
+    for _ in range(9):  # these take off most of the lead
+        person.talk(10 * MINUTE)
+    assert person.refreshes == 0
+
+    person = Person(keep_warm=True, lifetime=False)
+    for _ in range(100):
+        person.talk()
+    for _ in range(300):
+        person.talk(*[10] * 10, is_last=True)
+    person.talk(10 * MINUTE)
+    assert person.refreshes == 3
+
+
 def test_the_head_gets_an_hour_once_it_has_been_written_twice():
     first, lapsed, again = Person().talk(10 * MINUTE, 50 * MINUTE)
     assert (first.cache_write_1h, lapsed.cache_write_1h) == (0, HEAD)
