@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MAX_QUEUED_CALLS = 5000
 BATCH_SECONDS, _BATCH_SECONDS_UNDER_BUDGETS = 0.5, 0.1
+_BATCH_SECONDS_WHEN_BUSY = 1.5  # storing a batch costs as much as 20 of its calls
 EXIT_WAIT_SECONDS = 8.0
 LOOK_UP_SECONDS = 60  # of prices, which is slow only once
 _COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
@@ -131,7 +132,8 @@ class Accountant:
     def _work(self) -> None:
         while not self._closed:
             budgets = self._settings.current().budgets
-            self._wake.wait(_BATCH_SECONDS_UNDER_BUDGETS if budgets.people or budgets.projects else BATCH_SECONDS)
+            seconds = _BATCH_SECONDS_WHEN_BUSY if self._clerk.is_busy else BATCH_SECONDS
+            self._wake.wait(_BATCH_SECONDS_UNDER_BUDGETS if budgets.people or budgets.projects else seconds)
             self._wake.clear()
             with self._lock:
                 queue, waiting, self._queue, self._waiting = self._queue, self._waiting, [], []

@@ -1,6 +1,6 @@
 """Keeps the books in a child process while calls come fast, where that work holds up none of them.
 
-A child takes 40 MB, and as long to start as 500 calls take to price. So between such spells the books are kept here.
+A child takes 50 MB, and as long to start as 500 calls take to price. So between such spells the books are kept here.
 """
 
 import logging
@@ -45,12 +45,15 @@ class Clerk:
         self._latest: deque[float] = deque(maxlen=BUSY_CALLS)
         self._busy_at = 0.0
 
+    @property
+    def is_busy(self) -> bool:
+        return len(self._latest) == BUSY_CALLS and time.monotonic() < self._latest[0] + BUSY_SECONDS
+
     def post(self, calls: Calls, captures: bool) -> Posted:
         now = time.monotonic()
         self._latest.extend([now] * len(calls))
-        is_busy = len(self._latest) == BUSY_CALLS and now < self._latest[0] + BUSY_SECONDS
-        self._busy_at = now if is_busy else self._busy_at
-        if self._books is None or (is_busy and self._may_use_child):
+        self._busy_at = now if self.is_busy else self._busy_at
+        if self._books is None or (self.is_busy and self._may_use_child):
             try:
                 posted = self._child.submit(_post_in_child, self._books, calls, captures).result(_ANSWER_SECONDS)
             except OSError as error:
