@@ -31,6 +31,7 @@ class Standing:
 class Overrun:
     message: str
     refuse: bool
+    is_cap: bool = False  # that of one `run`
 
 
 class Spending:

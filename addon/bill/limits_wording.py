@@ -35,9 +35,9 @@ def percent(amount: float) -> str:
 
 
 def clock(moment: float, now: float) -> str:
-    """In local time, with the day if it is not within a few hours."""
-    away = abs(moment - now)
-    shape = "%H:%M" if away < 12 * 3600 else "%a %H:%M" if away < 6 * 86_400 else "%b %d %H:%M"
+    """In local time, with the day unless that is today or the moment is soon to come."""
+    is_near = 0 <= moment - now < 12 * 3600 or time.localtime(moment)[:3] == time.localtime(now)[:3]
+    shape = "%H:%M" if is_near else "%a %H:%M" if abs(moment - now) < 6 * 86_400 else "%b %d %H:%M"
     return time.strftime(shape, time.localtime(moment))
 
 

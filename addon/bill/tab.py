@@ -63,7 +63,7 @@ class Tab:
         if self.cap is None or (spent := self.total.bill_after) < self.cap:
             return None
         sums = f"This run has spent {dollars(spent)}, and --max-dollars is {self.cap:g}."
-        return Overrun(f"{sums} Start it again to go on.", refuse=True)
+        return Overrun(f"{sums} Start it again to go on.", refuse=True, is_cap=True)
 
     def last_line(self, limits: Sequence[Mapping[str, Any]], faults: dict[str, int], now: float) -> str:
         tallies, total = self._tallies, self.total

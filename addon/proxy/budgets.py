@@ -28,7 +28,7 @@ class BudgetGuard:
             return
         flow.metadata[BUDGET_HEADER] = overrun.message.encode("ascii", "backslashreplace").decode()
         if overrun.refuse:
-            status, body = _spent(endpoint.wire.name, f"Tersewire: {overrun.message}")
+            status, body = _spent(endpoint.wire.name, overrun)
             headers = {"content-type": "application/json", "x-should-retry": "false"}
             if endpoint.wire is endpoints.CONVERSE:
                 headers["x-amzn-errortype"] = "ServiceQuotaExceededException"
@@ -45,7 +45,7 @@ class BudgetGuard:
         if not message.from_client or message.injected or b'"response.create"' not in message.content:
             return
         if (overrun := await self._overrun(flow)) and overrun.refuse:
-            status, body = _spent("responses", f"Tersewire: {overrun.message}")
+            status, body = _spent("responses", overrun)
             message.drop()
             event = json_text.dumps({"type": "error", "status": status, **body}, ascii_only=True)
             ctx.master.commands.call("inject.websocket", flow, True, event)
@@ -58,13 +58,15 @@ class BudgetGuard:
         return accountant.over_budget(flow.metadata.get(PRINCIPAL, ""), flow.metadata.get(PROJECT, ""))
 
 
-def _spent(wire: str, message: str) -> tuple[int, Json]:
-    """How each provider says that the money has run out. Clients show these, and do not retry them."""
+def _spent(wire: str, overrun: Overrun) -> tuple[int, Json]:
+    """How each provider says that the money has run out. Their SDKs show these, and do not retry them."""
+    message = f"Tersewire: {overrun.message}"
     if wire == "anthropic":
         return 402, {"type": "error", "error": {"type": "billing_error", "message": message}}
     if wire == "gemini":
         return 403, {"error": {"code": 403, "message": message, "status": "PERMISSION_DENIED"}}
     if wire == "converse":
         return 400, {"message": message}
-    kind = "insufficient_quota"
-    return 429, {"error": {"message": message, "type": kind, "param": None, "code": kind}}
+    # Agents retry any 429, or put words of their own in place of its message.
+    status, kind = (400, "billing_hard_limit_reached") if overrun.is_cap else (429, "insufficient_quota")
+    return status, {"error": {"message": message, "type": kind, "param": None, "code": kind}}

@@ -64,7 +64,7 @@ class _Socket:
         event = json_text.loads(message.content)
         kind, lane = event.get("type", ""), self._lanes[str(event.get("stream_id"))]
         if kind == plans.CODEX_EVENT:
-            self._meter = plans.in_event(event, self._request.login, time.time())
+            self._meter = plans.in_event(event, self._request.login, time.time()) or self._meter
         if kind.startswith("response.steer."):
             self._on_steering(lane, message, event)
             return

@@ -48,7 +48,7 @@ _SEARCHED = " || ' ' || ".join(
     [*(name for name in LABELS if name not in ("wire", "source")), "engines", "'http ' || CAST(status AS TEXT)"]
 )
 _SORTS = {
-    "cost": "bill_before - saved",
+    "cost": "bill_before - saved + flat_before - flat_saved",  # a subscription's calls go by their worth
     "saved": "saved",
     "tokens": "tokens_after",
     "misses": "miss_tokens",

@@ -49,18 +49,19 @@ def in_headers(fields: Iterable[tuple[bytes, bytes]], login: str, now: float) ->
     said = {name.decode("latin-1"): value.decode("latin-1").strip().lower() for name, value in ours}
     if any(name.startswith(_CLAUDE) for name in said):
         return _of_claude(said, login, now)
-    if not any(name.startswith((f"{_CODEX}primary-", f"{_CODEX}secondary-")) for name in said):
+    if f"{_CODEX}primary-used-percent" not in said and f"{_CODEX}secondary-used-percent" not in said:
         return None
     limits: dict[str, Any] = {}
     for name, value in said.items():
         part, _, field = name.removeprefix(_CODEX).partition("-")
         limits.setdefault(part, {})[field.replace("-", "_")] = value
-    return of_codex(limits | {"limit_id": said.get(f"{_CODEX}active-limit")}, login, now)
+    return in_event({"rate_limits": limits, "limit_id": said.get(f"{_CODEX}active-limit")}, login, now)
 
 
-def in_event(event: Mapping[str, Any], login: str, now: float) -> Meter:
-    """Of a CODEX_EVENT."""
-    return of_codex({**event, **_table(event, "rate_limits")}, login, now)
+def in_event(event: Mapping[str, Any], login: str, now: float) -> Meter | None:
+    """Of a CODEX_EVENT. One that names no window is no sign of a plan."""
+    meter = of_codex({**_table(event, "rate_limits"), **event}, login, now)
+    return meter if meter.readings else None
 
 
 def of_codex(limits: Mapping[str, Any], login: str, now: float) -> Meter:

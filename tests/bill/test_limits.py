@@ -1,32 +1,17 @@
 """Sharing a meter's rises, on made-up accounts whose weights are known."""
 
-import random
 from statistics import median
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from support.accounts import START, Account, work
+from support.accounts import START, Account, made_up, shares, work, worst_error
 from tersewire.addon.bill import limits, limits_wording
 from tersewire.addon.store.levels import Level
 from tersewire.addon.wire.usage import Usage
 
 ONE_PERCENT = Usage(output=3000)
-
-
-def made_up(seed, **fields):
-    chance = random.Random(seed)
-    weights = chance.choice([0, 0.0125, 0.025, 0.1]), chance.uniform(1, 1.25), chance.uniform(3, 8)
-    return Account(*weights, chance.uniform(0.1, 0.4), chance.uniform(8000, 30_000), **fields)
-
-
-def shares(limit):
-    return {each["id"]: each["pct"] for each in limit["conversations"]} | {"elsewhere": limit["elsewherePct"]}
-
-
-def worst_error(found, truth):
-    return max(abs(found.get(name, 0) - percent) for name, percent in truth.items())
 
 
 def steady(account, conversation, calls):

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from support.accounts import claude_headers
 from support.browser import SETTINGS, amounts, card, click, conversed, expect, saved, window
 from support.caching import MarkedCache
 from support.model import Refuse
@@ -319,3 +320,20 @@ def test_signing_in_and_out_and_a_stopped_proxy(browser, control):
         expect(page.get_by_role("alert")).to_contain_text("does not answer")
         click(page, "Sign out")
         expect(page.locator("h1")).to_have_text("Sign in")
+
+
+def test_a_subscribers_overview_leads_with_the_limit(serve, provider, browser):
+    control, resets_at = serve(), time.time() + 4 * 3600
+    provider.more_headers = lambda: claude_headers(50 + len(provider.seen), resets_at)
+    talk = Talk(control, provider)
+    for _ in range(4):
+        talk.finish()
+    with window(browser, control, viewport={"width": 390, "height": 800}) as page:
+        page.goto("/dashboard")
+        expect(page.locator("main h2").first).to_have_text("5-hour limit")
+        expect(limit := card(page, "5-hour limit")).to_contain_text("54% used")
+        expect(limit.get_by_role("img")).to_have_accessible_name(re.compile("at this pace runs out at"))
+        expect(limit.locator(".line", has_text="Elsewhere")).to_contain_text(re.compile(r"5[01]\.\d%"))
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
+        limit.get_by_role("link").click()
+        expect(page.locator("h1")).to_contain_text("Conversation ")

@@ -18,7 +18,7 @@ from support.clock import Clock
 from support.model import Refuse
 from support.proxy import KEY, Proxy, eventually, tersewire
 from support.samples import RESPONSES
-from support.talk import BODY, URL, Talk, plain_report
+from support.talk import BODY, CURL, URL, Talk, plain_report
 
 TOKEN = "sk-ant-oat01-kept-nowhere"
 LOGIN = {"authorization": f"Bearer {TOKEN}"}
@@ -183,6 +183,12 @@ def test_on_a_plan_the_cap_counts_only_overage(loop, provider):
         said.index("counts only paid overage") < said.index("Your plan is used up") < said.index("This run has spent")
     )
     assert "Paid overage: $" in said.splitlines()[-1]
+
+
+def test_openais_clients_are_not_refused_with_a_429_which_agents_retry(tmp_path, provider):
+    command = *CURL, "-w", " %{http_code}", "https://api.openai.com/v1/chat/completions"
+    done = tersewire("run", "--data-dir", tmp_path, "--max-dollars", 0, "--", *command, env=provider.as_outer_proxy())
+    assert "--max-dollars is 0" in done.stdout and done.stdout.endswith(" 400") and provider.seen == []
 
 
 @pytest.mark.parametrize("cap", ["-1", "nan", "1,50", ""])

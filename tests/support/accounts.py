@@ -98,3 +98,17 @@ def work(account, seed, windows=1, elsewhere=0.0):
                     account.use_elsewhere(chance.uniform(0, 0.8))
             account.now += chance.choice([30, 200, 1500])
     return account
+
+
+def made_up(seed, **fields):
+    chance = random.Random(seed)
+    weights = chance.choice([0, 0.0125, 0.025, 0.1]), chance.uniform(1, 1.25), chance.uniform(3, 8)
+    return Account(*weights, chance.uniform(0.1, 0.4), chance.uniform(8000, 30_000), **fields)
+
+
+def shares(limit):
+    return {each["id"]: each["pct"] for each in limit["conversations"]} | {"elsewhere": limit["elsewherePct"]}
+
+
+def worst_error(found, truth):
+    return max(abs(found.get(name, 0) - percent) for name, percent in truth.items())

@@ -50,6 +50,7 @@ def test_an_event_and_a_transcript_say_the_same():
 def test_the_rate_limits_of_an_api_key_are_no_plan():
     headers = {"anthropic-ratelimit-requests-limit": "50", "anthropic-organization-id": "o", "x-codex-turn-state": "x"}
     assert read(headers) is None
+    assert plans.in_event({"rate_limits": {"primary": None, "secondary": None}}, "a", START) is None
 
 
 @pytest.mark.parametrize(
@@ -76,5 +77,5 @@ def test_odd_values_are_left_out(data):
     window = st.dictionaries(st.sampled_from(["used_percent", "window_minutes", "reset_at"]), odd) | odd
     event = data.draw(st.fixed_dictionaries({"rate_limits": st.fixed_dictionaries({"primary": window}) | odd}))
     for meter in read(headers | changed), plans.in_event(event, "a", START):
-        for name, used, resets_at in meter.readings:
+        for name, used, resets_at in meter.readings if meter else ():
             assert plans.window_parts(name)[0] and 0 <= used <= 1000 and abs(resets_at - START) < 10**8

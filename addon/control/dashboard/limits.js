@@ -46,7 +46,7 @@ function limitCard(limit, owner, titles) {
     label: titles.get(id) || [project, id.slice(0, 8)].filter(Boolean).join(" · ") || "Single calls",
     amount: pct,
     text: points(pct),
-    note: cold >= 0.5 && `${cold.toFixed(0)} after ${coldReturns === 1 ? `${duration(pausedSeconds)} away` : counted(coldReturns, "pause")}`,
+    note: cold >= 0.5 && `${cold.toFixed(0)}% for ${coldReturns === 1 ? `a pause of ${duration(pausedSeconds)}` : counted(coldReturns, "pause")}`,
     href: id && conversationLink(id),
     colour: "reads",
   });
@@ -94,7 +94,7 @@ function overTime({ label, startsAt, resetsAt, runsOutAt, usedPct, points: readi
       { role: "img", "aria-label": `The ${label} over time: it has risen to ${usedPct}% since ${when(startsAt)}${ending}.` },
       svg(
         "svg",
-        { viewBox: "0 0 100 100", preserveAspectRatio: "none" },
+        { viewBox: "0 0 100 100", preserveAspectRatio: "none", "aria-hidden": "true" },
         svg("path", { class: "area", d: `${line}V100H${x(readings[0].at)}Z` }),
         svg("path", { class: "now", d: `M${now} 0V100` }),
         svg("path", { class: "level", d: line }),

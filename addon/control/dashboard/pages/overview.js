@@ -26,7 +26,7 @@ export default async function overview({ query }) {
   const load = () => Promise.all([api(`context/analytics?since=${since}`), api(`context/conversations?since=${since}&sort=cost&limit=5`)]);
   const trouble = h("div.outlet", { role: "status" });
   const csv = button("Export CSV", trouble, () => download(`context/spend.csv?since=${since}`, `tersewire-spend-${since}.csv`));
-  const draw = ([report, { conversations }]) => (report.total.count ? figures(report, conversations, to, since) : [nothingYet(since), faults(report)]);
+  const draw = ([report, { conversations }]) => (report.total.count ? figures(report, conversations, to, since) : [limitCards(report.limits, me.principal, new Map()), nothingYet(since), faults(report)]);
   return [pageHead("Overview", !me.admin && `The calls of ${me.principal}.`, period, csv), trouble, await live(load, draw)];
 }
 
