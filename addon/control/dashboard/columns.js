@@ -9,7 +9,8 @@ const MAX_TAGS = 2;
 export const digitsOf = (rows) => digitsFor(Math.max(0, ...rows.map((row) => row.cost ?? row.atApiPrices?.after ?? 0)));
 const varies = (rows, key) => new Set(rows.map((row) => row[key])).size > 1;
 
-export function cost({ cost: amount, atApiPrices }, digits) {
+export function cost({ cost: amount, atApiPrices, estimated }, digits) {
+  if (amount !== null && estimated) return h("span", { title: "An estimate: a count of tokens or a price was missing." }, `~${dollars(amount, digits)}`);
   if (amount !== null) return dollars(amount, digits);
   return atApiPrices ? h("span.soft", { title: "On a subscription. This is its worth at API prices." }, `(${dollars(atApiPrices.after, digits)})`) : h("span.soft", "no price");
 }

@@ -22,7 +22,7 @@ export function billTiles(sums, to = () => undefined) {
   }
   const { after, saved, before } = billed(bill);
   return [
-    [sums.bill ? "Spend" : "Worth at API prices", after, `${before} without Tersewire`, { href: to({ sort: "cost" }) }],
+    [`${sums.bill ? "Spend" : "Worth at API prices"}${sums.estimated ? ", partly estimated" : ""}`, after, `${before} without Tersewire`, { href: to({ sort: "cost" }) }],
     bill.saved < 0
       ? ["Paid extra, estimated", saved.replace("-", ""), `${percent(-bill.savedPct)} more`, { tone: "bad", href: to({ sort: "saved", order: "asc" }) }]
       : ["Saved, estimated", saved, `${percent(bill.savedPct)} less · ${tokens}`, { tone: "good", href: to({ sort: "saved" }) }],
