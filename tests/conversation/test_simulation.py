@@ -320,6 +320,7 @@ def test_replicas_change_no_sent_text_and_book_each_call_once(
         while not simulation.counts >= Counter(wanted):
             simulation.step()
             del provider.seen[:]
+        simulation.mend()
         print(dict(simulation.counts))
         for link, replica in zip(simulation.links, simulation.replicas, strict=True):
             link.loses_answer_to = lambda _: False
