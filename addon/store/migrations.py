@@ -13,8 +13,6 @@ from tersewire.addon.store.sealing import StoreKey
 if TYPE_CHECKING:
     from sqlite_utils import Database
 
-    from tersewire.addon.store.sqlite_session import SqliteSession
-
 _POSTGRES_TYPES = {int: "BIGINT", float: "DOUBLE PRECISION", bytes: "BYTEA", str: 'TEXT COLLATE "C"'}  # sorts as SQLite
 
 _NAMES_4 = """calls, compressed, measured, priced, tokens_before, tokens_after, unpriced_tokens_saved, input,
@@ -29,8 +27,8 @@ _SPEND_4 = f"""spend_output = bill_before - input_bill_before,
     spend_uncached = (input_bill_before - saved) * coalesce(input / nullif({_WEIGHT}, 0), 1)"""
 
 
-def migrate_sqlite(session: "SqliteSession", found: int, key: StoreKey) -> None:
-    db = session.tables
+def migrate_sqlite(session: Session, db: "Database", found: int, key: StoreKey) -> None:
+    """`session` and `db` are one connection."""
     for name, wanted in TABLES.items():
         table = db.table(name)
         if not table.exists():

@@ -47,7 +47,7 @@ from tersewire.addon.store.sealing import StoreKey
 # Another replica may have decided text that this one has not read, so a call waits through a short restart.
 OUTAGE_WAIT_SECONDS = 5.0
 _SILENCE_SECONDS = 2.0  # a server that says nothing to a call for this long is taken to be down
-_RETRY_SECONDS = 0.2
+_RETRY_SECONDS, _READ_ONLY_SECONDS = 0.2, 1.0
 _CONNECTIONS = 16
 _APPLICATION = f"tersewire {FORMAT}"  # format 5 had no number
 _REFUSALS = ("authentication failed", "no password", "does not exist", "pg_hba.conf", "certificate")  # no wait helps
@@ -80,7 +80,7 @@ class Postgres(Database):
         self._close_pool = weakref.finalize(self, self._pool.close, timeout=0)  # or its threads would hold up the exit
         self._format, self._has_expired = 0, False
         self._outage: tuple[float, str] | None = None  # when it began, and its cause
-        self._drained_at = -1.0
+        self._read_only_until = 0.0
 
     @contextmanager
     def read(self) -> Iterator[Session]:
@@ -116,7 +116,7 @@ class Postgres(Database):
         self, first: Sequence[Statement], lock_wait: float = 0, for_call: bool = False, patient: bool = True
     ) -> Iterator[tuple[PostgresSession, list[Rows]]]:
         """A connection on which `first` has run, and the results. Only they are tried again."""
-        deadline, results = time.monotonic() + OUTAGE_WAIT_SECONDS, None
+        deadline, results, is_renewed = time.monotonic() + OUTAGE_WAIT_SECONDS, None, False
         try:
             while results is None:
                 connection = self._take(deadline, patient)
@@ -129,7 +129,8 @@ class Postgres(Database):
                 except psycopg.Error as error:
                     if isinstance(error, SilentServerError):
                         self._note_outage(error, began)
-                    if not self._renew_after(error, connection) or results is not None or time.monotonic() > deadline:
+                    is_renewed = self._renew_after(error, connection, is_renewed)
+                    if not is_renewed or results is not None or time.monotonic() > deadline:
                         raise
                 finally:
                     self._pool.putconn(connection)  # which undoes a transaction that was left open
@@ -153,14 +154,14 @@ class Postgres(Database):
         began, cause = self._outage or (time.monotonic(), "")
         return began if any(refusal in cause for refusal in _REFUSALS) else began + OUTAGE_WAIT_SECONDS
 
-    def _renew_after(self, error: psycopg.Error, connection: Connection) -> bool:
+    def _renew_after(self, error: psycopg.Error, connection: Connection, is_new: bool) -> bool:
         """After a restart or a failover, the other connections are dead too, or lead to a server that only reads."""
-        has_failed_over = isinstance(error, ReadOnlySqlTransaction) and time.monotonic() > self._drained_at + 1
-        if has_failed_over:
-            self._drained_at = time.monotonic()
-        if has_failed_over or connection.closed:
+        is_read_only = isinstance(error, ReadOnlySqlTransaction)
+        if is_read_only and is_new:  # there is no better server yet
+            self._read_only_until = time.monotonic() + _READ_ONLY_SECONDS
+        if is_stale := connection.closed or (is_read_only and time.monotonic() > self._read_only_until):
             self._pool.drain()
-        return has_failed_over or connection.closed
+        return is_stale
 
     def _note_outage(self, error: Exception, began: float | None = None) -> None:
         self._outage = self._outage[0] if self._outage else began or time.monotonic(), _first_line(error)

@@ -106,7 +106,7 @@ class SqliteSession:
         self.deadline = time.monotonic() + OTHER_WAIT_SECONDS  # even a call waits: it can't read before this
         with self.transaction():
             if (found := self.pragma("user_version")) < FORMAT:
-                migrate_sqlite(self, found, key)
+                migrate_sqlite(self, self.tables, found, key)
                 self.execute(f"PRAGMA user_version = {FORMAT}")
         self.format = FORMAT
 
