@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 MAX_QUEUED_CALLS = 5000
 BATCH_SECONDS, _BATCH_SECONDS_UNDER_BUDGETS = 0.5, 0.1
-_BATCH_SECONDS_WHEN_BUSY = 1.5  # storing a batch costs as much as 20 of its calls
+_MOST_WAITS, _STEADY_CALLS = 3, 4  # so many calls in one wait earn another, since a batch costs as much as 20 calls
 EXIT_WAIT_SECONDS = 8.0
 LOOK_UP_SECONDS = 60  # of prices, which is slow only once
 _COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
@@ -131,10 +131,7 @@ class Accountant:
 
     def _work(self) -> None:
         while not self._closed:
-            budgets = self._settings.current().budgets
-            seconds = _BATCH_SECONDS_WHEN_BUSY if self._clerk.is_busy else BATCH_SECONDS
-            self._wake.wait(_BATCH_SECONDS_UNDER_BUDGETS if budgets.people or budgets.projects else seconds)
-            self._wake.clear()
+            self._wait_for_a_batch()
             with self._lock:
                 queue, waiting, self._queue, self._waiting = self._queue, self._waiting, [], []
             try:
@@ -149,6 +146,17 @@ class Accountant:
                 self._store.faults.report("analytics_failed", type(error).__name__)
             for done in waiting:
                 done.set()
+
+    def _wait_for_a_batch(self) -> None:
+        budgets = self._settings.current().budgets
+        for _ in range(_MOST_WAITS):
+            queued = len(self._queue)
+            is_asked = self._wake.wait(
+                _BATCH_SECONDS_UNDER_BUDGETS if budgets.people or budgets.projects else BATCH_SECONDS
+            )
+            if is_asked or len(self._queue) < queued + _STEADY_CALLS:
+                break
+        self._wake.clear()
 
     def _account_for(self, queue: list[CallRecord]) -> Batch:
         self._learn_prices({query for call in queue for query in prices.queries_for(call)})

@@ -7,6 +7,7 @@ import logging
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import Future
 from typing import NamedTuple
 
 from tersewire.addon.bill.books import Books
@@ -44,16 +45,14 @@ class Clerk:
         self._child, self._may_use_child = ChildProcess(_NICENESS, idle_seconds=86_400), True
         self._latest: deque[float] = deque(maxlen=BUSY_CALLS)
         self._busy_at = 0.0
-
-    @property
-    def is_busy(self) -> bool:
-        return len(self._latest) == BUSY_CALLS and time.monotonic() < self._latest[0] + BUSY_SECONDS
+        self._started: Future[None] | None = None  # no call waits for the child to start
 
     def post(self, calls: Calls, captures: bool) -> Posted:
         now = time.monotonic()
         self._latest.extend([now] * len(calls))
-        self._busy_at = now if self.is_busy else self._busy_at
-        if self._books is None or (self.is_busy and self._may_use_child):
+        if len(self._latest) == BUSY_CALLS and now < self._latest[0] + BUSY_SECONDS and self._may_use_child:
+            self._busy_at, self._started = now, self._started or self._child.submit(_start)
+        if self._books is None or (self._started and self._started.done() and self._may_use_child):
             try:
                 posted = self._child.submit(_post_in_child, self._books, calls, captures).result(_ANSWER_SECONDS)
             except OSError as error:
@@ -66,11 +65,12 @@ class Clerk:
 
     def rest(self) -> None:
         """Takes the books back and ends the child, if the spell is over."""
-        if self._books is None and time.monotonic() > self._busy_at + IDLE_SECONDS:
+        if self._started and time.monotonic() > self._busy_at + IDLE_SECONDS:
             try:
-                self._books = self._child.submit(_hand_back).result(_ANSWER_SECONDS)
+                self._books = self._books or self._child.submit(_hand_back).result(_ANSWER_SECONDS)
             except OSError as error:
                 self._give_up(error)
+            self._started = None
             self._child.stop()
 
     def hurry(self, at_any_cost: bool = False) -> None:
@@ -95,6 +95,10 @@ def _post(books: Books, calls: Calls, captures: bool) -> Posted:
             figures.append(Figures())
             errors.append(type(error).__name__)  # its message may quote a text, and this is stored
     return Posted(books.take(), figures, errors)
+
+
+def _start() -> None:
+    """Asking for it loads this module."""
 
 
 def _post_in_child(books: Books | None, calls: Calls, captures: bool) -> Posted:

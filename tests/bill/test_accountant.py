@@ -214,8 +214,10 @@ def test_the_books_move_to_a_child_while_calls_come_fast_and_come_back_whole(sta
     child = runtime.accountant._clerk._child
     record(runtime, *turns(range(5)))
     assert not child.is_running
-    record(runtime, *turns(range(5, 30)))
-    assert child.is_running
+    record(runtime, *turns(range(5, 25)))
+    runtime.accountant._clerk._started.result()
+    record(runtime, *turns(range(25, 30)))
+    assert child.is_running and runtime.accountant._clerk._books is None
     monkeypatch.setattr(clerk, "IDLE_SECONDS", -1)
     monkeypatch.setattr(clerk, "BUSY_SECONDS", -1)
     record(runtime)
@@ -228,13 +230,15 @@ def test_the_books_move_to_a_child_while_calls_come_fast_and_come_back_whole(sta
 def test_no_call_is_lost_with_the_child(start):
     runtime = start()
     record(runtime, *turns(range(20)))
-    runtime.accountant._clerk._child.stop()
+    runtime.accountant._clerk._started.result()
     record(runtime, *turns([20]))
-    runtime.accountant.record(*turns([21]))
+    runtime.accountant._clerk._child.stop()
+    record(runtime, *turns([21]))
+    runtime.accountant.record(*turns([22]))
     runtime.accountant.close()
     report = queries.analytics(runtime.store)
-    assert report["total"]["cost"] == pytest.approx(22 * (1000 * 3e-6 + 10 * 15e-6))
-    assert listings.call(runtime.store, 22)["tokensSaved"] == 22 * SAVED
+    assert report["total"]["cost"] == pytest.approx(23 * (1000 * 3e-6 + 10 * 15e-6))
+    assert listings.call(runtime.store, 23)["tokensSaved"] == 23 * SAVED
     assert [fault["kind"] for fault in report["faults"]] == ["accounting_child_failed"]
 
 
