@@ -25,7 +25,7 @@ _CLAUDE_READ, _CLAUDE_WRITE = 0.0125, 1.1
 _USUAL_PRICE = Price(3, 15, 0.3, 3, 3)  # for a model that has none; the fit then finds its weight
 _SAME_RESET_SECONDS = 120  # the time of a reset wavers
 _BESIDE_SECONDS = 600
-_MOST_LISTED, _ROWS_FITTED = 100, 600
+_MOST_LISTED, _MOST_FITTED, _ROWS_FITTED = 100, 6, 600  # conversations, people, and rows of one window
 # The pace is that of the last fifth of a window's length, once a thirtieth of it has passed.
 _PACE_SHARE, _LEAST_PACE_SHARE = 1 / 5, 1 / 30
 
@@ -69,8 +69,14 @@ def readings(levels: Iterable[Level], now: float) -> list[Json]:
 
 
 def stored(figures: FigureStore, principal: str, now: float) -> list[Json]:
-    """The report of what the store holds. Raises StoreError."""
-    return report(figures.levels(principal, now, _ROWS_FITTED), now)
+    """The report of what the store holds. A fit takes time, so most of a large team get only their readings.
+
+    Raises StoreError.
+    """
+    everyones = [] if principal else readings(figures.levels(principal, now), now)
+    people = [principal] if principal else list(dict.fromkeys(each["person"] for each in everyones))[:_MOST_FITTED]
+    fitted = report([level for person in people for level in figures.levels(person, now, _ROWS_FITTED)], now)
+    return fitted + [each | {"conversations": [], "points": []} for each in everyones if each["person"] not in people]
 
 
 def report(levels: Iterable[Level], now: float) -> list[Json]:
@@ -88,8 +94,12 @@ def report(levels: Iterable[Level], now: float) -> list[Json]:
 
 
 def share_of(limits: Sequence[Mapping[str, Any]], amount: float) -> Json | None:
-    """A sum at `weighed` prices as {window, pct}: of the shortest window that holds it, or else of the longest."""
-    known = [limit for limit in limits if limit["pctPerDollar"] and limit["account"] == limits[0]["account"]]
+    """A sum at `weighed` prices as {window, pct}: of the shortest window that holds it, or else of the longest.
+
+    None until the meter has moved, and where the sum may be of several accounts.
+    """
+    has_one_account = len({(limit.get("person"), limit["account"]) for limit in limits}) == 1
+    known = [limit for limit in limits if has_one_account and limit["pctPerDollar"]]
     shares = [
         {"window": limit["window"], "pct": round(amount * limit["pctPerDollar"], 2)}
         for limit in known

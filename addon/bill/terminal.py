@@ -36,6 +36,8 @@ def print_limits(used: Sequence[Json], now: float) -> None:
             click.secho(limits_wording.standing(limit, now), bold=True)
         if paid := max(limit["overageDollars"] for limit in windows):
             click.secho(f"Paid overage, past the plan: {dollars(paid)} at API prices.", fg="red", bold=True)
+        if "causes" not in windows[0]:
+            continue
         for top in [each for each in windows[0]["conversations"] if each["pct"] >= 1][:1]:
             click.echo(printable(f"The most went to {_conversation(top, now)}: {limits_wording.use_by([top])}."))
 

@@ -7,7 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support.accounts import START, Account, made_up, shares, work, worst_error
-from tersewire.addon.bill import limits, limits_wording
+from tersewire.addon.bill import limits, limits_wording, terminal
+from tersewire.addon.store import memory_store
+from tersewire.addon.store.figures import EVERYONE, Batch
 from tersewire.addon.store.levels import Level
 from tersewire.addon.wire.usage import Usage
 
@@ -102,7 +104,22 @@ def test_a_sum_is_said_in_the_shortest_limit_that_holds_it():
     known = [{"account": "a", "window": "5h", "pctPerDollar": 4}, {"account": "a", "window": "7d", "pctPerDollar": 0.5}]
     said = [limits_wording.share(limits.share_of(known, amount)) for amount in (3, 60, 600)]
     assert said == ["12% of a 5-hour limit", "30% of a weekly limit", "300% of a weekly limit"]
-    assert limits.share_of([], 3) is None
+    assert limits.share_of([], 3) is limits.share_of([*known, known[0] | {"account": "b"}], 3) is None
+
+
+def test_a_large_team_gets_every_reading_and_the_parts_of_those_who_called_last(tmp_path, capsys):
+    steady(account := Account(), "a", 5)
+    store = memory_store(tmp_path)
+    for n in range(8):
+        rows = [row._replace(principal=f"p{n}", last_at=row.last_at + n) for row in account.levels]
+        store.figures.add(Batch(levels=rows))
+    team = limits.stored(store.figures, EVERYONE, account.now)
+    assert [(each["person"], each["usedPct"], len(each["conversations"])) for each in team] == [
+        (f"p{n}", 4, n >= 2) for n in reversed(range(8))
+    ]
+    assert shares(*limits.stored(store.figures, "p0", account.now)) == {"a": 4, "elsewhere": 0}
+    terminal.print_limits(team, account.now)
+    assert capsys.readouterr().out.count("5-hour limit: 4% used") == 8
 
 
 AMOUNTS = st.sampled_from([0, 1e-9, 0.01, 3, 1e6])

@@ -27,8 +27,19 @@ export function limitCards(limits, viewer, titles) {
     return [person !== viewer && person, hasTwo ? account : PLANS[plan]].filter(Boolean).join(" · ");
   };
   const cards = (own) => [overage(own), h("div.columns", own.map((limit) => limitCard(limit, owner(limit), titles)))];
-  const [mine, others] = [true, false].map((isMine) => [...accounts.values()].filter(([{ person }]) => (person === viewer || accounts.size === 1) === isMine));
-  return [mine.map(cards), others.length > 0 && h("details.card", h("summary", h("strong", `Other people's limits (${others.length})`)), h("div.stack", others.map(cards)))];
+  const isOpen = ({ person, causes }) => causes && (person === viewer || accounts.size === 1);
+  const item = (limit) => ({
+    label: `${owner(limit)}, ${limit.label}`,
+    amount: Math.min(limit.usedPct, 100),
+    note: limit.overageDollars ? `${dollars(limit.overageDollars)} of overage` : `resets ${when(limit.resetsAt)}`,
+    text: `${limit.usedPct}%`,
+    colour: limit.usedPct >= 100 ? "misses" : "reads",
+  });
+  const others = limits.filter((limit) => !isOpen(limit)).map(item);
+  return [
+    [...accounts.values()].filter(([first]) => isOpen(first)).map(cards),
+    others.length > 0 && h("details.card", h("summary", h("strong", "The team's plans")), ranking(others, 100)),
+  ];
 }
 
 function overage(limits) {
