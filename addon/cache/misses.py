@@ -6,14 +6,17 @@ from tersewire.addon.bill.records import Miss
 from tersewire.addon.cache.heads import HeadHashes
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.prefixes import Prefix
+from tersewire.addon.cache.provider_misses import missed_tokens, providers_cause
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.wire.usage import Usage
 
 AGED, OUR_SETTINGS = "aged", "settings_changed"  # the causes of a rebase
 
-# A shorter read is no miss: providers that cache unasked do so in steps, and leave out a prompt's end.
-_SLACK_SHARE, _UNASKED_SLACK_TOKENS = 0.02, 1024
-_REBASES = {
+_KEY_DIFFERS = "The field prompt_cache_key "
+_EXPLANATIONS = {
+    "reasoning_dropped": "Once the user speaks, this model leaves out the last turn's reasoning, so that turn is new.",
+    "evicted": "The request began as the last one did. The provider may drop a prefix after five idle minutes.",
+    "routing": "The request began as the last one did, so the provider most likely sent it to another machine.",
     AGED: "Tersewire shortened old results.",
     OUR_SETTINGS: "Tersewire sent old text as the client wrote it, because it was turned off or refused.",
 }
@@ -23,18 +26,20 @@ def miss_of(seen: Situation, usage: Usage, rebase: str, memory: CacheMemory) -> 
     if (before := seen.before) is None:
         return None
     cached = before.cached
-    tokens = min(cached.tokens, usage.prompt) - usage.cache_read
-    if tokens <= _SLACK_SHARE * cached.tokens + (0 if seen.rules.needs_marks else _UNASKED_SLACK_TOKENS):
+    if not (tokens := missed_tokens(seen.rules, cached.tokens, usage)):
         return None
     if seen.at >= cached.until:  # then no change cost anything
         idle = f"{duration(seen.at - cached.used_at)} passed"
         return Miss("expired", tokens, f"{idle}, and the cache lasts {duration(cached.lifetime)}.")
     for part in HeadHashes.__struct_fields__:
         if getattr(before.head, part) != getattr(seen.head, part):
-            return Miss(f"{part}_changed", tokens, _head_difference(seen, before, part, memory))
+            difference = _head_difference(seen, before, part, memory)
+            return Miss("key_changed" if difference.startswith(_KEY_DIFFERS) else f"{part}_changed", tokens, difference)
     if not seen.extends:
         return Miss("messages_changed", tokens, _history_difference(seen, memory))
-    return Miss(rebase, tokens, _REBASES[rebase]) if rebase else Miss("unknown", tokens)
+    reasoning_from = 0 if before.awaits_tool else before.asked_with
+    cause = rebase or providers_cause(seen.head.model, seen.at - cached.used_at, usage, reasoning_from)
+    return Miss(cause, tokens, _EXPLANATIONS.get(cause, ""))
 
 
 def duration(seconds: float) -> str:

@@ -24,6 +24,7 @@ class Prefix(Struct, array_like=True):
     client_cached: int = 0  # what the client's own marks would have cached
     was_steady: bool = False  # it began as the call before it did
     awaits_tool: bool = False
+    asked_with: int = 0  # the tokens of the prompt in which the user last spoke
 
     @property
     def prompt(self) -> int:

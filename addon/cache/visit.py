@@ -272,6 +272,7 @@ class Visit:
         prefix.head_tokens, prefix.client_mark = self._head_tokens(line.tokens), seen.client_mark
         prefix.client_cached = call.asked.tokens or (call.prompt.head if call.asked.head else 0)
         prefix.was_steady, prefix.awaits_tool = seen.is_steady, awaits_tool
+        prefix.asked_with = seen.before.asked_with if seen.before and seen.before.awaits_tool else line.tokens
         return prefix
 
     def _plan_refreshes(self, prefix: Prefix) -> None:

@@ -50,7 +50,7 @@ def replay(
     every = [name for name in MODES if name != "off"]
     names = [name for mode in modes for name in (every if mode.strip().lower() == "all" else [mode])]
     try:
-        settings = LiveSettings(store := open_store(data_dir), config)
+        settings = LiveSettings(store := open_store(data_dir), config, keep_warm_by_default=True)
         plans = {name: calls.plan_of(settings, name) for name in names or [calls.DEFAULT]}
     except SettingsError as error:
         raise click.ClickException(str(error)) from error

@@ -65,10 +65,7 @@ class Account:
 class AccountWithUs(Account):
     def __init__(self, settings: LiveSettings) -> None:
         super().__init__(settings)
-        levers = settings.current().cache
-        if "keep_warm" not in levers.model_fields_set:  # as under `run`
-            levers = levers.model_copy(update={"keep_warm": True})
-        self._simulation = Simulation(levers)
+        self._simulation = Simulation(settings.current().cache)
 
     def add(self, call: Call) -> Figures:
         measure, record, recorded = call.measure, call.measure.call, call.usage

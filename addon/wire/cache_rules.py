@@ -21,7 +21,7 @@ LOOK_BACK = 20  # blocks before a mark in which Claude looks for a cached prefix
 # Fields whose change makes a provider read the messages afresh.
 SETTINGS = (
     "thinking", "tool_choice", "output_config", "speed", "reasoning", "reasoning_effort", "response_format", "text",
-    "prompt_cache_key", "additionalModelRequestFields",
+    "prompt_cache_key", "service_tier", "additionalModelRequestFields",
 )  # fmt: skip
 
 _CLAUDE = re.compile(r"claude-(?:([a-z]+)-)?(\d{1,2})(?!\d)(?:[.-](\d{1,2})(?!\d))?")

@@ -98,7 +98,7 @@ def test_a_side_call_that_branches_off_the_end_causes_no_miss(user):
 
 
 @pytest.mark.parametrize(
-    ("reads", "causes"), [((0, 7936, 7936, 0), [None, None, None, "unknown"]), ((0,) * 4, [None] * 4)]
+    ("reads", "causes"), [((0, 7936, 7936, 0), [None, None, None, "routing"]), ((0,) * 4, [None] * 4)]
 )
 def test_a_provider_that_caches_unasked_misses_only_once_it_has_shown_a_cache(user, reads, causes):
     body, found = {"model": "gpt-5", "messages": [{"role": "user", "content": "Begin."}]}, []
@@ -108,6 +108,32 @@ def test_a_provider_that_caches_unasked_misses_only_once_it_has_shown_a_cache(us
         user.answer(rewrite, Usage(8000 + 100 * turn - read, read), body["messages"][-2:-1])
         found.append(rewrite.record.cache.miss and rewrite.record.cache.miss.cause)
     assert found == causes
+
+
+@pytest.mark.parametrize(
+    ("cause", "model", "read", "pause", "key"),
+    [
+        ("reasoning_dropped", "gpt-5.5", 20_000, 10, "a"),
+        ("routing", "gpt-5.5", 3000, 10, "a"),
+        ("routing", "gpt-5.6-sol", 20_000, 10, "a"),
+        ("evicted", "gpt-5.5", 3000, 400, "a"),
+        ("key_changed", "gpt-5.5", 0, 10, "fork"),
+        ("unknown", "local-model", 3000, 10, "a"),
+    ],
+)
+def test_the_causes_that_are_openais_own(user, cause, model, read, pause, key):
+    body = {"model": model, "prompt_cache_key": "a", "input": [{"role": "user", "content": "Begin."}]}
+    call = {"type": "function_call", "call_id": "c", "name": "shell", "arguments": "{}"}
+    for usage, reply, then in (
+        (Usage(20_000), call, {"type": "function_call_output", "call_id": "c", "output": "ok"}),
+        (Usage(10_000, 20_000), {"role": "assistant", "content": "Done."}, {"role": "user", "content": "Go on."}),
+    ):
+        user.answer(user.rewrite(body, "api.openai.com/v1/responses"), usage, [reply])
+        body["input"] += [reply, then]
+    user.now += pause
+    rewrite = user.rewrite(body | {"prompt_cache_key": key}, "api.openai.com/v1/responses")
+    user.answer(rewrite, Usage(31_000 - read, read), [])
+    assert (rewrite.record.cache.miss.cause, rewrite.record.cache.miss.tokens) == (cause, 30_000 - read)
 
 
 def test_a_conversation_that_opens_like_an_earlier_one_has_missed_nothing(user):

@@ -21,6 +21,10 @@ export const CAUSES = {
   messages_changed: "An earlier message changed",
   settings_changed: "A request setting changed",
   aged: "Tersewire aged the history",
+  key_changed: "A fork began a cache of its own",
+  reasoning_dropped: "The provider dropped old reasoning",
+  evicted: "The provider ended the cache early",
+  routing: "The provider's routing",
   unknown: "No cause was found",
 };
 
