@@ -84,6 +84,8 @@ def read(job: Job, name: str, size: int) -> Reading:
         calls = list((_of_transcript if recording.turns else _of_capture)(job, recording, name))
     except (UnreadableError, OSError) as error:
         return Reading(problem=getattr(error, "strerror", None) or str(error))
+    except MALFORMED as error:
+        return Reading(problem=f"it holds something that we can't read ({type(error).__name__})")
     if not calls and recording.facts.noted["damaged_captures"]:
         return Reading(problem="it is damaged")
     wanted = [call for call in calls if call.at >= job.since]

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from dataclasses import field as default
+from itertools import islice
 from pathlib import Path
 from zlib import crc32
 
@@ -25,6 +26,7 @@ from tersewire.addon.wire.usage import Usage, anthropic_usage, count
 ENDPOINT = Endpoint(ANTHROPIC, "api.anthropic.com")
 _NOT_A_MODEL = "<synthetic>"  # the client's own notices
 _LONGEST_WAIT = 600  # seconds from a request to its reply's first line; after more, it was sent again
+_LINES_THAT_TELL = 200  # how a session is paid for
 _CACHE_SECONDS, _LONG_CACHE_SECONDS = 300, 3600
 _FIXED_THINKING = re.compile(r"claude-3|claude-[a-z]+-4(-[015])?(-\d{8})?$")  # these think only with a budget
 _CAUSES = ("model_changed", "system_changed", "tools_changed", "messages_changed")
@@ -64,7 +66,7 @@ def _parent_is_on_plan(path: Path, session: str) -> bool:
     with suppress(OSError):
         if parent := next((each for each in parents if each != path and each.is_file()), None):
             tree = _Tree(estimates_compactions=False)
-            for record in JsonLines(parent, parent.stat().st_size):
+            for record in islice(JsonLines(parent, parent.stat().st_size), _LINES_THAT_TELL):
                 tree.add(record)
                 if tree.on_plan is not None or "billing_guessed" in tree.facts.noted:
                     return any(turn.on_plan for turn in tree.turns()) or bool(tree.on_plan)

@@ -317,4 +317,4 @@ def test_a_field_of_the_wrong_type_is_never_an_error(home, data):
         for holder, key in data.draw(st.lists(st.sampled_from(list(places(session.records))), max_size=12)):
             holder[key] = data.draw(st.sampled_from([None, "", "\ud800", -1, 10**400, 1.5, True, [], [[]], {}, [{}]]))
         home.save(session, "only")
-    assert home.run("--since", "all").exit_code in (0, 1)
+    assert "was not used" not in home.run("--since", "all").output
