@@ -75,7 +75,7 @@ def replay(
             hint = f"In a folder, these files are read: *{', *'.join(sources.SUFFIXES)}."
             hint = "To look further back, add --since all." if start else hint
             where = f"No calls were found in {', '.join(map(str, places))}{period}."
-            raise click.ClickException("\n".join([where, *(terminal.unread(report) or [hint])]))
+            raise click.ClickException("\n".join([where, *(terminal.unread(report) or report["notes"] or [hint])]))
         if not as_json:
             terminal.print_spend(report, period)
         try:

@@ -39,7 +39,8 @@ class _Message:
     at: float  # of the last line that added to it
     blocks: list[Json] = default(default_factory=list)
     results: list[Json] = default(default_factory=list)  # of an assistant's tool calls
-    turn: Turn | None = None  # of a reply
+    turn: Turn | None = None  # these two are of a reply
+    name: str | None = None
 
 
 def recognises(record: Json) -> bool:
@@ -168,20 +169,20 @@ class _Tree:
         usage = anthropic_usage({"usage": field(message, "usage", dict)})
         name = field(message, "id", str) or field(record, "uuid", str)
         key = name, usage.prompt if usage else 0
-        reply = self._by_id.get(key)
-        if reply is None and self._by_id.get((name, 0)) is tip:  # a gateway's usage may come only with the last line
-            reply = self._by_id.pop((name, 0), None)
+        # A reply's later lines may have another usage, or come after the first results.
+        reply = tip if tip and tip.name == name and not tip.results else self._by_id.get(key)
         is_asked_anew = tip and tip.role == "user" and not (reply and tip is reply.parent)
         if reply is None or (is_asked_anew and not record.get("requestId")):
-            reply = _Message("assistant", tip, time_of(record))
+            reply = _Message("assistant", tip, time_of(record), name=name)
             reply.turn = self._begin_turn(record, tip.at if tip else 0)
             self._replies.append(reply)
         assert reply.turn
         self._by_id[key], turn = reply, reply.turn
         reply.blocks += blocks
-        turn.id, turn.is_copy = f"{name} {key[1]}", usage is not None and not usage.prompt  # a fork zeroes its copies
-        if usage and usage.prompt:
-            turn.usage = usage
+        turn.usage = usage if usage and usage.prompt else turn.usage
+        turn.id = f"{name} {turn.usage.prompt if turn.usage else 0}"
+        turn.is_copy = usage is not None and turn.usage is None  # a fork zeroes its copies
+        if usage:
             # Without a word on the credential: only a subscription's main conversation is cached for an hour unasked.
             if turn.on_plan is None and (usage.cache_write_1h or (usage.cache_write and not turn.is_helper)):
                 turn.on_plan = bool(usage.cache_write_1h)

@@ -187,6 +187,14 @@ def test_a_gateways_one_id_is_six_calls_and_a_side_questions_copies_are_none(hom
     assert home.report(Claude().call(name="same", answer="Another session."))["calls"] == 7
 
 
+def test_a_reply_whose_usage_grows_from_line_to_line_is_one_call(home):
+    session = Claude().call(name="m")
+    reply = session.records[-1]["message"]
+    session.line("assistant", message=reply | {"usage": {"input_tokens": 30_000, "output_tokens": 9}})
+    total = home.report(session)["total"]
+    assert (total["count"], total["tokensBefore"], total["outputTokens"]) == (1, 30_000, 9)
+
+
 def test_a_sub_agents_calls_in_progress_lines_count_once_with_their_whole_output(home):
     parent, helper = Claude().call(), Claude(isSidechain=True).calls(3, output=500)
     for record in json.loads(json.dumps(helper.records).replace('"output_tokens": 500', '"output_tokens": 1')):
