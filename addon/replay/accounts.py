@@ -41,7 +41,7 @@ class Sums:
 class Account:
     """Of one client and one way to pay. Give it the calls in the order of time."""
 
-    def __init__(self, settings: LiveSettings, on_plan: bool = False) -> None:
+    def __init__(self, settings: LiveSettings, on_plan: bool) -> None:
         self._books = Books(lists_calls=False, on_plan=on_plan)
         self._settings, self._sums, self._count = settings, Sums(), 0
 
@@ -63,8 +63,8 @@ class Account:
 
 
 class AccountWithUs(Account):
-    def __init__(self, settings: LiveSettings) -> None:
-        super().__init__(settings)
+    def __init__(self, settings: LiveSettings, on_plan: bool) -> None:
+        super().__init__(settings, on_plan)
         self._simulation = Simulation(settings.current().cache)
 
     def add(self, call: Call) -> Figures:

@@ -182,11 +182,10 @@ class _Tree:
         turn.usage = usage if usage and usage.prompt else turn.usage
         turn.id = f"{name} {turn.usage.prompt if turn.usage else 0}"
         turn.is_copy = usage is not None and turn.usage is None  # a fork zeroes its copies
-        if usage:
-            # Without a word on the credential: only a subscription's main conversation is cached for an hour unasked.
-            if turn.on_plan is None and (usage.cache_write_1h or (usage.cache_write and not turn.is_helper)):
-                turn.on_plan = bool(usage.cache_write_1h)
-                self.facts.noted["billing_guessed"] = 1
+        # Without a word on the credential: only a subscription's main conversation is cached for an hour unasked.
+        if turn.on_plan is None and usage and (usage.cache_write_1h or (usage.cache_write and not turn.is_helper)):
+            turn.on_plan = bool(usage.cache_write_1h)
+            self.facts.noted["billing_guessed"] = 1
         cause = field(field(message, "diagnostics", dict), "cache_miss_reason", dict).get("type")
         turn.stated_cause = cause if cause in _CAUSES else turn.stated_cause
         self._by_call |= {field(block, "id", str): reply for block in blocks if block.get("type") == "tool_use"}

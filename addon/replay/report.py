@@ -41,7 +41,7 @@ class Replay:
             advance(file[1])
 
         changed: dict[_Payer, Account] = {
-            payer: AccountWithUs(self._settings)
+            payer: AccountWithUs(self._settings, on_plan=payer[1])
             for payer in self._recorded
             if mode != AS_RECORDED and not plan.skip_reason and not is_only_watched(*payer, plan)
         }
