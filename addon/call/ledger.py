@@ -20,7 +20,7 @@ from tersewire.addon.store.folders import BACKLOG_FILES
 from tersewire.addon.store.ledger import Entry, LedgerRow, Page, Pointer
 
 _MOST_WAITING = 50_000
-_CATCHING_UP_SECONDS = 60
+_CATCHING_UP_SECONDS = 20  # after an outage, by when the other replicas have stored what they held back
 _TRUSTED_SECONDS = 3  # no longer, since no commit checks what other processes have learned of the user
 
 _counter = itertools.count(1)

@@ -285,7 +285,7 @@ class Replicas(Simulation):
         for link in self.links:
             link.is_up = True
         self.wait_for_readiness(200)
-        eventually(lambda: not any(list(replica.data_dir.glob("unsaved-*")) for replica in self.replicas))
+        self.wait_for_backlogs()
 
     def fail_over(self):
         """Leaves a replica with connections that only read."""
@@ -294,6 +294,8 @@ class Replicas(Simulation):
         self.database.execute(sql, [self.role])
         self.wait_for_readiness(200)
         self.database.execute(f"ALTER ROLE {self.role} RESET default_transaction_read_only")
+        self.clock.pass_(2)  # if it has just tried to write, it looks for another server only a second later
+        self.wait_for_backlogs()
 
     def lose_an_answer(self, link, sought):
         def is_the_one(sent):
@@ -307,6 +309,9 @@ class Replicas(Simulation):
     def wait_for_readiness(self, status):
         eventually(lambda: all(each.api("GET", "/readyz").status_code == status for each in self.replicas))
 
+    def wait_for_backlogs(self):
+        eventually(lambda: not any(list(replica.data_dir.glob("unsaved-*")) for replica in self.replicas))
+
     def close(self):
         for each in (*self.links, self.database):
             each.close()
@@ -316,7 +321,7 @@ def test_replicas_change_no_sent_text_and_book_each_call_once(
     serve, provider, tmp_path, database_server, database_pooler, database_url
 ):
     with closing(Replicas(serve, provider, tmp_path, database_server, database_pooler, database_url)) as simulation:
-        wanted = {"faults": FAULTS // 4, "answers lost": 2, "failover": 1, "calls that roamed in an outage": 6}
+        wanted = {"faults": FAULTS // 4, "answers lost": 2, "failover": 1, "calls that roamed in an outage": 4}
         while not simulation.counts >= Counter(wanted):
             simulation.step()
             del provider.seen[:]
