@@ -3,10 +3,12 @@ rem Runs uv on Windows, first installing a private copy in .uv\ if the machine h
 setlocal
 set "UV_PROJECT=%~dp0."
 set "uv=uv"
-uv --version >nul 2>&1 || set "uv=%~dp0.uv\Scripts\uv.exe"
-if "%uv%"=="uv" goto run
+uv --version >nul 2>&1
+if not errorlevel 1 goto run
+set "uv=%~dp0.uv\Scripts\uv.exe"
 if exist "%uv%" goto run
-py -3 -m venv "%~dp0.uv" 2>nul || python -m venv "%~dp0.uv"
+py -3 -m venv "%~dp0.uv" 2>nul
+if errorlevel 1 python -m venv "%~dp0.uv"
 if errorlevel 1 goto missing
 "%~dp0.uv\Scripts\python.exe" -m pip install --quiet uv 1>&2
 :run

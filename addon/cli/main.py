@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from tersewire import __version__
+from tersewire import __version__, system
 
 VERBS = {
     "run": "Run an agent through the proxy and print the spend and the saving.",
@@ -64,3 +64,4 @@ class _LazyGroup(click.Group):
 @click.version_option(__version__, prog_name="tersewire")
 def main() -> None:
     """Lower an LLM agent's bill without losing a fact: tersewire run -- claude"""
+    system.print_any_character()

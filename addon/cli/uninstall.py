@@ -73,4 +73,4 @@ def _need(store: Store, conversation: HourOfCalls) -> str:
     latest, _ = store.figures.calls(Criteria(equal={"conversation": conversation.conversation}, limit=_LATEST_CALLS))
     if 0 < context_window(conversation.model) < max((figures.tokens_before for _, figures in latest), default=0):
         return "without it, the history is too long for the model. Compact it first"
-    return "without it, the model loses its earlier thinking" if binds_thinking(conversation.model) else ""
+    return "without it, the model may lose its earlier thinking" if binds_thinking(conversation.model) else ""

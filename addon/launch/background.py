@@ -84,18 +84,13 @@ def _left_behind(url: str, commands: Sequence[str]) -> "psutil.Process | None":
 
 
 def _wait(url: str, *commands: str) -> None:
-    while process := _left_behind(url, commands):
-        time.sleep(_GLANCE_SECONDS)
-        while process.is_running() and _is_alive(process):
-            time.sleep(_GLANCE_SECONDS)
-
-
-def _is_alive(process: "psutil.Process") -> bool:
     import psutil
 
-    with suppress(psutil.Error):
-        return process.status() != psutil.STATUS_ZOMBIE
-    return False
+    while process := _left_behind(url, commands):
+        with suppress(psutil.Error):
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(_GLANCE_SECONDS)
+        time.sleep(_ENDING_SECONDS)  # for a service that restarts itself
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 `posix` and `windows` offer the same names. `sockets` says whose a connection is.
 """
 
+import io
 import sys
 
 if sys.platform == "win32":
@@ -24,6 +25,13 @@ on_stop = _this.on_stop
 run_child = _this.run_child
 this_user = _this.this_user
 user_of_process = _this.user_of_process
+
+
+def print_any_character() -> None:
+    """Into a pipe or a file, Windows writes a code page that lacks most of them."""
+    for stream in (sys.stdout, sys.stderr):
+        if IS_WINDOWS and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
 
 
 def stored_roots() -> bytes:

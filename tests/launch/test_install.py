@@ -190,7 +190,7 @@ def test_an_agents_own_commands_and_an_agent_within_one_start_no_proxy(installed
     )
     url, program, said = done.stdout.splitlines()
     assert (program, said) == (f"{installed.path}/agents/claude", f"codex behind {url}")
-    assert done.stderr.count("Tersewire:") == 1
+    assert done.stderr.count("no calls to a provider") == 1
 
 
 def test_the_variables_of_a_session_that_has_ended_are_not_trusted(installed):
@@ -220,7 +220,7 @@ def test_the_agent_runs_whatever_has_become_of_tersewire(home, monkeypatch, faul
 def test_uninstall_names_the_conversations_that_need_tersewire_and_keeps_them(installed, provider):
     done = installed.run(installed.wrapper, "do", *CALL, **provider.as_outer_proxy())
     assert "[30 rows]" in provider.last.results[0], done.stderr
-    assert f"{BOUND_MODEL}: without it, the model loses" in installed.tersewire("uninstall", "--yes")
+    assert f"{BOUND_MODEL}: without it, the model may lose" in installed.tersewire("uninstall", "--yes")
     assert "1 call" in installed.tersewire("stats")
 
 
