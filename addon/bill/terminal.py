@@ -93,7 +93,8 @@ def print_report(report: Json) -> None:
     ):
         if report[key]:
             parts = list(report[key].items())[:_ROWS]
-            sums = (_row(name, part, report["total"], key == "byEngine") for name, part in parts)
+            shown = _savings(report) if key == "byEngine" else None
+            sums = (_row(name, part, report["total"], shown) for name, part in parts)
             click.echo(table((title, "Calls", "Tokens saved", "Saved", "Of input bill"), sums))
     for title, key in ("Sent as they came", "bySkipReason"), ("Tools not loaded on demand", "toolsLeftLoaded"):
         if skips := [f"{reason.replace('_', ' ')} ({count:,})" for reason, count in report[key].items()]:
@@ -105,30 +106,34 @@ def print_report(report: Json) -> None:
         click.echo(printable(f"  {fault['kind']}, {times}: {fault['detail']}"))
 
 
-def print_explanation(report: Json) -> None:
+def print_explanation(report: Json, most_parts: int = _ROWS) -> None:
     """Why the bill is what it is: the part that `stats` and `replay` share."""
     bill = sum(report["spend"].values())
     on_plan = sum(part.get("plan", 0) for part in report["context"])
     share = limits.share_of(report.get("limits", ()), on_plan) if on_plan else None
     costs = "Cost", "Of the bill", f"Of a {limits_wording.name_of(share['window'])}" if share else ""
 
-    def money(amount: float) -> tuple[str, str]:
-        return (dollars(amount, bill), f"{percent(amount, bill)}%") if bill else (_NONE, _NONE)
+    spend = apportioned(report["spend"], bill)
+    missed = apportioned({cause: miss["cost"] for cause, miss in report["cacheMisses"].items()}, bill, spend["misses"])
+    filled = apportioned({part["name"]: part["cost"] for part in report["context"]}, bill)
 
-    def cost(part: Json) -> tuple[str, ...]:
-        return *money(part["cost"]), f"{share['pct'] * part.get('plan', 0) / on_plan:.1f}%" if share else _NONE
+    def money(amount: float, shown: float) -> tuple[str, str]:
+        return (dollars(shown, bill), f"{percent(amount, bill)}%") if bill else (_NONE, _NONE)
+
+    def cost(part: Json, shown: float) -> tuple[str, ...]:
+        return *money(part["cost"], shown), f"{share['pct'] * part.get('plan', 0) / on_plan:.1f}%" if share else _NONE
 
     if bill:
-        shown = zip(report["spend"].items(), apportioned(list(report["spend"].values())), strict=True)
-        rows = [(SPEND[kind], dollars(part, bill), money(amount)[1]) for (kind, amount), part in shown if amount]
+        rows = [(SPEND[kind], *money(amount, spend[kind])) for kind, amount in report["spend"].items() if amount]
         click.echo(table(("Where the money went", "Cost", "Of the bill"), rows))
     if misses := [
-        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *cost(miss))
+        (CAUSES.get(cause, cause), f"{miss['count']:,}", f"{miss['tokens']:,}", *cost(miss, missed[cause]))
         for cause, miss in report["cacheMisses"].items()
     ]:
         click.echo(table(("Why the cache missed", "Calls", "Tokens", *costs), misses))
-    if parts := [(part["label"], f"{part['tokens']:,}", *cost(part)) for part in report["context"][:_ROWS]]:
-        click.echo(table(("What filled the prompts", "Tokens", *costs), parts))
+    parts = [(part["label"], f"{part['tokens']:,}", *cost(part, filled[part["name"]])) for part in report["context"]]
+    if parts:
+        click.echo(table(("What filled the prompts", "Tokens", *costs), parts[:most_parts]))
     if report["advice"]:
         click.secho("\nAdvice", bold=True)
     for number, item in enumerate(report["advice"], 1):
@@ -161,21 +166,36 @@ def _details(report: Json) -> Iterable[str]:
     yield f"Cache         {usage['cacheReadTokens']:,} tokens read, {usage['cacheWriteTokens']:,} written"
     if flat := total["atApiPrices"]:
         yield "Subscription  at API prices, {} without and {} with".format(*billed(flat))
-    if accounts := [lever(name, each["tokens"], each["saved"]) for name, each in report["levers"].items()]:
+    savings, whole = _savings(report), total["cost"] or 0
+    if accounts := [
+        lever(name, each["tokens"], savings["lever", name], whole) for name, each in report["levers"].items()
+    ]:
         yield f"Cache levers  {', '.join(accounts)}"
     for label, count, cost in (("Retrievals", "retrievals", "retrievalCost"), ("Rebases", "rebases", "rebaseCost")):
         if total[count]:
-            yield f"{label:14}{total[count]:,}" + (f", which cost {dollars(bill[cost])}" if bill else "")
+            yield f"{label:14}{total[count]:,}" + (
+                f", which cost {dollars(-savings['cost', cost], whole)}" if bill else ""
+            )
     bounds = (f"{name} under {bound:g} ms" for name, bound in latency.items() if bound)
     yield f"Time added    {', '.join([f'mean {total["avgDurationMs"]} ms', *bounds])}"
     yield from doubts(total["estimated"], total["unpriced"] if bill else 0)
 
 
-def _row(name: str, part: Json, total: Json, is_share_of_total: bool) -> tuple[str, ...]:
+def _savings(report: Json) -> dict[tuple[str, str], float]:
+    """Each engine's, each lever's and our own costs, rounded so that they add up."""
+    bill = report["total"]["bill"] or {}
+    parts = {("engine", name): (each["bill"] or {}).get("saved", 0) for name, each in report["byEngine"].items()}
+    parts |= {("lever", name): each["saved"] for name, each in report["levers"].items()}
+    parts |= {("cost", name): -bill.get(name, 0) for name in ("rebaseCost", "retrievalCost")}
+    return apportioned(parts, bill.get("after", 0))
+
+
+def _row(name: str, part: Json, total: Json, savings: Mapping[tuple[str, str], float] | None) -> tuple[str, ...]:
+    """With `savings` it is an engine's, whose share is of the total."""
     money = _NONE, _NONE
     if bill := part["bill"]:
-        share = percent(bill["saved"], (total["bill"] if is_share_of_total else bill)["inputBefore"])
-        money = dollars(bill["saved"], total["bill"]["after"]), f"{share}%"
+        share = percent(bill["saved"], (total["bill"] if savings else bill)["inputBefore"])
+        money = dollars(savings["engine", name] if savings else bill["saved"], total["bill"]["after"]), f"{share}%"
     return name, f"{part['count']:,}", f"{part['tokensSaved']:,}", *money
 
 

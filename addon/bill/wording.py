@@ -1,7 +1,7 @@
 """Figures and faults in plain words."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import compress
 
 from tersewire.addon.store.amounts import Figures, Tally, digits_for, dollars, percent, rounded
@@ -54,14 +54,14 @@ def billed(bill: Mapping[str, float]) -> tuple[str, str]:
     return dollars(rounded(after, digits) + rounded(bill["saved"], digits), after), dollars(after, after)
 
 
-def apportioned(amounts: Sequence[float]) -> list[float]:
-    """The parts of a total, rounded so that they still add up to it."""
-    unit = 10 ** (digits := digits_for(0, sum(amounts)))
-    units = [math.floor(amount * unit) for amount in amounts]
-    by_remainder = sorted(range(len(units)), key=lambda at: units[at] - amounts[at] * unit)
-    for at in by_remainder[: max(round(rounded(sum(amounts), digits) * unit) - sum(units), 0)]:
-        units[at] += 1
-    return [count / unit for count in units]
+def apportioned[Key](amounts: Mapping[Key, float], bill: float, total: float | None = None) -> dict[Key, float]:
+    """Parts of a `bill`, rounded so that they still add up to their `total`. The dashboard does the same."""
+    unit = 10 ** (digits := digits_for(0, bill))
+    units = {key: math.floor(amount * unit) for key, amount in amounts.items()}
+    left = round(rounded(sum(amounts.values()) if total is None else total, digits) * unit) - sum(units.values())
+    for key in sorted(units, key=lambda key: units[key] - amounts[key] * unit)[: max(left, 0)]:
+        units[key] += 1
+    return {key: count / unit for key, count in units.items()}
 
 
 def doubts(estimated: int, unpriced: int) -> list[str]:
@@ -113,9 +113,9 @@ def failures(by_status: Mapping[str, int]) -> str:
     return f"{counted(sum(named.values()), 'call')} failed ({', '.join(kinds)})"
 
 
-def lever(name: str, tokens: float, saved: float) -> str:
+def lever(name: str, tokens: float, saved: float, whole: float = 0) -> str:
     """`tokens` is what it gained, in uncached input tokens; it stands in where there is no price."""
-    amount = dollars(abs(saved)) if saved else f"the price of {abs(round(tokens)):,} input tokens"
+    amount = dollars(abs(saved), whole) if saved else f"the price of {abs(round(tokens)):,} input tokens"
     return f"{LEVERS.get(name, name)} {'saved' if (saved or tokens) >= 0 else 'cost'} {amount}"
 
 

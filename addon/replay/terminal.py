@@ -29,7 +29,7 @@ def print_spend(report: Json, period: str) -> None:
         at = max(limit["at"] for limit in limits)
         used = (f"{each['usedPct']:g}% of the {name_of(each['window'])}" for each in limits if each["resetsAt"] > at)
         click.echo(f"  Codex had used {' and '.join(used) or 'nothing'} on {day(at)}.")
-    print_explanation(report | {"context": report["context"][:_MOST_ROWS], "advice": report["advice"][:_MOST_ADVICE]})
+    print_explanation(report | {"advice": report["advice"][:_MOST_ADVICE]}, _MOST_ROWS)
 
 
 def print_saving(report: Json, is_default: bool) -> None:

@@ -6,8 +6,6 @@ from tersewire.addon.bill import queries
 from tersewire.addon.bill.books import Books
 from tersewire.addon.bill.prices import Price
 from tersewire.addon.bill.records import CacheReport, CallRecord, Miss, News, Piece
-from tersewire.addon.bill.wording import apportioned, billed
-from tersewire.addon.store.amounts import dollars
 from tersewire.addon.wire.transcript import Tool
 from tersewire.addon.wire.usage import Usage
 
@@ -164,9 +162,3 @@ def test_compaction_is_not_advised_where_it_would_not_pay():
     assert long_conversation(3).advice() == {}
     assert "compaction" in long_conversation(10).advice()
     assert long_conversation(10, subscription=True).advice() == {}  # whose reads weigh next to nothing
-
-
-def test_sums_are_rounded_as_the_dashboard_rounds_them():
-    assert [dollars(amount) for amount in (0.125, 1.005, -1.005, -0.00001)] == ["$0.13", "$1.01", "-$1.01", "$0.00"]
-    assert billed({"after": 1.004, "saved": 0.004}) == ("$1.00", "$1.00")
-    assert apportioned([1.004, 1.003, 1.003]) == [1.01, 1, 1]

@@ -43,6 +43,9 @@ export const sum = (numbers) => numbers.reduce((total, number) => total + number
 /** Amounts that stand side by side take their digits from the largest, so that they can be compared and added. */
 export const digitsFor = (largest) => (Math.abs(largest) >= 1 || !largest ? 2 : 4);
 
+/** Half a cent goes up, as in `stats`. Sums are exact to a millionth. */
+const unitsOf = (amount, digits) => Math.sign(amount) * Math.round(Math.round(Math.abs(amount) * 1e6) / 10 ** (6 - digits));
+
 export function dollars(amount, digits = digitsFor(amount)) {
   const style = { style: "currency", currency: "USD", signDisplay: "negative" };
   return amount.toLocaleString("en", { ...style, minimumFractionDigits: digits, maximumFractionDigits: digits });
@@ -50,7 +53,7 @@ export function dollars(amount, digits = digitsFor(amount)) {
 
 /** A bill's three amounts, rounded so that `before` less `after` is `saved`. */
 export function billed({ after, saved }, digits = digitsFor(after)) {
-  const [paid, spared] = [after, saved].map((amount) => Number(amount.toFixed(digits)));
+  const [paid, spared] = [after, saved].map((amount) => unitsOf(amount, digits) / 10 ** digits);
   return { after: dollars(paid, digits), saved: dollars(spared, digits), before: dollars(paid + spared, digits) };
 }
 
@@ -59,7 +62,7 @@ export function apportioned(amounts, digits, total = sum(amounts)) {
   const exact = amounts.map((amount) => amount * 10 ** digits);
   const units = exact.map(Math.floor);
   const byRemainder = [...exact.keys()].sort((a, b) => exact[b] - units[b] - (exact[a] - units[a]));
-  for (const index of byRemainder.slice(0, Math.max(Math.round(total * 10 ** digits) - sum(units), 0))) units[index]++;
+  for (const index of byRemainder.slice(0, Math.max(unitsOf(total, digits) - sum(units), 0))) units[index]++;
   return units.map((count) => count / 10 ** digits);
 }
 
