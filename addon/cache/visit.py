@@ -13,7 +13,7 @@ from tersewire.addon.cache.habits import DAY
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.cache.misses import duration, miss_of
 from tersewire.addon.cache.outlook import Outlook
-from tersewire.addon.cache.policies import LIFETIME, MARKS, REFRESHES, Call
+from tersewire.addon.cache.policies import LIFETIME, MARKS, REFRESHES, SAFE, Call
 from tersewire.addon.cache.prefixes import Prefix
 from tersewire.addon.cache.shadows import Line, credit
 from tersewire.addon.cache.situation import Outline, Situation
@@ -59,6 +59,13 @@ class Visit:
     def lever_at_risk(self) -> str:
         """The one to blame if the host refuses this request's marks."""
         return LIFETIME if self._lengthens_head or self._lengthens_history else MARKS
+
+    @property
+    def unsent_refreshes(self) -> int:
+        """How many could have followed the reply, had the settings not turned them off."""
+        if not self.prefix or self.chosen.keep_warm or self.chosen is NO_LEVERS or self.no_refresh:
+            return 0
+        return SAFE.refreshes_for(self.seen.rules, self.prefix.cached, self.prefix.prompt, self.prefix.awaits_tool)
 
     def outlook(self, least_seconds: float = 0) -> Outlook:
         """`least_seconds` is how long the user says that the cache lasts."""
@@ -210,7 +217,8 @@ class Visit:
     def _learn_of_person(self, usage: Usage, awaits_tool: bool) -> None:
         seen, rules = self.seen, self.seen.rules
         seen.habits.tool_called_at = seen.at if awaits_tool else 0
-        if self._is_refresh and usage.cache_read:
+        is_late = max(seen.pause, seen.at - seen.shared.seen_at) > rules.short / 2  # else it is a probe, or a count
+        if self._is_refresh and is_late and usage.cache_read:
             seen.shadows.own.self_refreshed_at = seen.at
         if not (seen.is_first or seen.shadows.own.is_helper):
             idle = seen.at - self._before.ours.used_at if self._before.refreshed else seen.pause

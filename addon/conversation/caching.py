@@ -9,7 +9,6 @@ from itertools import takewhile
 from tersewire.addon.bill.prices import cache_multiples
 from tersewire.addon.cache.heads import HeadText, fingerprint
 from tersewire.addon.cache.misses import AGED, OUR_SETTINGS
-from tersewire.addon.cache.policies import SAFE
 from tersewire.addon.cache.situation import Outline, keys_for
 from tersewire.addon.cache.visit import NO_LEVERS, Visit
 from tersewire.addon.conversation.conversation import Conversation
@@ -94,16 +93,9 @@ def note_usage(rewrite: Rewrite, first: Rewrite, replies: Sequence[Reply]) -> di
     with suppress(*MALFORMED):
         awaits_tool = any(part.kind is CALL for part in rewrite.wire.parts(replies[-1].messages, set()))
     rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, awaits_tool)
-    rewrite.record.unsent_refreshes = _unsent_refreshes(rewrite.cache)
+    rewrite.record.unsent_refreshes = rewrite.cache.unsent_refreshes
     owner = bytes.fromhex(rewrite.record.conversation)
     return {key: Pointer(owner, value, final=False) for key, value in records.items()}
-
-
-def _unsent_refreshes(visit: Visit) -> int:
-    prefix, rules = visit.prefix, visit.seen.rules
-    if not prefix or visit.chosen.keep_warm or visit.chosen is NO_LEVERS or visit.no_refresh or not rules.takes_ours:
-        return 0
-    return SAFE.refreshes_for(rules, prefix.cached, prefix.prompt, prefix.awaits_tool)
 
 
 def _turn_starts(conversation: Conversation) -> tuple[int, ...]:

@@ -207,6 +207,13 @@ def test_a_client_that_sends_its_own_refreshes_gets_none_of_ours(warming, chat_t
     assert wait(later) == []
 
 
+def test_a_probe_for_one_token_is_not_taken_for_a_refresh(warming, chat_through, refreshed):
+    (chat := chat_through(warming)).say()
+    chat.post(chat.request() | {"messages": chat.request()["messages"][:-1], "max_tokens": 1})
+    chat.say()
+    assert refreshed(chat).bill.read
+
+
 def test_a_request_that_is_mostly_uncached_is_not_refreshed(warming, chat_through, wait):
     chat = chat_through(warming, mark=None)
     system = [{"type": "text", "text": f"{chat.system} {n}", "cache_control": {"type": "ephemeral"}} for n in "ab"]
