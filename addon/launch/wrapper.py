@@ -92,7 +92,7 @@ async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Rec
     if lifecycle.calls.watched:
         say(_ONLY_WATCHING)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.
-    say(f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
+    say(line if tab.overrun() else f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
     return status
 
 

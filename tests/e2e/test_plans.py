@@ -189,6 +189,24 @@ def test_openais_clients_are_not_refused_with_a_429_which_agents_retry(tmp_path,
     command = *CURL, "-w", " %{http_code}", "https://api.openai.com/v1/chat/completions"
     done = tersewire("run", "--data-dir", tmp_path, "--max-dollars", 0, "--", *command, env=provider.as_outer_proxy())
     assert "--max-dollars is 0" in done.stdout and done.stdout.endswith(" 400") and provider.seen == []
+    assert done.stderr.endswith("Tersewire: It reached --max-dollars 0, past which calls are refused.\n")
+
+
+def test_copilot_is_money_and_a_model_that_the_cap_cannot_count_is_named(tmp_path, provider):
+    messages, url = [{"role": "user", "content": "Hi " * 2000}], "https://api.githubcopilot.com/chat/completions"
+    known, unknown = (json.dumps({"model": model, "messages": messages}) for model in ("gpt-5", "home-made"))
+    command = *CURL[:-1], known, url, "--next", *CURL[1:-1], unknown, url
+    done = tersewire("run", "--data-dir", tmp_path, "--max-dollars", 1, "--", *command, env=provider.as_outer_proxy())
+    assert "No price is known for home-made, so --max-dollars can't count it" in done.stderr
+    assert re.search(r"Spent \$0\.00[1-9]\d on 2 calls", done.stderr)
+
+
+def test_status_loads_nothing_slow_and_outlives_a_damaged_file(tmp_path):
+    (tmp_path / "status.json").write_text('{"spent": {}, "conversations": {"a": [1, "", 1, ["b", [["x", 1, 1]], 0]]}}')
+    done = tersewire("status", "--data-dir", tmp_path, env={"PYTHONPROFILEIMPORTTIME": 1})
+    assert done.stdout == "$0.00 today\n" and "tersewire.addon.bill.status" in done.stderr
+    assert not re.search(r"addon\.store|msgspec|pydantic|mitmproxy|asyncio", done.stderr)
+    assert "session_id" in tersewire("status", "--stdin", "--data-dir", tmp_path, input="[]").stderr
 
 
 @pytest.mark.parametrize("cap", ["-1", "nan", "1,50", ""])
