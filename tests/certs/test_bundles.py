@@ -4,6 +4,7 @@ import certifi
 import pytest
 from cryptography import x509
 
+from tersewire import system
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.certs.bundles import provider_roots, trust_variables
 from tersewire.certs.keyring import Keyring
@@ -23,6 +24,12 @@ def keyring(tmp_path):
 @pytest.fixture
 def company_ca(tmp_path):
     return Keyring(tmp_path / "company", ["example.com"]).certificate_file()
+
+
+def test_a_root_in_the_systems_store_is_trusted_by_us_and_by_the_agent(keyring, company_ca, monkeypatch):
+    monkeypatch.setattr(system, "stored_roots", company_ca.read_bytes)
+    agents = trust_variables(keyring.folder, keyring.certificates, {})["SSL_CERT_FILE"]
+    assert certificates(company_ca) <= certificates(provider_roots(keyring, {})) & certificates(agents)
 
 
 def test_a_variable_that_replaces_the_roots_gets_the_roots_too(keyring):

@@ -1,11 +1,12 @@
 import socket
 import subprocess
 import sys
+from contextlib import ExitStack
 
 import pytest
 
 from support.network import NOBODY, needs_root
-from support.proxy import environment
+from support.proxy import TERSEWIRE, environment
 from support.talk import BODY, CURL, URL
 from tersewire.system import sockets, this_user
 
@@ -54,3 +55,13 @@ def test_in_doubt_the_agent_runs_without_the_proxy(provider, tmp_path):
     done = subprocess.run(command, env=environment(**provider.as_outer_proxy()), capture_output=True, text=True)
     assert "Done." in done.stdout
     assert done.stderr.endswith("curl runs without the proxy, so nothing is saved.\n")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no such limit")
+def test_a_macs_limit_of_open_files_drops_no_connection(serve):
+    proxy = serve(launcher=("sh", "-c", 'ulimit -Sn 256; exec "$@"', "sh", TERSEWIRE))
+    with ExitStack() as stack:
+        for _ in range(300):
+            link = stack.enter_context(socket.create_connection(("127.0.0.1", proxy.port), 30))
+            link.sendall(b"GET /.well-known/tersewire HTTP/1.1\r\nHost: a\r\n\r\n")
+            assert link.recv(12) == b"HTTP/1.1 200"
