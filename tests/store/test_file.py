@@ -12,9 +12,10 @@ from contextlib import closing, suppress
 import pytest
 
 from support.proxy import TERSEWIRE, environment, eventually, tersewire
-from tersewire.addon.store import StoreError, open_store
+from tersewire.addon.store import StoreError, open_store, sqlite_session
 from tersewire.addon.store.database import CALL_WAIT_SECONDS
 from tersewire.addon.store.ledger import Entry, Page
+from tersewire.addon.store.migrations import migrate_sqlite
 from tersewire.engines.markers import content_hash
 
 SECRET = "the launch code is 0451. "
@@ -199,3 +200,15 @@ def test_much_deleting_leaves_no_long_log(store):
         store.ledger.write(Entry("ann", {(b"%d" % number, b"k"): random.Random(number).randbytes(250_000)}))
     assert store.upkeep.forget_all() == (60, 0)
     assert (store.data_dir / "tersewire.db-wal").stat().st_size <= 8_000_000
+
+
+def test_a_first_opening_that_is_slow_is_no_lock_for_the_calls_that_wait(store, monkeypatch):
+    def slowly(*arguments):
+        time.sleep(2 * CALL_WAIT_SECONDS)
+        migrate_sqlite(*arguments)
+
+    monkeypatch.setattr(sqlite_session, "migrate_sqlite", slowly)
+    with closing(open_store(store.data_dir)) as other, ThreadPoolExecutor(4) as pool:
+        entries = [Entry("ann", {(b"%d" % number, b"k"): b""}) for number in range(4)]
+        assert all(pool.map(lambda opened, entry: opened.ledger.write(entry), [store, other] * 2, entries))
+        assert store.faults.snapshot() == other.faults.snapshot() == {}
