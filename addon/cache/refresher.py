@@ -143,6 +143,7 @@ class Refresher:
             shadows = habits.shadows(seen.kind_key, seen.rules.long)
             shadows.wait(seen.rules, habits.head(seen.shared_key), prefix.line, now)
             is_refused = habits.route(seen.outline.route).refused(REFRESHES) > now
+            is_allowed &= shadows.own.self_refreshed_at <= prefix.called_at  # else its client has taken this pause over
         if _is_due(prefix) and is_allowed and settings.enabled and settings.cache.keep_warm and not is_refused:
             key = fingerprint("cache refresh", seen.trail_key, prefix.tip, f"{prefix.head} {prefix.cached.until:.0f}")
             if self._is_first_to(watch, key) and self._reserve(watch, habits, settings.cache.max_refresh_dollars):

@@ -1,7 +1,7 @@
 """One request against what is known of the cache: which prefix it extends, and whether that is still warm."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 
 from msgspec.structs import replace
 
@@ -13,7 +13,7 @@ from tersewire.addon.wire.cache_marks import IN_HEAD, Mark
 from tersewire.addon.wire.cache_rules import CacheRules
 
 
-@dataclass(frozen=True, slots=True)
+@dataclasses.dataclass(frozen=True, slots=True)
 class Outline:
     """A request, as far as a cache is concerned."""
 
@@ -67,6 +67,9 @@ class Situation:
         self.head = outline.text.head
         if extended and not outline.repeats_head:
             self.head = replace(self.head, tools=extended[-1].head.tools, system=extended[-1].head.system)
+            # It tells which kind of work this is.
+            text = memory.head_texts.get((outline.principal, self.head), outline.text)
+            self.outline = outline = dataclasses.replace(outline, text=text)
         # The prefix that the provider can read, if it has not lapsed.
         self.source = next((each for each in reversed(extended) if each.head == self.head), None)
         self.is_warm = self.source is not None and self.source.cached.is_warm(self.at)

@@ -94,12 +94,13 @@ def preamble(conversation: Conversation, rewrite: Rewrite) -> None:
     for key, part in preamble_texts(rewrite, Envelope(), in_messages):
         if sent := conversation.recall_text(key, part.text):
             _note(rewrite, Change(key, part.text, sent["text"], fresh=is_first))
-    if isinstance(wire, ToolFormat) and rewrite.offers_our_tool and (envelope.tools_held or not setup["tool"]["held"]):
+    adds_our_tool = rewrite.offers_our_tool and not envelope.head_held
+    if isinstance(wire, ToolFormat) and adds_our_tool and (envelope.tools_held or not setup["tool"]["held"]):
         description, parameters = setup["tool"]["description"], setup["tool"]["parameters"]
         wire.add_tool(document, RETRIEVE_TOOL, description, parameters)
         tools.append(Tool(RETRIEVE_TOOL, {"name": RETRIEVE_TOOL, "description": description, "input": parameters}))
         _note(rewrite, _addition(RETRIEVE_TOOL + description + canonical(parameters), is_first))
-    if "instruction" in setup:
+    if "instruction" in setup and not envelope.head_held:
         count = len(wire.messages(document))
         with suppress(*MALFORMED):  # a system prompt of a shape that we don't know
             wire.add_instruction(document, setup["instruction"])

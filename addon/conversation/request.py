@@ -175,7 +175,7 @@ class Rewrite:
         tools = self.envelope.tools
         if "tool" not in self.setup or any(tool.name == RETRIEVE_TOOL for tool in tools):
             return False
-        return bool(tools) or (self.setup["tool"]["held"] and self.previous is not None)
+        return bool(tools) or self.envelope.head_held or (self.setup["tool"]["held"] and self.previous is not None)
 
     @property
     def our_tools(self) -> set[str]:

@@ -46,6 +46,7 @@ class Anthropic(ToolFormat):
             previous_reply=thread.get("previous_message_id") or "",
             continuable=bool(thread),
             linked=bool(thread),
+            head_held=bool(thread.get("previous_message_id")) and "tools" not in body and "system" not in body,
             may_clear=may_clear(body),
             free_choice=choice.get("type", "auto") in ("auto", "any"),
             binds_thinking="block_binding" in (body.get("thinking") or {}),

@@ -74,6 +74,7 @@ class Envelope:
     continuable: bool = False  # a later request may be a delta of this one
     linked: bool = False  # the provider keeps only a chain of replies, so a further round must be a delta too
     tools_held: bool = False  # the tools are part of the history, so a delta doesn't repeat them
+    head_held: bool = False  # a delta without tools or system prompt: the provider keeps those that we sent first
     history_hidden: bool = False  # the provider holds a history that we can't follow
     may_clear: bool = False  # the provider or a gateway may drop old results by itself
     free_choice: bool = True  # the model may call any tool

@@ -207,6 +207,37 @@ def test_a_client_that_sends_its_own_refreshes_gets_none_of_ours(warming, chat_t
     assert wait(later) == []
 
 
+def test_a_clients_refresh_of_a_shorter_prefix_ends_ours_in_the_same_pause(warming, chat_through, wait, clock):
+    (chat := chat_through(warming)).say()
+    opening = chat.request() | {"messages": chat.request()["messages"][:1], "max_tokens": 1}
+    chat.say()
+    began = chat.began
+    clock.pass_(200)
+    chat.post(opening)
+    chat.began = began
+    assert wait(chat) == []
+
+
+@pytest.mark.parametrize("refreshes_itself", [False, True])
+def test_a_thread_that_leaves_its_head_with_the_provider(
+    warming, chat_through, refreshed, wait, clock, refreshes_itself
+):
+    (chat := chat_through(warming, thread={"type": "create"})).say()
+    first, reply_id = chat.request(), chat.response.json()["id"]
+    if refreshes_itself:
+        del first["thread"]
+        clock.pass_(270)
+        chat.post(first | {"messages": first["messages"][:1], "max_tokens": 1})
+    block = {"type": "text", "text": "Go on.", "cache_control": {"type": "ephemeral"}}
+    thread = {"type": "continue", "previous_message_id": reply_id}
+    messages = [{"role": "user", "content": [block]}]
+    last = chat.post({"model": first["model"], "max_tokens": 99, "thread": thread, "messages": messages})
+    if refreshes_itself:
+        assert wait(chat) == []
+    else:
+        assert refreshed(chat).bill.read == last.bill.prompt
+
+
 def test_a_probe_for_one_token_is_not_taken_for_a_refresh(warming, chat_through, refreshed):
     (chat := chat_through(warming)).say()
     chat.post(chat.request() | {"messages": chat.request()["messages"][:-1], "max_tokens": 1})

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from support.agents import BareThreadAgent
 from support.model import Say
 from support.talk import TOOLS, Talk, long_log
 from tersewire.engines.markers import RETRIEVE_TOOL, ccr_marker
@@ -70,6 +71,15 @@ def test_auto_trigger_switches_mode_as_the_context_fills_and_changes_nothing_sen
     assert sent_prompt(talk) == CHATTY
     assert talk.response.headers["x-omniroute-compression"].startswith("ultra; source=auto-trigger")
     assert provider.last.history[-1].text == f"Fix login page in {KEPT}"
+    assert provider.rewrites() == []
+
+
+def test_a_thread_that_leaves_its_system_prompt_with_the_provider_is_not_given_another(serve, provider):
+    agent = BareThreadAgent(serve(settings={"cavemanOutputMode": {"enabled": True}}).url, False)
+    for _ in range(3):
+        agent.ask()
+        agent.say("Go on.")
+    assert STYLE in provider.last.system
     assert provider.rewrites() == []
 
 

@@ -143,11 +143,20 @@ class ThreadAgent(AnthropicAgent):
 
     previous = None
 
-    def create(self, messages):
+    def create(self, messages, **more):
         thread = {"type": "continue", "previous_message_id": self.previous} if self.previous else {"type": "create"}
-        message = super().create(messages[self.sent if self.previous else 0 :], extra_body={"thread": thread})
+        message = super().create(messages[self.sent if self.previous else 0 :], extra_body={"thread": thread}, **more)
         self.previous, self.sent = message.id, len(messages) + 1
         return message
+
+
+class BareThreadAgent(ThreadAgent):
+    """As pi does, it sends its tools and system prompt only to start a thread."""
+
+    def create(self, messages):
+        from anthropic import omit
+
+        return super().create(messages, **({"tools": omit} if self.previous else {"system": "You fix bugs."}))
 
 
 class GeminiAgent(_Agent):
@@ -178,7 +187,7 @@ class GeminiAgent(_Agent):
 
 
 AGENTS = {"anthropic": AnthropicAgent, "chat": ChatAgent, "responses": ResponsesAgent, "gemini": GeminiAgent}
-DELTA_AGENTS = {"deltas": DeltaAgent, "websocket": WebSocketAgent, "thread": ThreadAgent}
+DELTA_AGENTS = {"deltas": DeltaAgent, "websocket": WebSocketAgent, "thread": ThreadAgent, "bare": BareThreadAgent}
 
 if __name__ == "__main__":  # an unmodified program, for `tersewire run`: each format's call gets standard input
     output = sys.stdin.read()

@@ -70,7 +70,7 @@ class Model:
         self.window = None  # the most characters that a history may have
         self.cache = None  # a caching.MarkedCache; without one, every prompt is cached for ever
         self._script = deque()
-        self._replies, self._threads = {}, {}
+        self._replies, self._threads, self._heads = {}, {}, {}
         self._cached = set()
         self._is_strict = True
         self._items = {}  # of Responses, by id
@@ -125,11 +125,17 @@ class Model:
         if previous and previous not in self._replies:
             return f"unknown previous reply {previous}"
         history, tools = self._replies.get(previous, ([], []))
+        body = self._held_head(seen) | body
         if isinstance(items := body.get("input"), list):
             body = body | {"input": [self._items[i["id"]] if i.get("type") == "item_reference" else i for i in items]}
         seen.history = _merged([*history, *dialect.read(body)])
         seen.tools, seen.system = dialect.tools(body) or tools, dialect.system(body)
         return None
+
+    def _held_head(self, seen):
+        """A thread keeps its tools and system prompt, which a delta may leave out."""
+        head = self._heads.get((seen.body.get("thread") or {}).get("previous_message_id"), {})
+        return head | {name: seen.body[name] for name in ("tools", "system") if name in seen.body}
 
     def turn(self, seen, say):
         number = next(self._numbers)
@@ -150,6 +156,7 @@ class Model:
             turn.prompt_tokens, turn.cached_tokens, turn.written = seen.bill.prompt, seen.bill.read, seen.bill.written
         self._items |= {item["id"]: item for item in Responses().whole(turn)["output"]}
         self._replies[turn.id] = [*seen.history, *turn.items()], seen.tools
+        self._heads[turn.id] = self._held_head(seen)
         return turn
 
     def _whole(self, seen, turn):
@@ -158,7 +165,7 @@ class Model:
         messages = [*self._threads.get(dialect.previous(seen.body), ()), *seen.body["messages"]]
         answered = json.dumps([*messages, dialect.whole(turn)])
         self._threads[turn.id] = json.loads(answered, object_hook=_unmarked)
-        return seen.body | {"messages": messages}
+        return self._held_head(seen) | seen.body | {"messages": messages}
 
 
 def _unmarked(node):
