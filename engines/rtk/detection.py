@@ -29,7 +29,7 @@ _HARMLESS = re.compile(
 _MAY_READ = re.compile(r"\b(?:cat|show|read|view|print|get|dump|type)\b")
 _CUT_BY_CLIENT = re.compile(
     r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)"
-    r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated",
+    r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated|Preview \(first \d|\[Showing (?:lines|last) \d",
     re.IGNORECASE,
 )
 _SCRIPT_BANNER = re.compile(r"\n(?:\n?> \S+(?: .*)?\n> |yarn run v.*\n\$ )(.+)(?=\n)")
@@ -139,7 +139,7 @@ def _filter_of(printer: Printer) -> BuiltIn | None:
 
 def _is_cut(text: str) -> bool:
     return (
-        any(word in text for word in ("truncated", "TRUNCATED", "omitted ", "clipped>"))
+        any(word in text for word in ("truncated", "TRUNCATED", "omitted ", "clipped>", "Preview (", "[Showing "))
         and _CUT_BY_CLIENT.search(text) is not None
     )
 

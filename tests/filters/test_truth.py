@@ -61,6 +61,18 @@ def test_a_run_that_the_client_cut_is_not_counted():
     assert "test_0" in sent(text, "pytest -v")
 
 
+@pytest.mark.parametrize(
+    "frame",
+    [
+        "Output too large to read at once (24.3 KB). Saved to: /tmp/1.txt\n\nPreview (first 500 chars):\n{}",
+        "{}\n\n[Showing lines 90-2000 of 2000 (50.0KB limit). Full output: /tmp/1.log]",
+    ],
+    ids=["Copilot", "pi"],
+)
+def test_a_run_of_which_the_client_shows_one_end_is_not_counted(frame):
+    assert "test_4" in sent(frame.format("\n".join(pytest_run(9).splitlines()[1:-1])), "pytest -v")
+
+
 def test_a_count_must_agree_with_the_programs_total():
     assert "✓ 6 passed" in sent(jest_run(6, 6), "jest")
     assert sent(jest_run(6, 4), "jest") == jest_run(6, 4)
