@@ -20,6 +20,8 @@ _NAMED = """
     codestral.mistral.ai api.moonshot.ai api.perplexity.ai api.sambanova.ai api.together.xyz api.together.ai
     api.x.ai api.z.ai integrate.api.nvidia.com api.kimi.com api.moonshot.cn opencode.ai gateway.ai.cloudflare.com
     dashscope.aliyuncs.com dashscope-intl.aliyuncs.com coding.dashscope.aliyuncs.com coding-intl.dashscope.aliyuncs.com
+    dashscope-us.aliyuncs.com cn-hongkong.dashscope.aliyuncs.com api-inference.modelscope.cn api.cline.bot
+    token-plan.ap-southeast-1.maas.aliyuncs.com token-plan.cn-beijing.maas.aliyuncs.com
 """
 
 # A name constraint can only end a name. Regions are listed because their common endings, googleapis.com,
