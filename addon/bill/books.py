@@ -1,14 +1,14 @@
 """Measures and prices calls, and adds them up in a batch for the store. It needs neither the store nor the settings."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from tersewire.addon.bill import capture, context, limits, tokens, waste
+from tersewire.addon.bill import capture, context, limits, waste
 from tersewire.addon.bill.estimate import Estimate, Estimator, at_weights
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.prices import Tariffs
-from tersewire.addon.bill.records import CallRecord
+from tersewire.addon.bill.records import CallRecord, Piece
 from tersewire.addon.store.amounts import Figures, Note, Tally
 from tersewire.addon.store.figures import LABELS, MAX_LABEL_CHARS, Batch
 from tersewire.addon.wire import json_text
@@ -19,21 +19,26 @@ LATENCY_BOUNDS_MS = (1, 2, 3, 5, 7, 10, 15, 25, 50, 100, 250, 1000, 5000)
 class Books:
     """Give it each conversation's calls in order. Not thread-safe. It is pickled to move to another process."""
 
-    def __init__(
-        self, count: Callable[[str], int] = tokens.estimate, lists_calls: bool = True, on_plan: bool = False
-    ) -> None:
+    def __init__(self, lists_calls: bool = True, on_plan: bool = False) -> None:
         """Without `lists_calls`, a batch has only totals and tallies. `on_plan` weighs the advice, whoever paid."""
-        self.measurer, self.estimator, self.batch = Measurer(count), Estimator(), Batch()
+        self.measurer, self.estimator, self.batch = Measurer(), Estimator(), Batch()
         self._lists_calls, self._on_plan = lists_calls, on_plan
 
     def add(self, call: CallRecord, tariffs: Tariffs, captures: bool = False) -> Estimate:
         return self.add_measured(self.measurer.measure(call, captures), tariffs, captures)
 
     def add_measured(self, measure: Measure, tariffs: Tariffs, captures: bool = False) -> Estimate:
+        try:
+            return self._book(measure, tariffs, captures)
+        finally:  # it stays for the next call, and must keep no history alive
+            measure.drop_texts()
+            measure.previous = None
+
+    def _book(self, measure: Measure, tariffs: Tariffs, captures: bool) -> Estimate:
         call, batch = measure.call, self.batch
         estimate = self.estimator.estimate(measure, lambda usage: tariffs.get((usage.model, usage.terms), ()))
         labels = {name: getattr(call, name)[:MAX_LABEL_CHARS] for name in LABELS}
-        figures, notes = estimate.figures, list(_notes(measure, estimate))
+        figures, notes = estimate.figures, list(_notes(call, estimate))
         batch.add_totals(
             call.at, labels, figures, {name: _part(figures, *own) for name, own in estimate.engines.items()}
         )
@@ -46,9 +51,9 @@ class Books:
         if call.meter:
             batch.levels += limits.levels_of(call, call.meter, estimate.price, figures.bill_after)
         if self._lists_calls:
-            difference = call.cache.miss.difference if call.cache.miss else ""
-            texts = capture.pack(measure.blocks, difference, measure.notable) if captures else None
-            batch.add_call(labels | _columns(measure, estimate, notes + wasted), figures, texts)
+            difference, notable = call.cache.miss.difference if call.cache.miss else "", context.notable(call.pieces)
+            texts = capture.pack(measure.blocks, difference, notable) if captures else None
+            batch.add_call(labels | _columns(call, estimate, notes + wasted, notable), figures, texts)
         return estimate
 
     def take(self) -> Batch:
@@ -70,8 +75,7 @@ def _part(whole: Figures, tokens_saved: int, saved: float) -> Figures:
     )
 
 
-def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
-    call = measure.call
+def _notes(call: CallRecord, estimate: Estimate) -> Iterator[Note]:
     for lever, gain in call.cache.gains.items():
         yield "lever", lever, round(gain), gain * estimate.price.input / 1e6
         if call.own:
@@ -98,8 +102,8 @@ def _notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
             yield "context", name, count, cost
 
 
-def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[str, Any]:
-    call, shares = measure.call, estimate.shares
+def _columns(call: CallRecord, estimate: Estimate, notes: list[Note], notable: list[Piece]) -> dict[str, Any]:
+    shares = estimate.shares
     details: dict[str, Any] = {
         "pauseSeconds": round(call.cache.pause_seconds, 1),
         "lifetimeSeconds": call.cache.lifetime_seconds,
@@ -122,7 +126,7 @@ def _columns(measure: Measure, estimate: Estimate, notes: list[Note]) -> dict[st
                 piece.tool[:MAX_LABEL_CHARS],
                 round(context.chars_of(piece) * shares.tokens_per_char),
             )
-            for piece in measure.notable
+            for piece in notable
         ]
     return {
         "at": call.at,

@@ -12,7 +12,7 @@ from statistics import median
 
 from tersewire.addon.bill import model
 from tersewire.addon.bill.limits import weighed
-from tersewire.addon.bill.measures import Measure, Trail
+from tersewire.addon.bill.measures import Measure
 from tersewire.addon.bill.prices import FREE, Price, Tariff, price_at, prompt_bill
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.bill.spend import Shares, shares_of, spend_of, total_of, unseen_tokens
@@ -53,9 +53,8 @@ class Estimator:
         self._ratios: dict[str, float] = {}
 
     def estimate(self, measure: Measure, tariff_of: Callable[[Usage], Tariff]) -> Estimate:
-        call = measure.call
+        call, previous = measure.call, _billed_before(measure)
         rounds = [_with_lifetime(call, usage) for usage in call.usages if usage.prompt or usage.besides]
-        previous = measure.previous if measure.previous and measure.previous.usage else None
         if not rounds and (call.own or call.failed):
             return Estimate(_counts(measure, Figures()))  # a call that failed before it was counted is not billed
         measured, ratio = bool(rounds), self.ratio(call.model)
@@ -78,11 +77,10 @@ class Estimator:
             paid = total_of(figures)
             figures = replace(_without_money(figures), spend_own=paid, saved=-paid)
         else:
-            comparison = _Comparison(measure, rounds, previous, ratio, tariff or FREE)
-            engines = comparison.complete(figures)
+            engines = _compare(measure, rounds, ratio, tariff or FREE, figures)
             figures.measured, figures.misses, figures.miss_tokens = int(measured), int(bool(missed)), missed
 
-        trail, price = measure.trail, price_at(tariff or FREE, rounds[0].prompt)
+        price = price_at(tariff or FREE, rounds[0].prompt)
         figures.estimated = int(not measured or price.is_guess or any(each.is_estimate for each in rounds))
         if tariff and not call.subscription:
             figures.priced = 1
@@ -90,25 +88,24 @@ class Estimator:
             figures = replace(_without_money(figures), flat_before=figures.bill_before, flat_saved=figures.saved)
             figures.unpriced_tokens_saved, figures.unpriced = figures.tokens_saved, int(not call.subscription)
             engines = {engine: (count, 0) for engine, (count, _) in engines.items()}
-        trail.unseen = previous.unseen if previous else unseen_tokens(trail.filling, rounds[0].prompt)
+        measure.unseen = previous.unseen if previous else unseen_tokens(measure.filling, rounds[0].prompt)
         estimate = Estimate(_counts(measure, figures), price, engines, None, figures.spend_misses, tariff or FREE)
         if call.subscription:
             return at_weights(measure, estimate)
-        return (
-            estimate if call.own else replace(estimate, shares=shares_of(trail.filling, rounds[0], price, trail.unseen))
-        )
+        shares = None if call.own else shares_of(measure.filling, rounds[0], price, measure.unseen)
+        return replace(estimate, shares=shares)
 
     def ratio(self, model: str) -> float:
         """The model's tokens for one of o200k. Until it is known, 1 errs on the low side."""
         return self._ratios.get(model, 1.0)
 
-    def _calibrate(self, measure: Measure, usage: Usage, previous: Trail) -> None:
+    def _calibrate(self, measure: Measure, usage: Usage, previous: Measure) -> None:
         """The prompt grew by the new blocks, which we counted, and by the model's last turn, of which we are unsure."""
         assert previous.usage
         call, growth, counted = measure.call, usage.prompt - previous.usage.prompt, measure.new.after
         if measure.recorded:
             growth, counted = measure.recorded.prompt - previous.prompt_before, measure.new.before
-        other_chars = call.chars - (0 if call.is_delta else previous.chars) - measure.new_chars
+        other_chars = call.chars - (0 if call.is_delta else previous.call.chars) - measure.new_chars
         unsure = max(previous.usage.output, other_chars / CHARS_PER_TOKEN)
         if counted < _MIN_TOKENS or unsure > counted * _MAX_UNSURE_SHARE:
             return
@@ -122,91 +119,81 @@ class Estimator:
 
 def at_weights(measure: Measure, estimate: Estimate) -> Estimate:
     """The same call, with its parts in what they take of a plan."""
-    call, trail, price = measure.call, measure.trail, weighed(estimate.price, measure.call.model)
+    call, price = measure.call, weighed(estimate.price, measure.call.model)
     estimate = replace(estimate, price=price, tariff=((0, price),), is_weighed=True)
-    if trail.usage is None:
+    if measure.usage is None:
         return estimate
-    spent = spend_of(trail.usage, lambda _: estimate.tariff, call.cache.miss.tokens if call.cache.miss else 0)
-    shares = shares_of(trail.filling, trail.usage, price, trail.unseen)
+    spent = spend_of(measure.usage, lambda _: estimate.tariff, call.cache.miss.tokens if call.cache.miss else 0)
+    shares = shares_of(measure.filling, measure.usage, price, measure.unseen)
     return replace(estimate, shares=shares, miss_cost=spent.spend_misses)
 
 
-@dataclass(slots=True)
-class _Comparison:
-    """One call as it was sent, against the same call as the client wrote it."""
+def _compare(
+    measure: Measure, rounds: list[Usage], ratio: float, tariff: Tariff, figures: Figures
+) -> dict[str, tuple[int, float]]:
+    """Adds the saving to `figures`, which hold the spend, and gives each engine's part in it."""
+    call, previous, sent, removed = measure.call, _billed_before(measure), rounds[0], measure.removed
+    plain = call.cache.without_levers or sent
+    # Staying under a long prompt's surcharge earns us nothing: without us, the client might have compacted.
+    price, tariff = price_at(tariff, sent.prompt), tuple(tier for tier in tariff if tier[0] < max(sent.prompt, 1))
+    if previous and previous.usage and not call.rebased:
+        old_end = min(previous.usage.prompt, plain.prompt) * 1.0
+    else:
+        old_end = plain.prompt - ratio * measure.new.after if measure.old else 0
+    history = sum(measure.filling.history.values()) * ratio / CHARS_PER_TOKEN
+    old_read, fresh_read = model.shares_read(plain, max(plain.prompt - history, 0) if history else 0, old_end)
 
-    measure: Measure
-    rounds: list[Usage]
-    previous: Trail | None
-    ratio: float  # the provider's tokens for one of o200k
-    tariff: Tariff
+    # Tools begin the prompt, so they were read if anything was.
+    tools, tools_read = sum(removed.get(cause, 0) for cause in _OF_TOOLS), float(plain.cache_read > 0)
 
-    def complete(self, figures: Figures) -> dict[str, tuple[int, float]]:
-        """Adds the saving to `figures`, which hold the spend, and gives each engine's part in it."""
-        measure, previous, sent = self.measure, self.previous, self.rounds[0]
-        call, trail = measure.call, measure.trail
-        plain = call.cache.without_levers or sent
-        # Staying under a long prompt's surcharge earns us nothing: without us, the client might have compacted.
-        tariff = tuple(tier for tier in self.tariff if tier[0] < max(sent.prompt, 1))
-        if previous and previous.usage and not call.rebased:
-            old_end = min(previous.usage.prompt, plain.prompt) * 1.0
-        else:
-            old_end = plain.prompt - self.ratio * measure.new.after if measure.old else 0
-        history = sum(trail.filling.history.values()) * self.ratio / CHARS_PER_TOKEN
-        old_read, fresh_read = model.shares_read(plain, max(plain.prompt - history, 0) if history else 0, old_end)
+    def put_back(old: int, fresh: int) -> Usage:
+        read = plain.cache_read + ratio * (tools * tools_read + old * old_read + fresh * fresh_read)
+        return model.resized(plain, plain.prompt + ratio * (tools + old + fresh), read)
 
-        # Tools begin the prompt, so they were read if anything was.
-        tools, tools_read = sum(trail.removed.get(cause, 0) for cause in _OF_TOOLS), float(plain.cache_read > 0)
+    old, fresh = (sum(n for by, n in part.items() if by not in _OF_TOOLS) for part in (measure.old, measure.fresh))
+    earlier, fetched = measure.retrieved_before, sum(measure.retrieved)
+    restored = put_back(old, fresh)
+    unretrieved = put_back(old - earlier, fresh - fetched) if earlier or fetched else restored
+    measure.usage, measure.prompt_before = sent, (measure.recorded or unretrieved).prompt
+    before = unretrieved
+    if call.rebased:  # the miss is ours, unless the cache had lapsed anyway
+        kept = previous.prompt_before if previous else before.prompt - ratio * measure.new.before
+        before = model.resized(plain, before.prompt, max(before.cache_read, kept if call.cache.was_kept else 0))
+    if previous and measure.only_retrieved:
+        unretrieved = before = Usage()
+    if measure.recorded:
+        restored = unretrieved = before = measure.recorded
 
-        def put_back(old: int, fresh: int) -> Usage:
-            read = plain.cache_read + self.ratio * (tools * tools_read + old * old_read + fresh * fresh_read)
-            return model.resized(plain, plain.prompt + self.ratio * (tools + old + fresh), read)
+    paid = total_of(figures) + figures.spend_own
+    same_without_us = total_of(figures) - price.of_prompt(sent)  # the answer, searches, a compaction
+    figures.tokens_before, figures.tokens_after = before.prompt, sum(usage.prompt for usage in rounds)
+    figures.input_bill_before = prompt_bill(tariff, before)
+    figures.bill_before = figures.input_bill_before + same_without_us
+    figures.saved = figures.bill_before - paid
+    figures.retrievals = call.retrievals or (len(measure.retrieved) if previous else 0)
+    figures.retrieval_cost = figures.spend_own + prompt_bill(tariff, restored) - prompt_bill(tariff, unretrieved)
+    figures.rebases = int(call.rebased)
+    figures.rebase_cost = prompt_bill(tariff, unretrieved) - figures.input_bill_before
 
-        old, fresh = (sum(n for by, n in part.items() if by not in _OF_TOOLS) for part in (measure.old, measure.fresh))
-        fetched = sum(measure.retrieved)
-        restored = put_back(old, fresh)
-        unretrieved = put_back(old - (trail.retrieved - fetched), fresh - fetched) if trail.retrieved else restored
-        trail.usage, trail.prompt_before = sent, (measure.recorded or unretrieved).prompt
-        before = self._with_cache_kept(plain, unretrieved) if call.rebased else unretrieved
-        if previous and measure.only_retrieved:
-            unretrieved = before = Usage()
-        if measure.recorded:
-            restored = unretrieved = before = measure.recorded
+    read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(model.resized(plain, 10**6, 0)) / 10**6
+    parts = {}
+    for engine in removed:
+        shares = (tools_read, tools_read) if engine in _OF_TOOLS else (old_read, fresh_read)
+        old_rate, fresh_rate = (read * read_rate + (1 - read) * unread_rate for read in shares)
+        of_old, of_fresh = ratio * measure.old.get(engine, 0), ratio * measure.fresh.get(engine, 0)
+        parts[engine] = round(of_old + of_fresh), of_old * old_rate + of_fresh * fresh_rate
+    return parts
 
-        price = price_at(self.tariff, sent.prompt)
-        paid = total_of(figures) + figures.spend_own
-        same_without_us = total_of(figures) - price.of_prompt(sent)  # the answer, searches, a compaction
-        figures.tokens_before, figures.tokens_after = before.prompt, sum(usage.prompt for usage in self.rounds)
-        figures.input_bill_before = prompt_bill(tariff, before)
-        figures.bill_before = figures.input_bill_before + same_without_us
-        figures.saved = figures.bill_before - paid
-        figures.retrievals = call.retrievals or (len(measure.retrieved) if previous else 0)
-        figures.retrieval_cost = figures.spend_own + prompt_bill(tariff, restored) - prompt_bill(tariff, unretrieved)
-        figures.rebases = int(call.rebased)
-        figures.rebase_cost = prompt_bill(tariff, unretrieved) - figures.input_bill_before
 
-        read_rate, unread_rate = price.cache_read / 1e6, price.of_prompt(model.resized(plain, 10**6, 0)) / 10**6
-        parts = {}
-        for engine in trail.removed:
-            shares = (tools_read, tools_read) if engine in _OF_TOOLS else (old_read, fresh_read)
-            old_rate, fresh_rate = (read * read_rate + (1 - read) * unread_rate for read in shares)
-            of_old, of_fresh = self.ratio * measure.old.get(engine, 0), self.ratio * measure.fresh.get(engine, 0)
-            parts[engine] = round(of_old + of_fresh), of_old * old_rate + of_fresh * fresh_rate
-        return parts
-
-    def _with_cache_kept(self, plain: Usage, usage: Usage) -> Usage:
-        """After a rebase the miss is ours, unless the cache had lapsed anyway."""
-        kept = self.previous.prompt_before if self.previous else usage.prompt - self.ratio * self.measure.new.before
-        return model.resized(
-            plain, usage.prompt, max(usage.cache_read, kept if self.measure.call.cache.was_kept else 0)
-        )
+def _billed_before(measure: Measure) -> Measure | None:
+    return measure.previous if measure.previous and measure.previous.usage else None
 
 
 def _counts(measure: Measure, figures: Figures) -> Figures:
     call = measure.call
     figures.calls, figures.own_calls = int(not call.own), int(call.own)
     if not call.own:
-        figures.compressed, figures.added_ms = int(bool(measure.trail.removed)), call.added_ms
+        figures.compressed, figures.added_ms = int(bool(measure.removed)), call.added_ms
     return figures
 
 
@@ -229,19 +216,19 @@ def _with_lifetime(call: CallRecord, usage: Usage) -> Usage:
     return usage
 
 
-def _assumed_usage(measure: Measure, previous: Trail | None, counted: Usage) -> Usage:
+def _assumed_usage(measure: Measure, previous: Measure | None, counted: Usage) -> Usage:
     """For a reply without usage, whose output we have `counted`. It assumes that the cache worked as it was asked."""
     call, before = measure.call, previous.usage.prompt if previous and previous.usage else 0
-    removed = measure.fresh if call.is_delta else measure.trail.removed
+    removed = measure.fresh if call.is_delta else measure.removed
     chars_unmeasured = max(call.chars - measure.new_chars, 0)
     new = measure.new.before if measure.new_chars else 0
     prompt = round(chars_unmeasured / CHARS_PER_TOKEN) + new - sum(removed.values())
     # Dense text loses more tokens than its length suggests that it had.
-    least = measure.new.after if call.is_delta else round(measure.trail.filling.chars / CHARS_PER_TOKEN)
+    least = measure.new.after if call.is_delta else round(measure.filling.chars / CHARS_PER_TOKEN)
     prompt = max(prompt, least, 1) + before * call.is_delta
     rules = rules_for(call.wire, call.provider, call.model)
     lifetime = call.cache.lifetime_seconds or (0 if rules.needs_marks else rules.short)
     if not lifetime or prompt < rules.minimum:
         return replace(counted, input=prompt)
-    read = min(before, prompt) if previous and call.at - previous.at < lifetime and not call.rebased else 0
+    read = min(before, prompt) if previous and call.at - previous.call.at < lifetime and not call.rebased else 0
     return _with_lifetime(call, replace(counted, cache_read=read, cache_write=prompt - read, lifetime_unsaid=True))

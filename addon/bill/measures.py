@@ -1,7 +1,7 @@
 """Reduces a call's record, as `News` gives it, to sizes."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
 
@@ -10,50 +10,47 @@ from cachetools import LRUCache
 from tersewire.addon.bill import capture, context, tokens
 from tersewire.addon.bill.compaction import Shadow
 from tersewire.addon.bill.context import Filling
-from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Piece, Size
+from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Size
 from tersewire.addon.wire.usage import Usage
 from tersewire.engines.blocks import Kind
 
 # Who gets the credit, or the blame, for a change that no engine made on a call that we saw.
 ADDED, AGING, EARLIER = "added", "aging", "earlier"
 
-_SIZES_KEPT, _TRAILS_KEPT = 6000, 3 * CONVERSATIONS_FOLLOWED  # so that no record extends a trail that is gone
+_SIZES_KEPT, _CALLS_KEPT = 6000, 3 * CONVERSATIONS_FOLLOWED  # so that no record extends a call that is gone
 
 
 @dataclass(slots=True)
-class Trail:
-    """What the next call of a conversation needs to know of this one."""
+class Measure:
+    """All that the bill knows of a call. Once it is booked, it stays as the `previous` of the next."""
 
-    at: float
-    previous_tip: bytes
-    chars: int
-    removed: Mapping[str, int]  # o200k tokens, by engine
-    retrieved: int  # o200k tokens that are in the history only because they were fetched back
+    call: CallRecord
+    previous: "Measure | None"
     filling: Filling
-    unsent: frozenset[bytes] = frozenset()  # the keys of a rebase whose call failed, which its retry sends
+    old: Mapping[str, int]  # o200k tokens removed from what the call before held too, by engine
+    fresh: Mapping[str, int]
+    new: Size  # of the blocks that this call brought, as far as they were counted
+    new_chars: int  # of the same blocks, as the client wrote them
+    retrieved: list[int]  # the tokens of each block that the agent fetched back with its own retrieve tool
+    retrieved_before: int  # the same in all, for earlier calls
+    only_retrieved: bool  # the call brings no other news, so without us it would not have been made
+    unsent: frozenset[bytes]  # the keys of a rebase whose call failed, which its retry sends
+    blocks: list[dict[str, Any]]  # for the capture
+    recorded: Usage | None = None  # of a replayed call, as it was made without us
     # The rest is set when the call is priced.
     usage: Usage | None = None
     prompt_before: int = 0
     unseen: int = 0  # tokens of the prompt that the request does not account for
     shadow: Shadow | None = None  # had the agent compacted earlier
-    unsent_refreshes: int = 0
-    cache_seconds: float = 0
 
+    @property
+    def removed(self) -> Mapping[str, int]:
+        """`old` and `fresh` together."""
+        old, fresh = self.old, self.fresh
+        return {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
 
-@dataclass(slots=True)
-class Measure:
-    call: CallRecord
-    trail: Trail
-    previous: Trail | None
-    old: Mapping[str, int]  # o200k tokens removed from what the call before held too, by engine
-    fresh: Mapping[str, int]
-    notable: list[Piece]  # the large ones among the record's
-    new: Size  # of the blocks that this call brought, as far as they were counted
-    new_chars: int  # of the same blocks, as the client wrote them
-    retrieved: list[int]  # the tokens of each block that the agent fetched back with its own retrieve tool
-    only_retrieved: bool  # the call brings no other news, so without us it would not have been made
-    blocks: list[dict[str, Any]] = field(default_factory=list)  # for the capture
-    recorded: Usage | None = None  # of a replayed call, as it was made without us
+    def drop_texts(self) -> None:
+        self.call, self.blocks = replace(self.call, pieces=(), changes=(), decided=()), []
 
 
 class Measurer:
@@ -62,10 +59,10 @@ class Measurer:
     def __init__(self, count: Callable[[str], int] = tokens.estimate) -> None:
         self._count, self._capturer = count, capture.Capturer()
         self._sizes: LRUCache[bytes, Size] = LRUCache(_SIZES_KEPT)
-        self._trails: LRUCache[bytes, Trail] = LRUCache(_TRAILS_KEPT)
+        self._by_tip: LRUCache[bytes, Measure] = LRUCache(_CALLS_KEPT)
 
     def measure(self, call: CallRecord, captures: bool = False) -> Measure:
-        previous, failed = self._trails.get(call.previous_tip), self._trails.get(call.tip)
+        previous, failed = self._by_tip.get(call.previous_tip), self._by_tip.get(call.tip)
         if unsent := failed.unsent if failed else frozenset():
             call = replace(call, rebased=True)
         decided = [(each, self._size_of_decided(each)) for each in call.decided]
@@ -90,33 +87,28 @@ class Measurer:
         else:
             old = _by_engine(size_of(change) for change in call.changes if not change.fresh)
         fresh_sizes = [size_of(change) for change in fresh_changes]
-        fresh = _by_engine(fresh_sizes)
 
         retrieved = [size.after for each, size in decided if each.result.kind is Kind.RETRIEVED]
-        filling = context.fill(call, previous.filling if previous else None)
-        removed = {engine: old.get(engine, 0) + fresh.get(engine, 0) for engine in {*old, *fresh}} if fresh else old
-        carried = sum(retrieved) + (previous.retrieved if previous else 0)
-        trail = Trail(call.at, call.previous_tip, call.chars, removed, carried, filling)
-        if call.rebased and call.failed:
-            trail.unsent = frozenset(change.key for change, _ in shown)
-        if call.tip and not call.own:
-            self._trails[call.tip] = trail
-            if previous and previous.previous_tip not in (call.tip, call.previous_tip):
-                self._trails.pop(previous.previous_tip, None)  # the call before stays, for a retry
         counted = [size for _, size in decided] or fresh_sizes
-        return Measure(
+        measure = Measure(
             call,
-            trail,
             previous,
+            context.fill(call, previous.filling if previous else None),
             old,
-            fresh,
-            context.notable(call.pieces),
-            Size(sum(size.before for size in counted), sum(size.after for size in counted)),
-            sum(len(each.block.text) for each in call.decided),
-            retrieved,
-            0 < len(retrieved) == sum(each.block.role != "assistant" for each in call.decided),
-            self._capturer.blocks_of(call, decided, shown) if captures else [],
+            fresh=_by_engine(fresh_sizes),
+            new=Size(sum(size.before for size in counted), sum(size.after for size in counted)),
+            new_chars=sum(len(each.block.text) for each in call.decided),
+            retrieved=retrieved,
+            retrieved_before=previous.retrieved_before + sum(previous.retrieved) if previous else 0,
+            only_retrieved=0 < len(retrieved) == sum(each.block.role != "assistant" for each in call.decided),
+            unsent=frozenset(change.key for change, _ in shown if call.rebased and call.failed),
+            blocks=self._capturer.blocks_of(call, decided, shown) if captures else [],
         )
+        if call.tip and not call.own:
+            self._by_tip[call.tip] = measure
+            if previous and (older := previous.call.previous_tip) not in (call.tip, call.previous_tip):
+                self._by_tip.pop(older, None)  # the call before stays, for a retry
+        return measure
 
     def _size_of_decided(self, decided: Decided) -> Size:
         original, result = decided.block.text, decided.result

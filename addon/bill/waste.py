@@ -23,7 +23,7 @@ _OF_A_LIFETIME = 0.95  # between refreshes
 
 
 def notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
-    if (usage := measure.trail.usage) is None:
+    if (usage := measure.usage) is None:
         return
     if estimate.is_weighed:
         yield "plan_use", "", usage.prompt, estimate.price.of(usage)
@@ -34,7 +34,7 @@ def notes(measure: Measure, estimate: Estimate) -> Iterator[Note]:
     if estimate.figures.measured:
         yield from _uncached(measure, estimate, usage)
     before = measure.previous.usage if measure.previous else None
-    if before and measure.trail.filling.only_polled:
+    if before and measure.filling.only_polled:
         # The call that asked is the one to spare. Its new text would have come with the next.
         yield (
             "poll",
@@ -50,7 +50,7 @@ def subjects_of(call_notes: Iterable[Note]) -> dict[str, int]:
 
 
 def _context(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[Note]:
-    filling, shares = measure.trail.filling, estimate.shares
+    filling, shares = measure.filling, estimate.shares
     if shares:
         for prefix, chars in filling.tools.items():
             if prefix:
@@ -71,16 +71,15 @@ def _miss(measure: Measure, estimate: Estimate) -> Iterator[Note]:
 
 def _refreshes(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[Note]:
     """A call is charged for all that might follow it, and the next gets back those that were not needed."""
-    call, trail, previous, read = measure.call, measure.trail, measure.previous, estimate.price.cache_read / 1e6
-    trail.unsent_refreshes, trail.cache_seconds = call.unsent_refreshes, call.cache.lifetime_seconds
+    call, previous, read = measure.call, measure.previous, estimate.price.cache_read / 1e6
     gain = -call.unsent_refreshes * usage.prompt * read
-    if previous and previous.usage and previous.unsent_refreshes and previous.cache_seconds:
-        needed = math.floor((call.at - previous.at) / (previous.cache_seconds * _OF_A_LIFETIME))
-        gain += max(previous.unsent_refreshes - needed, 0) * previous.usage.prompt * read
-        if (miss := call.cache.miss) and miss.cause == "expired" and needed <= previous.unsent_refreshes:
+    if previous and previous.usage and (last := previous.call).unsent_refreshes and last.cache.lifetime_seconds:
+        needed = math.floor((call.at - last.at) / (last.cache.lifetime_seconds * _OF_A_LIFETIME))
+        gain += max(last.unsent_refreshes - needed, 0) * previous.usage.prompt * read
+        if (miss := call.cache.miss) and miss.cause == "expired" and needed <= last.unsent_refreshes:
             gain += (extra := _extra_for_the_miss(measure, estimate))
             yield "avoidable", "expired", miss.tokens, extra
-        previous.unsent_refreshes = 0  # a fork gets nothing back
+        last.unsent_refreshes = 0  # a fork gets nothing back
     if gain:
         yield "keep_warm", "", 0, gain
 
@@ -111,9 +110,9 @@ def _uncached(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[No
 def _compaction(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[Note]:
     shadow, shares = measure.previous.shadow if measure.previous else None, estimate.shares
     if shadow is None:
-        history = sum(measure.trail.filling.history.values()) * shares.tokens_per_char if shares else 0
+        history = sum(measure.filling.history.values()) * shares.tokens_per_char if shares else 0
         shadow = Shadow(round(usage.prompt - history) if history else min(usage.prompt, _USUAL_HEAD_TOKENS))
-    measure.trail.shadow, outcomes = shadow.after(usage, estimate.tariff)
+    measure.shadow, outcomes = shadow.after(usage, estimate.tariff)
     for outcome in outcomes:
         name = f"{outcome.limit}:{measure.call.client}"
         yield "compaction", name, outcome.tokens, outcome.saved

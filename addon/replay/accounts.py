@@ -75,7 +75,7 @@ class AccountWithUs(Account):
             rules = replace(rules, takes_ours=False)
         if (read := prices.cache_multiples(self._settings, record.provider, record.model)[0]) != rules.read:
             rules = replace(rules, read=read)
-        usage, miss, filling = self._with_our_text(call), record.cache.miss, measure.trail.filling
+        usage, miss, filling = self._with_our_text(call), record.cache.miss, measure.filling
         agent = record.provider, record.model, record.wire, call.is_helper
         played = self._simulation.play(
             Recorded(
@@ -113,7 +113,7 @@ class AccountWithUs(Account):
     def _with_our_text(self, call: Call) -> Usage:
         """The removed tokens leave the recorded usage where they stood: among those read, or among the new."""
         measure, usage = call.measure, call.usage
-        removed, filling = sum(measure.trail.removed.values()), measure.trail.filling
+        removed, filling = sum(measure.removed.values()), measure.filling
         if not removed and not measure.call.rebased:
             return usage
         # A provider that counts fewer tokens than we do must not be credited with more than it billed.

@@ -89,6 +89,10 @@ def read(job: Job, name: str, size: int) -> Reading:
     if not calls and recording.facts.noted["damaged_captures"]:
         return Reading(problem="it is damaged")
     wanted = [call for call in calls if call.at >= job.since]
+    booked = {id(call.measure) for call in wanted}
+    for previous in (call.measure.previous for call in wanted):
+        if previous and id(previous) not in booked:
+            previous.previous = None  # a long chain of them could not be pickled
     return Reading(is_elsewhere=True) if calls and not wanted else Reading(recording.facts, wanted)
 
 
@@ -187,12 +191,12 @@ def _measured(record: CallRecord, usage: Usage, measurer: Measurer) -> Measure:
     record.status, record.usages, record.subscription = 200, [usage], False
     record.cache = replace(record.cache, without_levers=None, gains={})
     measure = measurer.measure(record)
-    measure.call.pieces, measure.call.changes, measure.call.decided, measure.notable = (), (), (), []
+    measure.drop_texts()
     return measure
 
 
 def _head_of(measure: Measure, usage: Usage, is_whole: bool) -> int:
-    head = max(usage.prompt - sum(measure.trail.filling.history.values()) / CHARS_PER_TOKEN, 0)
+    head = max(usage.prompt - sum(measure.filling.history.values()) / CHARS_PER_TOKEN, 0)
     return round(head if is_whole else head * _UNDER_FIRST_MARK)
 
 

@@ -1,5 +1,7 @@
 """Advice holds only what is true and what this user can do, in their own unit."""
 
+import pickle
+
 import pytest
 
 from tersewire.addon.bill import queries
@@ -162,3 +164,13 @@ def test_compaction_is_not_advised_where_it_would_not_pay():
     assert long_conversation(3).advice() == {}
     assert "compaction" in long_conversation(10).advice()
     assert long_conversation(10, subscription=True).advice() == {}  # whose reads weigh next to nothing
+
+
+def test_the_books_keep_neither_old_calls_nor_their_texts():
+    person, sizes = Person(), []
+    for _ in range(2):
+        for _ in range(100):
+            person.call(10, "Bash", {"command": "a private command"})
+        person.books.take()
+        sizes.append(len(packed := pickle.dumps(person.books)))
+    assert sizes[1] < 1.1 * sizes[0] and b"private" not in packed

@@ -1,6 +1,7 @@
 """Transcripts as Claude Code 2.1.38 to 2.1.358 and Codex 0.118 to 0.177 write them, found where they keep them."""
 
 import json
+import pickle
 import time
 from datetime import UTC, datetime
 from itertools import count
@@ -303,6 +304,12 @@ def test_workers_give_the_figures_of_one_process(home, monkeypatch):
     monkeypatch.setattr(calls.sources, "read", lambda *file: here.append(file) or read(*file))
     assert home.report(flags=["--since", "all"]) == alone
     assert alone["calls"] == 200 and len(here) < 2 * 45
+
+
+def test_a_worker_can_hand_over_the_end_of_a_very_long_session(home):
+    file = home.save(Claude().calls(1500))
+    reading = calls.read(calls.Job(home.path, None, since=START + 14_985), str(file), file.stat().st_size)
+    assert len(pickle.loads(pickle.dumps(reading)).calls) == 2
 
 
 def places(value):
