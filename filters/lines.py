@@ -13,12 +13,6 @@ LONG_LINE = 1200
 _LONG = re.compile(rf"(\n.{{{LONG_LINE // 2}}})(.{{{LONG_LINE // 2}}}.+)")
 _STAND_IN = re.compile(r"\0(\d+)\0")
 _COLOUR = re.compile(r"\x1b\[(?:[\d;:]{0,64}[mK]|\?25[hl])|\x1b\(B")
-_STRIKE_THROUGH = re.compile(r"\x1b\[0?9m")
-# A program colours a value from outside its quotes, and a line of a diff from before its sign.
-_BEFORE_DATA = re.compile(
-    r"""[^"]*+(?:"[^"]*+"[^"]*+)*"[^"]*+$|.*(?<!\w)'[^']*+$|[ \t]*+(?:E {3}|[-+](?: |$)|[-+]\w)"""
-    r"|.*\b(?i:expected|actual|received|got|want|left|right)\b[\w ]{0,12}(?:[:=]|$)"
-)
 
 
 def framed(text: str) -> str:
@@ -70,18 +64,6 @@ def sparing_long_lines(text: str, change: Callable[[str], str]) -> str:
 
 def without_colour(text: str) -> str:
     return _COLOUR.sub("", text) if "\x1b" in text else text
-
-
-def without_decoration(text: str) -> str:
-    """Without colour, but on lines where it may be data: inside a string, or in a value that a test compares."""
-    if "\x1b" not in text or _STRIKE_THROUGH.search(text):  # struck-out words would read as standing
-        return text
-
-    def plain(line: str) -> str:
-        before, code, _ = line.partition("\x1b")
-        return line if not code or _BEFORE_DATA.match(before[-LONG_LINE:]) else without_colour(line)
-
-    return "\n".join(map(plain, text.split("\n")))
 
 
 def with_lf(text: str) -> tuple[str, str]:

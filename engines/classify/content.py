@@ -18,6 +18,8 @@ _SHOWS_A_FILE = re.compile(
     r" (?:(?:cat|print|read) |file://|(?!https?:|@)\S*\.(?:\w*json\w?|ipynb|ya?ml|lock|txt|har|map|\w+rc)\b)"
 )
 _QUERIES = re.compile(r"(?:jq|gh|curl|wget|https?|xh) (?!.*file://)")
+# These print a string as it is stored, unless they are asked for JSON.
+_SHOWS_A_STRING = re.compile(r"^(?:sqlite3|psql|mysql|mariadb|redis-cli) (?!.*[- ]json)|\bjq (?:-[a-z]*[rj]|--raw-out)")
 _HTML_START = re.compile(
     r"\ufeff?\s*+(?:<!--.{0,500}?-->\s*+){0,3}<(?:!doctype html|html[\s>])", re.IGNORECASE | re.DOTALL
 )
@@ -66,7 +68,10 @@ def refine(origin: Origin, text: str) -> Kind:
 
 
 def _shows_a_file(origin: Origin) -> bool:
-    return any(_SHOWS_A_FILE.search(program) and not _QUERIES.match(program) for program in origin.programs)
+    return any(
+        _SHOWS_A_STRING.search(program) or (_SHOWS_A_FILE.search(program) and not _QUERIES.match(program))
+        for program in origin.programs
+    )
 
 
 def _holds_rows(text: str) -> bool:

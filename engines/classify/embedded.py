@@ -25,6 +25,7 @@ _NAMES_STREAM = re.compile(rf"""["'](?:{_STREAM_KEY})["']\s*:\s*["']""")
 _JSON_MEMBER = re.compile(rf'"(query|{_STREAM_KEY})"\s*+:\s*+({_JSON_STRING})|{_JSON_STRING}?')
 _PYTHON_MEMBER = re.compile(rf"'({_STREAM_KEY})': ({_PYTHON_STRING})|{_PYTHON_STRING}|['\"].*")
 _OF_A_RUN = re.compile(r"""["'](?:stdout|stderr|exit_?(?:code|status)|return_?code)["']\s*:""", re.IGNORECASE)
+_OF_A_RECORD = re.compile(r"""["'](?:id|uuid|url|name|\w+_at)["']\s*:""")
 _OF_MCP = re.compile(r"""["']type["']\s*:\s*["']text["']""")
 _OPTIONAL_ESCAPE = re.compile(r"\\\\|(\\/|\\u(?i:d[89ab]\w\w\\ud[c-f]\w\w)|\\u\w{4})")
 
@@ -119,7 +120,8 @@ def _is_envelope(block: Block, tool_kinds: ToolKinds) -> bool:
     prints_no_json = origin.kind is not Kind.OUTPUT or (origin.reports and not origin.fetches)
     if prints_no_json and "json" not in block.command:
         return True
-    return block.text.lstrip().startswith("{") and _OF_A_RUN.search(block.text) is not None
+    is_fetched = origin.fetches and _OF_A_RECORD.search(block.text)  # such as a job's, from a CI service
+    return block.text.lstrip().startswith("{") and _OF_A_RUN.search(block.text) is not None and not is_fetched
 
 
 def _is_plainly_output(block: Block, tool_kinds: ToolKinds) -> bool:

@@ -41,7 +41,7 @@ _REPORTERS = _names(
     " golangci-lint gcc g++ cc clang javac rustc mvn mvnw gradle gradlew ctest cmake ninja"
 )
 _TASK_RUNNERS = _names("npm pnpm yarn bun deno go cargo dotnet swift mix make just mise turbo nx ruff node")
-_REPORTING_TASK = re.compile(r"(?:^| |--)(?:test|lint|build|check|typecheck|vet|clippy)\b")
+_REPORTING_TASK = re.compile(r"(?:^| |--)(?:test|lint|build|check|typecheck|vet|clippy)\b(?!\.)")
 _DATA_PRINTERS = _names("curl wget http xh gh glab aws gcloud az jq")
 _ASKS_FOR_JSON = re.compile(
     r"(?:^| )(?:--?json\b|(?:-o|-f|--[\w-]*(?:format|output|reporter))[ =]?json)|^(?:\w+ )?inspect "

@@ -18,8 +18,12 @@ _HOLDS_JSON = re.compile(rf"\n\ufeff?{_OPENER}")  # `re` finds a newline far fas
 _COMPARES = re.compile(
     r"^[^\w\"\n]{0,20}(?:expected|actual|received|got|want|left|right)\b", re.IGNORECASE | re.MULTILINE
 )
-# JSON in a document's code block is there to be copied.
-_CODE_BLOCK = re.compile(r"^ {0,3}(?:```|~~~)|<(?:pre|code|script)[ >]", re.MULTILINE)
+# JSON in a document's code block, or in a script's here-document or string, is there to be copied.
+_CODE_BLOCK = re.compile(
+    r"```|^ *~~~|<(?:pre|code|script)[ >]|^(?:\[source|#\+(?i:begin)_|\\begin\{|\{code)"
+    r"""|<<[-~]? ?["']?[A-Za-z_]|(?:"{3}|'{3}|[=(] ?[`'])\r?$""",
+    re.MULTILINE,
+)
 # A line that opens a document, then, unless it also closes it, the indented lines and the closing one.
 _CANDIDATE = re.compile(rf"^(?={_OPENER})(?:.*[\]}}][ \t\r]*+$|.*+(?:\n[ \t].*+)*+\n[\]}}]++[ \t\r]*+$)", re.MULTILINE)
 

@@ -150,16 +150,20 @@ def _is_literal(node: ast.expr) -> bool:
 
 
 def _code(node: ast.expr) -> str:
-    return _quotable(ast.unparse(node))
+    return _quotable(_as_written(node))
 
 
 def _string(node: ast.Constant) -> str:
-    """With its escapes as Python wrote them: `\\u202f` may be the very thing that the agent looks for."""
-    literal = repr(node.value)
+    return _quotable(_as_written(node)[1:-1])
+
+
+def _as_written(node: ast.expr) -> str:
+    """With its escapes: `\\u202f` may be the very thing that the agent looks for."""
+    code = repr(node.value) if isinstance(node, ast.Constant) else ast.unparse(node)
     is_wrapped = node.end_lineno != node.lineno  # by pprint
-    if not is_wrapped and len(literal.encode()) != (node.end_col_offset or 0) - node.col_offset:
-        raise SyntaxError("Python would not have printed this string so")
-    return _quotable(literal[1:-1])
+    if not is_wrapped and len(code.encode()) != (node.end_col_offset or 0) - node.col_offset:
+        raise SyntaxError("Python would not have printed this so")
+    return code
 
 
 def _quotable(spelling: str) -> str:
@@ -173,10 +177,7 @@ def _plain(node: ast.expr) -> Value:
         case ast.Constant(str()):
             return _string(node)
         case ast.Constant(int() | float()) | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
-            number = ast.unparse(node)
-            if len(number) != (node.end_col_offset or 0) - node.col_offset:
-                raise SyntaxError("Python would not have printed this number so")
-            if NOT_A_STRING.fullmatch(number):
+            if NOT_A_STRING.fullmatch(number := _as_written(node)):
                 return number.encode()
         case ast.List(items):
             return [_plain(item) for item in items]

@@ -23,11 +23,11 @@ ALIASES = "; where"
 
 BARE_KEY = re.compile(r"[\w@/+-]+")
 BARE_ROW_KEY = re.compile(r"[\w@/+.-]+")
-_BARE_CELL = re.compile(r'(?![\[{$]|[\w.-]*+=)[^ "\\]++(?<!;)')
+_BARE_CELL = re.compile(r'(?![\[{(\'$]|[\w.-]*+=)[^ "\\]++(?<!;)')
 # What a reader would take for a value of another type, in JSON, Python, SQL or JavaScript.
 NOT_A_STRING = re.compile(
-    r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]?\d++)?|Infinity|inf)|-"
-    r"|true|false|null|NaN|True|False|None|nan|TRUE|FALSE|NULL|undefined"
+    r"[-+]?(?:(?:\d++(?:\.\d*+)?|\.\d++)(?:[eE][+-]?\d++)?|0[xob][\da-fA-F]++|\d{1,3}(?:_\d{3})++|Infinity|inf)|-"
+    r"|true|false|null|NaN|True|False|None|nan|TRUE|FALSE|NULL|nil|undefined"
 )
 
 

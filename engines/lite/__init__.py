@@ -12,18 +12,15 @@ from pydantic import Field
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.checks import MIN_TOKENS_SAVED, Decoder
+from tersewire.engines.classify.colour import undecorated
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.lite import terminal
-from tersewire.filters.lines import without_colour, without_decoration
 
 # These open with a line break, which `re` finds far faster than it tries `^`.
 _PADDED_GUTTER = re.compile(r"\n(?: {1,8}+([0-9]++)[\t→]|([0-9]++)→)")
 # One or two empty lines between two numbered ones, with their own numbers and without.
 _NUMBERED_GAP = re.compile(r"(\n([0-9]{1,9}+)\t.*+)((?:\n[0-9]{1,9}+\t){1,2})(?=\n([0-9]{1,9}+)\t.)")
 _BARE_GAP = re.compile(r"(\n([0-9]{1,9}+)\t.*+)(\n{1,2})(?=\n([0-9]{1,9}+)\t.)")
-_COLOURED_DIFF = re.compile(r"^\x1b\[[\d;]*m(?:@@|diff )", re.MULTILINE)
-# In these, only the colour tells the old words from the new.
-_COLOUR_IS_THE_FACT = re.compile(r"color-words|word-diff[= ]colou?r|color-moved|\b(?:difft|dwdiff|icdiff|delta)\b")
 _CODEX_CHUNK = re.compile(
     r"\A(?:Command: (.*)\n)?Chunk ID: \w+\n(?:Wall time: 0\.0+ seconds\n|(?=Wall time))", re.DOTALL
 )
@@ -58,14 +55,9 @@ def _cleaned(block: Block) -> Outcome | Skipped:
             text = _GAPS.checked(text, _NUMBERED_GAP.sub(_without_numbers, before := text))
             rules["empty_line_number"] = text.count("\n\n") - before.count("\n\n")
         return Outcome(text[1:], +rules)
-    if block.kind is Kind.PROSE or _COLOUR_IS_THE_FACT.search(block.command):
+    if block.kind is Kind.PROSE:
         return Outcome(text)
-    if block.kind in (Kind.SEARCH, Kind.DIFF):
-        # An escape may be the file's own, unless the command is known to have added colour.
-        if "\x1b" in text and ("color" in block.command or _COLOURED_DIFF.search(text)):
-            text = without_colour(text)
-    else:
-        text = without_decoration(text)
+    text = undecorated(block)
     rules["colour"] = block.text.count("\x1b") - text.count("\x1b")
     if block.kind not in (Kind.SEARCH, Kind.DIFF):
         text, rules["redraw"] = terminal.without_redraws(text)

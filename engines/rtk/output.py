@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tersewire.engines.blocks import Block, Kind
+from tersewire.engines.classify.colour import undecorated, without_decoration
 from tersewire.engines.contract import Skipped
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.engines.rtk.detection import custom_for, filters_of, is_allowed, stretches
@@ -12,9 +13,10 @@ from tersewire.filters.builtin import GENERIC
 from tersewire.filters.custom.filter import Custom
 from tersewire.filters.interpreter import Stretch
 from tersewire.filters.job import Intensity, Job
-from tersewire.filters.lines import framed, with_lf, without_decoration
+from tersewire.filters.lines import framed, with_lf
 
 _HOLD_FILE_LINES = (Kind.SEARCH, Kind.DIFF, Kind.LOG_FILE)
+_PRINTED = (Kind.OUTPUT, Kind.OTHER, Kind.LISTING)
 _WORTH_A_CUT = 1200  # characters; to fetch less again would cost more than any cut saves
 _LIMIT_SCALE = {"lossless": 1.0, "minimal": 1.5, "standard": 1.0, "aggressive": 0.5}
 
@@ -44,8 +46,11 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
     if block.kind is Kind.OTHER and block.call and not filters:
         return Skipped("not_command_output")
     may_change_patch = job.may_cut or block.kind is not Kind.DIFF
-    if library.custom and may_change_patch and (custom := custom_for(block, filters, library, config)):
-        return _by_custom(replace(block, text=text), custom, job).replace("\n", line_end)
+    if library.custom and may_change_patch:
+        # A filter of the user's makes its program a known one.
+        plain = replace(block, text=without_decoration(text) if block.kind in _PRINTED else text)
+        if custom := custom_for(plain, filters, library, config):
+            return _by_custom(plain, custom, job).replace("\n", line_end)
     if block.kind is Kind.OTHER and not filters:
         return Skipped("unrecognised")
     if not any(is_allowed(name, config) for name in [each.id for each in filters] or [GENERIC]):
@@ -56,8 +61,7 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
 
 def readable(block: Block) -> tuple[str, str]:
     """The text as patterns need it, and its line end."""
-    is_printed = block.kind in (Kind.OUTPUT, Kind.OTHER, Kind.LISTING)
-    return with_lf(without_decoration(block.text) if is_printed else block.text)
+    return with_lf(undecorated(block) if block.kind in _PRINTED else block.text)
 
 
 def _by_built_ins(block: Block, body: str, found: list[Stretch], config: RtkConfig, job: Job) -> str:

@@ -48,6 +48,8 @@ def _compress(block: Block, config: SessionDedupConfig, context: Context) -> Out
         return Skipped("below_min_chars")
     if MARKER_START in block.text:
         return Skipped("holds_a_reference")
+    if block.kind is Kind.OUTPUT and "\x1b" in block.text:  # whether it is still there may be the question
+        return Skipped("holds_colour")
     index = Index.of(context)
     if _asks_again(block, index):
         return Skipped("asked_again")

@@ -6,7 +6,7 @@ match:
   commands: ['(?:docker|podman)(?:[ -]compose)? (?:build|buildx build|pull|push)']
 steps:
   # Only where the work has ended: otherwise these lines say how far it got.
-  - drop: '#\d+ (?:extracting )?sha256:[0-9a-f]{64}[\d. /kMGBs]*(?:done)?'
+  - drop: '(#\d+) (?:extracting )?sha256:[0-9a-f]{64}[\d. /kMGBs]*(?:done|(?=(?:\n.*+){0,20}?\n\1 ))'
     if: '#\d+ (?:exporting to .*|\[[^\]]*\] (?:RUN|COPY|WORKDIR|ADD) .*)'
   - drop: ' ?[0-9a-f]{12}:? (?:Pulling fs layer|Waiting|Preparing|Verifying Checksum|Download complete|(?:Downloading|Extracting) +\[.*)'
     if: '\S+: digest: sha256:.*|Status: .*|.* Pulled *'

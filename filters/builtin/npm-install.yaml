@@ -12,8 +12,10 @@ steps:
   - count: 'npm http (?:fetch GET (?:200|304)|cache) (?:\S+/-/(?P<item>[^\s/]+)\.tgz|\S+) \d+ms(?: \(cache \w+\))?'
     as: 'npm http: {n} requests succeeded. {items}'
   - drop: ['\d+ packages? (?:is|are) looking for funding\n +run `npm fund` for details', 'Progress: resolved \d+, .*added \d+(?=\nProgress: )']
+  - layout: tarballs.NAMED_ONCE
   - list: 'npm http cache (?P<item>\S+ \d+ms) \(cache \w+\)'
   - list: 'npm http fetch GET \d+ https?://[^/\s]+/(?P<item>\S+ \d+ms)(?: \(cache \w+\))?'
+  - list: 'npm http (?:fetch GET \d+|cache) \S+ tarball of (?P<item>\S+ \d+ms)(?: \(cache \w+\))?'
   - list: 'npm notice (?P<item>[\d.]+ ?[kM]?B +\S+)'
     min: 5
 tests:

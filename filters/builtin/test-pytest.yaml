@@ -27,6 +27,7 @@ steps:
   - replace: '(?=.{60})((?:\S+\.py )?[.FEsxX]+|\S+\.py::[^\s\[]+(?:\[.*\])? (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)(?: \(.*\))?) +\[ *\d+%\]'
     with: '\1'
     until: *heading
+    if: '.* in [\d.]+s.*'  # in a run that died, the share says how far it got
   - drop: '-- Docs: https://docs\.pytest\.org/\S+'
     after: '=+ warnings summary =+'
   - noise: repeated_reasons

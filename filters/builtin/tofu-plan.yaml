@@ -5,7 +5,7 @@ description: Drops progress and the standing note, and lists the attributes that
 match:
   commands: ['tofu (?:plan|apply|destroy)']
 steps:
-  - drop: ['\S+: Still \w+\.\.\. \[.*elapsed\](?=\n\S+: )', '─{20,}\n\nNote: You didn.t use the -out option.*(?:\n.*(?:exactly these actions|now\.).*)*']
+  - drop: ['(\S+): Still \w+\.\.\. \[.*elapsed\](?=(?:\n.*+){0,20}?\n\1: )', '─{20,}\n\nNote: You didn.t use the -out option.*(?:\n.*(?:exactly these actions|now\.).*)*']
   - replace: '( +[-+~] \w+)  += (.*)'
     with: '\1 = \2'
     unless: '.*<<-?[A-Z]+.*'

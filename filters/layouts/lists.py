@@ -34,10 +34,12 @@ def of_lines(pattern: str, at_least: int) -> Layout:
     def expand(found: re.Match[str]) -> str:
         before, items, after = found.groups()
         lines = [before + item + after for item in items.split(", " if ", " in items else " ")]
-        return joined(lines) if len(lines) >= at_least and line.match(f"\n{lines[0]}\n") else found[0]
+        first = line.match(f"\n{lines[0]}\n")
+        # A list of another part of the line is an earlier step's.
+        is_ours = first and first.span("item") == (1 + len(before), 1 + len(lines[0]) - len(after))
+        return joined(lines) if is_ours and len(lines) >= at_least else found[0]
 
-    expanded = partial(_LIST.sub, expand)
-    return Layout(encode, Decoder(expanded, expanded))  # an earlier step may have left lists of its own
+    return Layout(encode, Decoder(partial(_LIST.sub, expand)))
 
 
 def _alike_neighbours(line: re.Pattern[str], text: str) -> Iterator[list[re.Match[str]]]:

@@ -69,7 +69,7 @@ def test_a_huge_result_is_rewritten_in_another_process_and_stays_so(proxy, provi
     talk, log = Talk(proxy, provider), long_log(lines=13_000) + "\x1b[1mx\x1b[0m" * 30 + "\nx\n"
     assert len(log) > MOST_CHARS_IN_PROCESS
     talk.headers["x-omniroute-compression"] = mode
-    talk.run("./worker", log)
+    talk.run("make worker", log)
     if mode == "rtk":
         provider.script(Say(calls=[("omniroute_ccr_retrieve", {"hash": content_hash(log), "mode": "tail", "n": 1})]))
     sent, *retrieved = talk.finish()

@@ -26,7 +26,7 @@ BAR = "".join(f"\r{n:3}%|{'█' * (n // 10):10}| {n}/100 [00:0{n // 20}<00:01, 9
     ids=["colour", "progress", "git", "a bar that stops", "two tasks", "a spinner"],
 )
 def test_colour_and_progress_that_was_drawn_over_go(text, expected):
-    assert sent(text, "./job", only("lite")) == expected
+    assert sent(text, "make job", only("lite")) == expected
 
 
 @pytest.mark.parametrize(
@@ -49,12 +49,34 @@ def test_colour_and_progress_that_was_drawn_over_go(text, expected):
     ids=lambda text: repr(text[:16]),
 )
 def test_what_only_looks_like_a_terminals_noise_stays(text):
-    assert sent(text, "./export", only("lite")) == text
+    assert sent(text, "make export", only("lite")) == text
 
 
 def test_colour_that_tells_old_words_from_new_stays():
     text = "@@ -1 +1 @@\n" + "limit = \x1b[31m10\x1b[m\x1b[32m20\x1b[m\n" * 9
     assert sent(text, "git diff --color-words", only("lite")) == text
+
+
+@pytest.mark.parametrize("command", ["./health", "python cli.py --color=always", "make && ./health"])
+def test_an_unknown_programs_colour_may_be_all_that_it_says(command):
+    text = "".join(f"\x1b[{31 if name == 'db' else 32}m● {name}\x1b[0m\n" for name in ("web", "db", "mail"))
+    assert sent(text, command) == text
+
+
+@pytest.mark.parametrize(
+    ("command", "text"),
+    [
+        ("grep -rn --color=never RED .", 'a.sh:1:RED="{}"\n' * 3),
+        ("grep -rn color .", 'a.sh:1:color="{}"\n' * 3),
+        ("grep -rn --color=always RED .", '\x1b[35m\x1b[Ka.sh\x1b[m\x1b[K:1:RED="{}"\n' * 3),
+        ("git diff --no-color", "@@ -1 +1 @@\n" + "-b\n+{}\n" * 3),
+        ("git diff --color", "\n\x1b[36m@@ -1 +1 @@\x1b[m\n" + "\x1b[31m-b\x1b[m\n\x1b[32m+{}\x1b[m\n" * 3),
+    ],
+)
+def test_a_files_own_colour_stays_in_hits_and_patches(command, text):
+    red = "\x1b[31mb\x1b[0m"
+    assert sent(text.replace("{}", red), command).count(red) == 3
+    assert "\x1b" not in sent(text.replace("{}", "b"), command)
 
 
 def test_a_read_loses_only_its_gutters_padding_and_the_numbers_of_empty_lines():

@@ -186,11 +186,14 @@ def test_a_table_that_draws_a_tree_keeps_its_indentation(table):
         "    + \x1b[31mdeclined\x1b[39m",
         "    label_test.go:9: got \x1b[31ma\x1b[39m, want a",
         '{"level": "\x1b[31merror\x1b[39m"}',
+        '{"size": "5\\" wide", "level": "\x1b[31merror\x1b[39m"}',
+        pytest.param(f'{{"pad": "{"x" * 2000}", "level": "\x1b[31merror\x1b[39m"}}', id="long"),
+        "AssertionError: the banner is \x1b[31mred\x1b[39m",
     ],
 )
 def test_colour_stays_where_it_is_the_data(line):
     banner = '\x1b[1m\x1b[31mFAIL\x1b[39m\x1b[22m isn\'t "\x1b[1mgood\x1b[22m"\n'
-    assert sent(f"{banner * 2}{line}\n", "./check") == 'FAIL isn\'t "good"\n' * 2 + f"{line}\n"
+    assert sent(f"{banner * 2}{line}\n", "npm test") == 'FAIL isn\'t "good"\n' * 2 + f"{line}\n"
 
 
 DIFF = "diff --git a/a b/a\nindex e8823e1766638e70..a86ab4f32d64b7df 100644\n--- a/a\n+++ b/a\n@@ -1 +1 @@\n-a\n+b\n"
@@ -220,3 +223,35 @@ def test_what_a_flag_asked_for_is_no_noise(command, asking, output):
 )
 def test_the_last_line_of_progress_stays(command, frames, last):
     assert sent(f"Starting\n{frames}{last}\n", command) == f"Starting\n{last}\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "early", "last", "rest"),
+    [
+        ("pytest -q", "", "." * 72 + " [ 72%]\n", "....."),
+        (
+            "terraform apply",
+            "db.main: Still creating... [10s elapsed]\n",
+            "db.main: Still creating... [20s elapsed]\n",
+            "web.a: Creation complete after 21s\n",
+        ),
+        (
+            "docker build .",
+            f"#5 sha256:{'a' * 64} 1MB / 50MB 0.1s\n",
+            f"#5 sha256:{'a' * 64} 12MB / 50MB 9.1s\n",
+            "#6 [web 2/2] RUN make\n",
+        ),
+    ],
+)
+def test_work_that_never_ended_shows_how_far_it_got(command, early, last, rest):
+    assert sent(early + last + rest, command) == last + rest
+
+
+def test_what_npm_fetched_is_named_once():
+    packages = [("qs", "6.5.5"), ("@babel/core", "7.0.0-beta.1"), ("utf-8", "1.0.0")]
+    addresses = {name: f"https://r.example/{name}/-/{name.split('/')[-1]}-{at}.tgz" for name, at in packages}
+    text = "".join(f"npm http cache {name}@{address} 9ms (cache hit)\n" for name, address in addresses.items())
+    text += "".join(f"npm http fetch GET 200 {address} 9ms (cache miss)\n" for address in addresses.values())
+    listed = "https://r.example/ tarball of {qs-6.5.5 9ms, @babel/core-7.0.0-beta.1 9ms, utf-8-1.0.0 9ms}"
+    expected = f"npm http cache {listed} (cache hit)\nnpm http fetch GET 200 {listed} (cache miss)\n"
+    assert sent(text, "npm install --loglevel http") == expected

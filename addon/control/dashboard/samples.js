@@ -50,7 +50,7 @@ const LONG_PROSE = {
 };
 
 const ROWS = output("curl localhost/orders", [JSON.stringify(times(240, (n) => ({ id: 7000 + n, area: AREAS[n % 6], state: "open" })), null, 2)]);
-const COLOURED = output("./deploy", times(12, (n) => `\x1b[32mdone\x1b[0m \x1b[1m${AREAS[n % 6]}\x1b[0m step ${n + 1} of 12`));
+const COLOURED = output("make deploy", times(12, (n) => `\x1b[32mdone\x1b[0m \x1b[1m${AREAS[n % 6]}\x1b[0m step ${n + 1} of 12`));
 const PAGE = output("curl -s https://shop.example/notes", [
   "<!doctype html><html><head><title>Notes</title><style>p { margin: 0 }</style></head><body>",
   ...LONG_PROSE.text.split("\n\n", 6).map((text, n) => `<div class="note note-${n} wide" data-id="${n}"><h2>Week ${n + 1}</h2><p class="body">${text}</p></div>`),
