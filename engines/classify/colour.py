@@ -25,8 +25,16 @@ def undecorated(block: Block) -> str:
         # A file's own code never opens a line here. The program ends its colours in one way, so any other is a file's.
         is_the_programs = "\n\x1b" in f"\n{text}" and len(set(_RESET.findall(text))) == 1
         return without_colour(text) if is_the_programs else text
-    is_known = block.reports or all(for_command(each) for each in block.programs if not each.startswith("echo "))
-    return without_decoration(text) if is_known or command_that_printed(text) else text
+    return without_decoration(text) if _is_from_a_known_program(block) else text
+
+
+def _is_from_a_known_program(block: Block) -> bool:
+    filters = [for_command(each) for each in block.programs if not each.startswith("echo ")]
+    if len(filters) == 1 and filters[0] and filters[0].category == "test":
+        # A test runner that colours does so in its heading or its verdict. Otherwise the tests printed the colour.
+        text = block.text.strip()
+        return "\x1b" in text.partition("\n")[0] + text.rpartition("\n")[2]
+    return block.reports or all(filters) or bool(command_that_printed(block.text))
 
 
 def without_decoration(text: str) -> str:

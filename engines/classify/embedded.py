@@ -48,7 +48,7 @@ _AIDER = re.compile(
 _AIDER_SUGGESTED = re.compile(r"Output from (?P<command>[^\n]++)\n(?P<output>.*?)(?=\nOutput from |\Z)", re.S)
 _CLINE = re.compile(rf"(?:{_CLINE_CALL}\n++)?{_CLINE_RUN}", re.S)
 _CLINE_ALONE = re.compile(_CLINE_CALL + r"\s*", re.S)
-_FENCED_COMMAND = re.compile(r"^```\w*(?:bash|sh)\w*[ \t]*\n(.*?)\n```", re.S | re.M)
+_FENCED_COMMAND = re.compile(r"^```(?=\w*sh)\w*+[ \t]*+\n(.*?)\n```", re.S | re.M)
 
 
 @dataclass(frozen=True, slots=True)

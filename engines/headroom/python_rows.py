@@ -179,6 +179,8 @@ def _plain(node: ast.expr) -> Value:
         case ast.Constant(int() | float()) | ast.UnaryOp(ast.USub(), ast.Constant(int() | float())):
             if NOT_A_STRING.fullmatch(number := _as_written(node)):
                 return number.encode()
+        case ast.Name("nan" | "inf") | ast.UnaryOp(ast.USub(), ast.Name("inf")):
+            return _as_written(node).encode()
         case ast.List(items):
             return [_plain(item) for item in items]
         case ast.Dict():

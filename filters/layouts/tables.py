@@ -34,7 +34,7 @@ def _cells(text: str) -> list[list[str]] | str:
 def _is_indented(column: tuple[str, ...]) -> bool:
     """Words that line up neither on the left nor on the right may draw a tree, as in `ps --forest`."""
     title, *cells = (cell.rstrip(" ") for cell in column)
-    words = [cell for cell in cells if cell and not cell.lstrip(" ")[0].isdigit()]
+    words = [cell for cell in cells if any(map(str.isalpha, cell))]
     indents = {len(cell) - len(cell.lstrip(" ")) for cell in words}
     return len(indents) > 1 and any(len(cell) != len(title) for cell in words)
 

@@ -79,6 +79,12 @@ def test_a_files_own_colour_stays_in_hits_and_patches(command, text):
     assert "\x1b" not in sent(text.replace("{}", "b"), command)
 
 
+def test_colour_that_a_test_printed_stays():
+    printed = "--- Captured stdout call ---\n\x1b[31mdb\x1b[0m \x1b[32mweb\x1b[0m\n"
+    assert printed in sent(f"F\n{printed}1 failed in 0.1s\n", "pytest -q")
+    assert "\x1b" not in sent(f"\x1b[31mF\x1b[0m\n{printed}\x1b[31m1 failed\x1b[0m in 0.1s\n", "pytest -q")
+
+
 def test_a_read_loses_only_its_gutters_padding_and_the_numbers_of_empty_lines():
     text = "     8→a  \n     9→\n    10→\tb\r\n    11→ \n    12→\n    40→c"
     assert sent(text, READ, only("lite")) == "8\ta  \n\n10\t\tb\r\n11\t \n12\t\n40\tc"

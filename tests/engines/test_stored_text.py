@@ -41,3 +41,13 @@ def test_rows_that_were_asked_for_as_json_are_data(command):
 def test_a_string_that_reads_as_another_value_keeps_its_quotes(string):
     rows = [{"id": n, "value": f"v{n}" if n else string} for n in range(9)]
     assert f'\n0 "{string}"\n1 v1\n' in sent(json.dumps(rows), "curl localhost")
+
+
+def test_a_float_that_is_no_number_is_no_string_either():
+    rows = [(n, value) for n, value in enumerate([float("nan"), "nan", float("-inf"), *range(6)])]
+    assert '\n0 nan\n1 "nan"\n2 -inf\n' in sent(str(rows), "python dump.py")
+
+
+def test_a_tree_of_names_that_start_with_a_digit_keeps_its_indentation():
+    table = "  PID STAT COMMAND\n26071 Ss   0sh\n26072 S      0sh\n26074 S        7z\n26073 S      7z\n"
+    assert sent(table, "ps -H") == table
