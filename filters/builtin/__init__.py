@@ -18,8 +18,8 @@ GENERIC = "generic-output"
 _END_CHARS = 3000  # of each end of an output, to tell whose it is
 _COMMAND_CHARS = 300
 _ASKS_FOR_DETAIL = re.compile(
-    r" (?:-[a-zA-Z]{0,8}v[a-zA-Z]{0,8}|-dd+|-X(?= |$)(?! [A-Z]+\b)|--(?:verbose|debug|info|trace\S*|timing|log-?level\S*"
-    r"|full-index|binary|(?:no-)?abbrev\S*))(?!\S)"
+    r" (?:-[a-zA-Z]{0,8}v[a-zA-Z]{0,8}|-dd+|-X(?= |$)(?! [A-Z]+\b)|--(?:verbose|debug|info|trace\S*|timing"
+    r"|log-?level\S*|full-index|binary|(?:no-)?abbrev\S*))(?!\S)"
 )
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 

@@ -44,7 +44,7 @@ def test_a_string_that_reads_as_another_value_keeps_its_quotes(string):
 
 
 def test_a_float_that_is_no_number_is_no_string_either():
-    rows = [(n, value) for n, value in enumerate([float("nan"), "nan", float("-inf"), *range(6)])]
+    rows = [(n, value) for n, value in enumerate([float("nan"), "nan", float("-inf"), *range(40)])]
     assert '\n0 nan\n1 "nan"\n2 -inf\n' in sent(str(rows), "python dump.py")
 
 
