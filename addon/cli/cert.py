@@ -7,6 +7,7 @@ from pathlib import Path
 
 import click
 
+from tersewire import system
 from tersewire.addon.cli.launch_options import host_option
 from tersewire.addon.cli.options import data_dir_option, yes_option
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
@@ -38,6 +39,7 @@ def create(file: Path, hosts: Sequence[str]) -> None:
     if file.exists():
         raise click.ClickException(f"{file} exists. To replace a CA, delete its file first.")
     write_once(file, new_authority([*PROVIDER_HOSTS, *hosts]))
+    system.close_to_others(file)
     click.echo(f"Made {file}. Keep it secret, and give it to each replica with --ca.")
 
 

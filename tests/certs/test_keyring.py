@@ -6,6 +6,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import serialization
 from mitmproxy.certs import dummy_cert
 
+from tersewire import system
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS
 from tersewire.certs.authority import AuthorityError, general_name
 from tersewire.certs.keyring import Keyring
@@ -65,6 +66,7 @@ def test_an_added_host_gets_its_own_authority_and_the_first_stays(tmp_path, host
     assert not accepts(keyring, keyring.signer_for(host), "192.0.2.2", tmp_path)
 
 
+@pytest.mark.skipif(system.IS_WINDOWS, reason="there the data folder keeps them private")
 def test_keys_are_private_and_the_certificate_file_has_none(tmp_path):
     keyring = Keyring(tmp_path, PROVIDER_HOSTS, ["llm.example.com"])
     public = keyring.certificate_file().read_bytes()

@@ -123,9 +123,7 @@ def _windows_shells() -> Iterator[Place | Uncovered]:
             profile = platformdirs.user_documents_path() / title.replace(" ", "") / "Microsoft.PowerShell_profile.ps1"
             yield Place(title, profile, _POWERSHELL)
         else:
-            yield Uncovered(
-                title, "it runs no scripts. Allow them: Set-ExecutionPolicy -Scope CurrentUser RemoteSigned"
-            )
+            yield Uncovered(title, "it runs no scripts before `Set-ExecutionPolicy -Scope CurrentUser RemoteSigned`")
 
 
 def _last_line(*command: str) -> str:
