@@ -86,6 +86,8 @@ class Ledger:
 
     def remembered(self, conversations: Iterable[bytes], keys: Sequence[bytes]) -> Recalled | None:
         """With no round trip, if these were read just now. Their commit will tell if another process has written."""
+        if self._store.database.kind != "sqlite":  # among replicas, that would be the rule and not the exception
+            return None
         with self._lock:
             books = {each: self._book(each) for each in conversations if each}
             if any(time.monotonic() > book.read_at + _TRUSTED_SECONDS for book in books.values()):
