@@ -1,9 +1,9 @@
-"""Tells the colour that a known program adds to its report from colour that may be the data."""
+"""Tells the colour that a program adds to its report from colour that may be the data."""
 
 import re
 
 from tersewire.engines.blocks import Block, Kind
-from tersewire.filters.builtin import command_that_printed, for_command
+from tersewire.filters.builtin import for_command
 from tersewire.filters.lines import without_colour
 
 # In these, only the colour tells the old words from the new.
@@ -25,16 +25,15 @@ def undecorated(block: Block) -> str:
         # A file's own code never opens a line here. The program ends its colours in one way, so any other is a file's.
         is_the_programs = "\n\x1b" in f"\n{text}" and len(set(_RESET.findall(text))) == 1
         return without_colour(text) if is_the_programs else text
-    return without_decoration(text) if _is_from_a_known_program(block) else text
+    return text if _was_printed_by_tests(block) else without_decoration(text)
 
 
-def _is_from_a_known_program(block: Block) -> bool:
+def _was_printed_by_tests(block: Block) -> bool:
+    """A test runner that colours does so in its heading or its verdict too."""
     filters = [for_command(each) for each in block.programs if not each.startswith("echo ")]
-    if len(filters) == 1 and filters[0] and filters[0].category == "test":
-        # A test runner that colours does so in its heading or its verdict. Otherwise the tests printed the colour.
-        text = block.text.strip()
-        return "\x1b" in text.partition("\n")[0] + text.rpartition("\n")[2]
-    return block.reports or all(filters) or bool(command_that_printed(block.text))
+    is_a_runner = len(filters) == 1 and filters[0] is not None and filters[0].category == "test"
+    text = block.text.strip()
+    return is_a_runner and "\x1b" not in text.partition("\n")[0] + text.rpartition("\n")[2]
 
 
 def without_decoration(text: str) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from tersewire.engines.blocks import Block, Kind
-from tersewire.engines.classify.colour import undecorated, without_decoration
+from tersewire.engines.classify.colour import undecorated
 from tersewire.engines.contract import Skipped
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.engines.rtk.detection import custom_for, filters_of, is_allowed, stretches
@@ -46,11 +46,8 @@ def filtered(block: Block, config: RtkConfig, library: Library, job: Job) -> str
     if block.kind is Kind.OTHER and block.call and not filters:
         return Skipped("not_command_output")
     may_change_patch = job.may_cut or block.kind is not Kind.DIFF
-    if library.custom and may_change_patch:
-        # A filter of the user's makes its program a known one.
-        plain = replace(block, text=without_decoration(text) if block.kind in _PRINTED else text)
-        if custom := custom_for(plain, filters, library, config):
-            return _by_custom(plain, custom, job).replace("\n", line_end)
+    if library.custom and may_change_patch and (custom := custom_for(block, filters, library, config)):
+        return _by_custom(replace(block, text=text), custom, job).replace("\n", line_end)
     if block.kind is Kind.OTHER and not filters:
         return Skipped("unrecognised")
     if not any(is_allowed(name, config) for name in [each.id for each in filters] or [GENERIC]):

@@ -26,7 +26,7 @@ BAR = "".join(f"\r{n:3}%|{'█' * (n // 10):10}| {n}/100 [00:0{n // 20}<00:01, 9
     ids=["colour", "progress", "git", "a bar that stops", "two tasks", "a spinner"],
 )
 def test_colour_and_progress_that_was_drawn_over_go(text, expected):
-    assert sent(text, "make job", only("lite")) == expected
+    assert sent(text, "./job", only("lite")) == expected
 
 
 @pytest.mark.parametrize(
@@ -49,18 +49,12 @@ def test_colour_and_progress_that_was_drawn_over_go(text, expected):
     ids=lambda text: repr(text[:16]),
 )
 def test_what_only_looks_like_a_terminals_noise_stays(text):
-    assert sent(text, "make export", only("lite")) == text
+    assert sent(text, "./export", only("lite")) == text
 
 
 def test_colour_that_tells_old_words_from_new_stays():
     text = "@@ -1 +1 @@\n" + "limit = \x1b[31m10\x1b[m\x1b[32m20\x1b[m\n" * 9
     assert sent(text, "git diff --color-words", only("lite")) == text
-
-
-@pytest.mark.parametrize("command", ["./health", "python cli.py --color=always", "make && ./health"])
-def test_an_unknown_programs_colour_may_be_all_that_it_says(command):
-    text = "".join(f"\x1b[{31 if name == 'db' else 32}m● {name}\x1b[0m\n" for name in ("web", "db", "mail"))
-    assert sent(text, command) == text
 
 
 @pytest.mark.parametrize(
