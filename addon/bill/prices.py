@@ -15,7 +15,7 @@ import msgspec
 
 from tersewire.addon.bill.price_table import GUESS, PERIOD_SECONDS, Query, Rates, Schedule, is_closed, look_up_all
 from tersewire.addon.settings.patterns import matches_model, specificity
-from tersewire.addon.wire.cache_rules import claude_read_price
+from tersewire.addon.wire.cache_rules import CacheRules, claude_read_price, rules_for
 from tersewire.addon.wire.usage import Terms, Usage
 
 if TYPE_CHECKING:
@@ -94,11 +94,12 @@ def tariff_of(settings: "LiveSettings", provider: str, model: str, at: float, te
     return _latest.get((provider, model), ())
 
 
-def cache_multiples(settings: "LiveSettings", provider: str, model: str) -> tuple[float, float]:
-    """What a read from the cache and a write to it cost, as multiples of the input price. It never blocks."""
+def cache_rules(settings: "LiveSettings", wire: str, provider: str, model: str) -> CacheRules:
+    """With a read at its known price, which may be the user's own. It never blocks."""
     tariff = _own_tariff(settings, provider, model) or _latest.get((provider, model))
     price = tariff[0][1] if tariff and tariff[0][1].input else _usual_multiples(model)
-    return price.cache_read / price.input, price.cache_write / price.input
+    rules, read = rules_for(wire, provider, model), price.cache_read / price.input
+    return rules if read == rules.read else replace(rules, read=read)
 
 
 def tariffs_for(settings: "LiveSettings", call: "CallRecord") -> Tariffs:

@@ -4,8 +4,6 @@ from msgspec import Struct, field
 
 from tersewire.addon.cache.shadows import Evidence, Head, Shadows
 
-DAY = 86_400
-
 _MOST_KINDS, _MOST_HEADS, _MOST_ROUTES = 24, 24, 32
 _REMEMBERED_CALLS = 4000
 

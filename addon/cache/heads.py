@@ -1,6 +1,5 @@
 """The head of a prompt: all that comes before its messages, and so is part of every cached prefix."""
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,18 +8,14 @@ from typing import Self
 
 from msgspec import Struct
 
+from tersewire.addon.store.ledger import fingerprint
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.cache_rules import SETTINGS
 from tersewire.addon.wire.json_text import Json
+from tersewire.addon.wire.refusals import BILLING_HEADER
 
-_BILLING_HEADER = "x-anthropic-billing-header"  # Claude Code's, new on every call; the provider caches around it
 _KIND_CHARS, _NO_DIGITS = 256, str.maketrans("", "", "0123456789")
 _QUOTED_CHARS, _MOST_NAMED = 160, 3
-
-
-def fingerprint(*pieces: bytes | str) -> bytes:
-    data = [piece if isinstance(piece, bytes) else piece.encode("utf-8", "surrogatepass") for piece in pieces]
-    return hashlib.sha256(b"\0".join(data)).digest()[:16]
 
 
 _recent_fingerprint = lru_cache(32)(fingerprint)  # a head is tens of kilobytes, and the same on most calls
@@ -47,7 +42,7 @@ class HeadText:
     @classmethod
     def of(cls, model: str, tools: Sequence[Json], system: Sequence[str], body: Json) -> Self:
         listed = json_text.dumps([_unmarked(tool) for tool in tools if _is_in_prompt(tool)])
-        system = ["" if text.startswith(_BILLING_HEADER) else text for text in system]
+        system = ["" if text.startswith(BILLING_HEADER) else text for text in system]  # the provider skips it
         settings = {name: json_text.canonical(body[name]) for name in SETTINGS if body.get(name)}
         head = HeadHashes(
             model, _recent_fingerprint(listed), _recent_fingerprint(*system), fingerprint(*settings, *settings.values())

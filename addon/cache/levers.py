@@ -12,15 +12,15 @@ _MOST_TRIED = 3  # messages, for one that takes a mark
 def history_wants_mark(seen: Situation, messages: int) -> bool:
     """Its messages are being sent again, and are not cached."""
     before, rules = seen.before, seen.rules
-    if seen.expected_tokens < rules.minimum or seen.outline.ends_in_code:
+    if seen.expected_tokens < rules.minimum or seen.ends_in_code:
         return False
     if before is None:
-        return seen.client_mark is None and seen.outline.has_results
+        return seen.client_mark is None and seen.has_results
     if seen.is_first or not (seen.is_steady or before.was_steady):  # the same request again, or one that never repeats
         return False
     if seen.client_mark is None:  # a gateway may be marking it
         return not before.client_cached or before.prompt - before.client_cached >= rules.minimum
-    if seen.client_mark == AT_END or (seen.outline.is_delta and seen.client_mark != IN_HEAD):
+    if seen.client_mark == AT_END or (seen.is_delta and seen.client_mark != IN_HEAD):
         return False
     return seen.client_mark == before.client_mark and seen.client_mark < messages - 1
 

@@ -12,16 +12,15 @@ from dataclasses import dataclass, replace
 
 from tersewire.addon.bill.model import cost
 from tersewire.addon.bill.records import CacheReport, CallRecord
-from tersewire.addon.cache.habits import DAY, Habits
-from tersewire.addon.cache.heads import fingerprint
-from tersewire.addon.cache.memory import CacheMemory
+from tersewire.addon.cache.habits import Habits
+from tersewire.addon.cache.memory import CacheMemory, CacheTrail, Prefix
 from tersewire.addon.cache.policies import REFRESHES
-from tersewire.addon.cache.prefixes import CacheTrail, Prefix
 from tersewire.addon.cache.situation import Situation
 from tersewire.addon.cache.threads import Threads
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import StoreError
-from tersewire.addon.store.ledger import Entry, Pointer
+from tersewire.addon.store.amounts import DAY
+from tersewire.addon.store.ledger import Entry, fingerprint
 from tersewire.addon.wire.usage import Usage
 
 _TOO_LATE_SECONDS = 2  # before the expiry; a refresh that arrives after it is billed as a write
@@ -124,8 +123,7 @@ class Refresher:
     def _recalled(self, watch: Watch) -> tuple[Habits, CacheTrail]:
         """Another replica may have served the conversation since."""
         seen, ours = watch.seen, watch.prefix
-        found = self._store.ledger.read({}, [seen.habits_key, seen.trail_key])
-        stored = {key: pointer.value for key, pointer in found.pointers.items()}
+        stored = self._store.ledger.read({}, [seen.habits_key, seen.trail_key]).pointers
         with self._memory.lock:
             trail = self._memory.record(CacheTrail, seen.trail_key, stored)
             same = (each for each in trail.latest if (each.head, each.called_at) == (ours.head, ours.called_at))
@@ -142,7 +140,7 @@ class Refresher:
         with self._memory.lock:
             shadows = habits.shadows(seen.kind_key, seen.rules.long)
             shadows.wait(seen.rules, habits.head(seen.shared_key), prefix.line, now)
-            is_refused = habits.route(seen.outline.route).refused(REFRESHES) > now
+            is_refused = habits.route(seen.route_name).refused(REFRESHES) > now
             is_allowed &= shadows.own.self_refreshed_at <= prefix.called_at  # else its client has taken this pause over
         if _is_due(prefix) and is_allowed and settings.enabled and settings.cache.keep_warm and not is_refused:
             key = fingerprint("cache refresh", seen.trail_key, prefix.tip, f"{prefix.head} {prefix.cached.until:.0f}")
@@ -178,7 +176,7 @@ class Refresher:
         seen, line = watch.seen, watch.prefix.line
         with self._memory.lock:
             habits.refresh_dollars += spent * watch.token_dollars - watch.dollars
-            route = habits.route(seen.outline.route)
+            route = habits.route(seen.route_name)
             if is_renewed:
                 line.note_refresh(seen.rules, at, habits.head(seen.shared_key))
             else:
@@ -189,12 +187,11 @@ class Refresher:
         self._save(watch, habits, trail)
 
     def _save(self, watch: Watch, habits: Habits, trail: CacheTrail) -> None:
-        seen, memory, owner = watch.seen, self._memory, bytes.fromhex(watch.record.conversation)
-        with memory.lock:
-            records = memory.encoded(seen.habits_key, habits, time.time())
+        records: dict[bytes, Habits | CacheTrail] = {watch.seen.habits_key: habits}
+        with self._memory.lock:
             if not watch.prefix.line.is_over:
-                records |= memory.encoded(seen.trail_key, trail, time.time())
-        pointers = {key: Pointer(owner, value, final=False) for key, value in records.items()}
+                records[watch.seen.trail_key] = trail
+            pointers = self._memory.to_store(records, bytes.fromhex(watch.record.conversation), time.time())
         with suppress(StoreError):
             self._store.ledger.write(Entry(watch.record.principal, pointers=pointers))
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from msgspec import structs
 
@@ -9,15 +10,14 @@ from tersewire.addon.bill import model
 from tersewire.addon.bill.model import Bill, Marks, Prompt, bill
 from tersewire.addon.bill.records import CacheReport, Miss
 from tersewire.addon.cache import levers
-from tersewire.addon.cache.habits import DAY
-from tersewire.addon.cache.memory import CacheMemory
+from tersewire.addon.cache.memory import Prefix
 from tersewire.addon.cache.misses import duration, miss_of
-from tersewire.addon.cache.outlook import Outlook
 from tersewire.addon.cache.policies import LIFETIME, MARKS, REFRESHES, SAFE, Call
-from tersewire.addon.cache.prefixes import Prefix
 from tersewire.addon.cache.shadows import Line, credit
-from tersewire.addon.cache.situation import Outline, Situation
+from tersewire.addon.cache.situation import Situation
 from tersewire.addon.settings.model import CacheLevers
+from tersewire.addon.store.amounts import DAY
+from tersewire.addon.store.ledger import Pointer
 from tersewire.addon.wire.cache_marks import IN_HEAD, MOST_MARKS, Edits
 from tersewire.addon.wire.cache_rules import is_refresh
 from tersewire.addon.wire.json_text import Json
@@ -32,25 +32,28 @@ _MOST_FAILED_REFRESHES = 1  # a provider may drop an entry now and then
 _SELF_REFRESH_SECONDS = 7 * DAY  # for which a client that has sent a refresh is left to send its own
 
 
+class Outlook(NamedTuple):
+    """What the cache will do for a request that has not left yet. Prices are multiples of the input price."""
+
+    cached: int = 0  # tokens of the request that are still cached; 0 if its messages are cold
+    read: float = 1
+    rewrite: float = 1  # of all messages, if old ones change
+    lapse_share: float = 0  # of this user's calls, those that come after that lifetime has run out
+
+
 class Visit:
     """Its methods raise one of MALFORMED for a body of the wrong shape."""
 
     def __init__(
-        self,
-        memory: CacheMemory,
-        outline: Outline,
-        stored: Mapping[bytes, bytes],
-        chosen: CacheLevers,
-        body: Json,
-        marked: Sequence[int],
+        self, seen: Situation, stored: Mapping[bytes, Pointer], chosen: CacheLevers, body: Json, marked: Sequence[int]
     ) -> None:
         """`marked` has the indexes of the messages of `body` that may hold a mark."""
-        self.memory, self.chosen = memory, chosen if len(marked) <= _MOST_MARKED else NO_LEVERS
-        marks = outline.rules.marking.find(body, marked[-_MOST_MARKED:])
-        with memory.lock:
-            self.seen = seen = Situation(outline, marks, memory, stored)
+        self.seen, self.chosen = seen, chosen if len(marked) <= _MOST_MARKED else NO_LEVERS
+        marks = seen.rules.marking.find(body, marked[-_MOST_MARKED:])
+        with seen.memory.lock:
+            seen.recall(marks, stored)
             self._before = seen.before.line if seen.before else Line()
-            self._call = self._expected_call(len(body.get(outline.rules.marking.listed) or ()))
+            self._call = self._expected_call(len(body.get(seen.rules.marking.listed) or ()))
         self.no_refresh = ""  # why, if refreshes are on and this request can't have any
         self.prefix: Prefix | None = None  # once the reply has come
         self._is_refresh, self._rebase, self._sent = is_refresh(body), "", self._call.asked
@@ -70,38 +73,26 @@ class Visit:
     def outlook(self, least_seconds: float = 0) -> Outlook:
         """`least_seconds` is how long the user says that the cache lasts."""
         seen, rules, before = self.seen, self.seen.rules, self.seen.before
-        with self.memory.lock:
+        with seen.memory.lock:
             kept, rewritten = (self._choice(each).history for each in (False, True))
             lapse_share = seen.habits.lapses[rewritten > rules.short] / max(seen.habits.calls, 1)
-        head = before.head_tokens if before else seen.outline.text.chars // 4
-        known = Outlook(before is not None, head=head, prompt=before.prompt if before else 0)
         if not kept and seen.client_mark is None:
-            return known
+            return Outlook()
         if before is None:  # it may have been cached without us
-            cached, until = (0 if seen.is_first else head + seen.outline.chars // 4), seen.at + kept
-        elif source := seen.source:
-            until = max(source.cached.until, source.cached.used_at + least_seconds)
-            cached = source.cached.tokens if seen.at < until else 0
+            cached = 0 if seen.is_first else seen.text.chars // 4 + seen.chars // 4
+        elif seen.source:
+            held = seen.source.cached
+            cached = held.tokens if seen.at < held.used_at + max(held.lifetime, least_seconds) else 0
         else:
-            cached, until = 0, 0
-        write, rewrite = (rules.write_long if each > rules.short else rules.write for each in (kept, rewritten))
-        return replace(
-            known,
-            cached=cached,
-            until=until,
-            lifetime=kept,
-            read=rules.read,
-            write=write,
-            rewrite=rewrite,
-            lapse_share=lapse_share,
-        )
+            cached = 0
+        return Outlook(cached, rules.read, rules.write_long if rewritten > rules.short else rules.write, lapse_share)
 
     def mark(self, body: Json, marked: Sequence[int], rebase: str = "") -> bool:
         """Changes the outgoing body, and says if it did. `rebase` is the cause, if we changed text that was sent."""
         seen, edits, asked, self._rebase = self.seen, Edits(), self._call.asked, rebase
-        with self.memory.lock:
+        with seen.memory.lock:
             if seen.source and not seen.source.line.is_over:
-                if seen.source.called_at >= self.memory.started_at:  # else no proxy may have been there to refresh it
+                if seen.source.called_at >= seen.memory.started_at:  # else no proxy may have been there to refresh it
                     seen.shadows.wait(seen.rules, seen.shared, seen.source.line, seen.at)
                 seen.source.line.end()  # so that no refresh goes out while the model answers
             chosen = self._choice(bool(rebase))
@@ -116,16 +107,18 @@ class Visit:
 
     def refused(self, lever: str) -> None:
         """The host took this request only without what the lever did to it."""
-        with self.memory.lock:
+        with self.seen.memory.lock:
             self.seen.route.refused_until[lever] = self.seen.at + REFUSAL_SECONDS
 
-    def replied(self, reported: Usage | None, awaits_tool: bool) -> tuple[CacheReport, dict[bytes, bytes]]:
+    def replied(
+        self, reported: Usage | None, awaits_tool: bool, owner: bytes
+    ) -> tuple[CacheReport, dict[bytes, Pointer]]:
         """Corrects what we know by the provider's usage. Gives the call's report, and the records to store."""
-        seen, memory, before, usage = self.seen, self.memory, self._before, reported or self._assumed_usage()
+        seen, before, usage = self.seen, self._before, reported or self._assumed_usage()
         if usage.lifetime_unsaid and self._sent.history > seen.rules.short:
             usage = replace(usage, cache_write=0, cache_write_1h=usage.cache_write + usage.cache_write_1h)
-        with memory.lock:
-            miss = miss_of(seen, usage, self._rebase, memory) if reported else None
+        with seen.memory.lock:
+            miss = miss_of(seen, usage, self._rebase) if reported else None
             self._learn_of_host(usage, miss)
             self._learn_of_person(usage, awaits_tool)
             was_kept = seen.is_steady and before.without_us.is_warm(seen.at) if seen.before else bool(seen.ttls)
@@ -135,7 +128,7 @@ class Visit:
             gains = credit(call, sent, before, plain, ours, gain) if reported and plain.cost != ours.cost else {}
             self.prefix = self._prefix(call, line, awaits_tool)
             self._plan_refreshes(self.prefix)
-            records = self._remember(self.prefix)
+            records = seen.remember(self.prefix, owner)
         lifetime = line.ours.lifetime if line.ours.tokens else 0
         without = plain.usage(usage) if gains else None
         return CacheReport(without, gains, miss, seen.pause, lifetime, self._actions(), was_kept), records
@@ -192,7 +185,7 @@ class Visit:
     def _assumed_usage(self) -> Usage:
         """For a reply that has none, as a Chat stream may: the cache did as it was asked."""
         seen = self.seen
-        prompt = max((seen.outline.text.chars + seen.outline.chars) // 4, self._before.tokens, 1)
+        prompt = max((seen.text.chars + seen.chars) // 4, self._before.tokens, 1)
         if seen.client_mark in (None, IN_HEAD) and not self._marks_history:
             return Usage(prompt)
         read = seen.source.cached.tokens if seen.source and seen.is_warm else 0
@@ -250,7 +243,7 @@ class Visit:
 
     def _shared_tokens(self, usage: Usage, sent: Marks, kept: int) -> int:
         """Of the head. The usage shows them when nothing else is cached, or is read."""
-        seen, shared, outline = self.seen, self.seen.shared, self.seen.outline
+        seen, shared = self.seen, self.seen.shared
         is_cold = not (kept and self._before.ours.is_warm(seen.at)) and (seen.is_first or seen.before)
         if sent.head and not sent.history:
             shared.tokens = usage.prompt - usage.input or shared.tokens
@@ -259,28 +252,28 @@ class Visit:
         elif is_cold and sent.head > sent.history and not usage.cache_read:
             shared.tokens = usage.cache_write_1h or shared.tokens
         if not shared.tokens:
-            shared.tokens = round(self._head_tokens(usage.prompt) * seen.shared_chars / max(outline.text.chars, 1))
+            shared.tokens = round(self._head_tokens(usage.prompt) * seen.shared_chars / max(seen.text.chars, 1))
         if is_cold and not (shared.ours.is_warm(seen.at) or self._marks_head):
             shared.least_read = min(usage.cache_read, shared.tokens)
         return min(shared.tokens, usage.prompt)
 
     def _head_tokens(self, tokens: int) -> int:
         """Of all the tools and the system prompt, in a prompt of so many."""
-        seen, outline = self.seen, self.seen.outline
+        seen = self.seen
         if seen.before:
             return min(seen.before.head_tokens, tokens)
-        share = outline.text.chars / max(outline.text.chars + outline.chars, 1)
-        return round(max(tokens * share, tokens - outline.chars / 3 if seen.is_first else 0))
+        share = seen.text.chars / max(seen.text.chars + seen.chars, 1)
+        return round(max(tokens * share, tokens - seen.chars / 3 if seen.is_first else 0))
 
     def _prefix(self, call: Call, line: Line, awaits_tool: bool) -> Prefix:
-        seen, hashes = self.seen, self.seen.outline.hashes
-        stem = seen.outline.turn_starts[-1] if seen.outline.turn_starts else 0
-        began_at = seen.before.began_at if seen.before else seen.at
+        seen, before, hashes = self.seen, self.seen.before, self.seen.hashes
+        stem = seen.turn_starts[-1] if seen.turn_starts else 0
+        began_at = before.began_at if before else seen.at
         prefix = Prefix(seen.head, hashes[-1], len(hashes) - 1, (stem, hashes[stem]), seen.at, began_at, line)
         prefix.head_tokens, prefix.client_mark = self._head_tokens(line.tokens), seen.client_mark
         prefix.client_cached = call.asked.tokens or (call.prompt.head if call.asked.head else 0)
         prefix.was_steady, prefix.awaits_tool = seen.is_steady, awaits_tool
-        prefix.asked_with = seen.before.asked_with if seen.before and seen.before.awaits_tool else line.tokens
+        prefix.asked_with = before.asked_with if before and before.awaits_tool else line.tokens
         return prefix
 
     def _plan_refreshes(self, prefix: Prefix) -> None:
@@ -291,21 +284,8 @@ class Visit:
             self.no_refresh = self.no_refresh or "this host has refused them, or they did not keep its cache"
         elif seen.at - seen.shadows.own.self_refreshed_at < _SELF_REFRESH_SECONDS:
             self.no_refresh = self.no_refresh or "the client sends its own"
-        if self.chosen.keep_warm and not (self.no_refresh or seen.outline.compacts):
+        if self.chosen.keep_warm and not (self.no_refresh or seen.compacts):
             seen.shadows.pause(seen.rules, prefix.line, prefix.awaits_tool, self.chosen.max_refreshes)
-
-    def _remember(self, prefix: Prefix) -> dict[bytes, bytes]:
-        seen, memory, outline = self.seen, self.memory, self.seen.outline
-        if seen.opening and seen.source:
-            seen.trail.latest.append(seen.source)
-        seen.trail.add(prefix, seen.source)
-        memory.head_texts[outline.principal, seen.head], memory.histories[seen.trail_key] = outline.text, outline.hashes
-        if outline.ending and not seen.is_first:
-            memory.endings[outline.ending] = seen.trail_key
-        records = memory.encoded(seen.habits_key, seen.habits, seen.at)
-        if seen.opening and seen.opening.latest:
-            records |= memory.encoded(seen.opening_key, seen.opening, seen.at)
-        return records | memory.encoded(seen.trail_key, seen.trail, seen.at)
 
     def _actions(self) -> list[str]:
         seen, actions = self.seen, []

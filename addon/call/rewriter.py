@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec import Raw
 
-from tersewire.addon.bill.prices import cache_multiples
+from tersewire.addon.bill.prices import cache_rules
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
 from tersewire.addon.call.ledger import Ledger
@@ -117,7 +117,7 @@ class Rewriter:
             data_dir=self._data_dir,
             project_dir=self._project_dir,
             principal=request.principal,
-            read_price=cache_multiples(self.settings, record.provider, model)[0],
+            read_price=cache_rules(self.settings, wire.name, record.provider, model).read,
             dry_run=request.dry_run or request.endpoint.only_counts,
             retrievals=lambda cut: self.ccr.retrievals(request.principal, cut),
             excluded=plan.excluded,

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import msgspec
 
-from tersewire.addon.cache.outlook import Outlook
+from tersewire.addon.cache.visit import Outlook
 from tersewire.addon.conversation import rows
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.freedom import image_room, may_change

@@ -6,15 +6,15 @@ from dataclasses import replace
 from functools import partial
 from itertools import takewhile
 
-from tersewire.addon.bill.prices import cache_multiples
-from tersewire.addon.cache.heads import HeadText, fingerprint
+from tersewire.addon.bill.prices import cache_rules
+from tersewire.addon.cache.heads import HeadText
 from tersewire.addon.cache.misses import AGED, OUR_SETTINGS
-from tersewire.addon.cache.situation import Outline, keys_for
+from tersewire.addon.cache.situation import Situation, keys_for
 from tersewire.addon.cache.visit import NO_LEVERS, Visit
 from tersewire.addon.conversation.conversation import Conversation
 from tersewire.addon.conversation.request import Remedy, Rewrite
-from tersewire.addon.store.ledger import Pointer
-from tersewire.addon.wire.cache_rules import rules_for, why_no_refresh
+from tersewire.addon.store.ledger import Pointer, fingerprint
+from tersewire.addon.wire.cache_rules import why_no_refresh
 from tersewire.addon.wire.format import MALFORMED
 from tersewire.addon.wire.transcript import CALL, TEXT, Part, Reply
 
@@ -36,17 +36,16 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
     chosen = NO_LEVERS if rewrite.keeps_clients_marks else rewrite.settings.current().cache
     with rewrite.caches.lock:
         model = rewrite.caches.aliases.get((request.endpoint.host, record.model), record.model)
-    rules = rules_for(rewrite.wire.name, record.provider, model)
+    rules = cache_rules(rewrite.settings, rewrite.wire.name, record.provider, model)
     if request.endpoint.only_compacts or request.endpoint.host.endswith("chatgpt.com"):  # both refuse a lifetime
         rules = replace(rules, takes_ours=False)
-    read, _ = cache_multiples(rewrite.settings, record.provider, model)
-    stored = {key: pointer.value for key, pointer in rewrite.recalled.pointers.items()}
     try:
-        outline = Outline(
+        seen = Situation(
+            rewrite.caches,
             request.at,
             request.principal,
             f"{request.endpoint.host} {record.model}",
-            rules if read == rules.read else replace(rules, read=read),
+            rules,
             _head_text(conversation, rewrite),
             chain.hashes.copy(),
             _turn_starts(conversation),
@@ -61,7 +60,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
             ends_in_code=conversation.is_for_code(len(chain.parts) - 1),
             compacts=chain.asks_for_summary,
         )
-        rewrite.cache = visit = Visit(rewrite.caches, outline, stored, chosen, document, _marked(conversation))
+        rewrite.cache = visit = Visit(seen, rewrite.recalled.pointers, chosen, document, _marked(conversation))
         obstacle = why_no_refresh(rewrite.wire.name, bool(request.endpoint.model), document)
         obstacle = obstacle or ("" if rules.takes_ours else _NOT_CLAUDE)
         obstacle = obstacle or ("" if request.refreshable else "the call did not come through the proxy")
@@ -92,10 +91,10 @@ def note_usage(rewrite: Rewrite, first: Rewrite, replies: Sequence[Reply]) -> di
     usage, awaits_tool = replies[0].usage, False
     with suppress(*MALFORMED):
         awaits_tool = any(part.kind is CALL for part in rewrite.wire.parts(replies[-1].messages, set()))
-    rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, awaits_tool)
-    rewrite.record.unsent_refreshes = rewrite.cache.unsent_refreshes
     owner = bytes.fromhex(rewrite.record.conversation)
-    return {key: Pointer(owner, value, final=False) for key, value in records.items()}
+    rewrite.record.cache, records = rewrite.cache.replied(usage if usage and usage.prompt else None, awaits_tool, owner)
+    rewrite.record.unsent_refreshes = rewrite.cache.unsent_refreshes
+    return records
 
 
 def _turn_starts(conversation: Conversation) -> tuple[int, ...]:

@@ -16,7 +16,6 @@ from tersewire.addon.replay.calls import Call
 from tersewire.addon.replay.recordings import Json
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store.amounts import Figures, Tallies
-from tersewire.addon.wire.cache_rules import rules_for
 from tersewire.addon.wire.usage import Usage
 
 _CALLS_IN_A_BATCH = 1000  # a batch keeps each hour apart, so it grows
@@ -69,12 +68,10 @@ class AccountWithUs(Account):
 
     def add(self, call: Call) -> Figures:
         measure, record, recorded = call.measure, call.measure.call, call.usage
-        rules = rules_for(record.wire, record.provider, record.model)
+        rules = prices.cache_rules(self._settings, record.wire, record.provider, record.model)
         is_deaf = rules.needs_marks and call.lifetime != 0 and recorded.input == recorded.prompt  # to its marks
         if is_deaf or (call.on_plan and not rules.needs_marks):  # ChatGPT's plans refuse a longer lifetime
             rules = replace(rules, takes_ours=False)
-        if (read := prices.cache_multiples(self._settings, record.provider, record.model)[0]) != rules.read:
-            rules = replace(rules, read=read)
         usage, miss, filling = self._with_our_text(call), record.cache.miss, measure.filling
         agent = record.provider, record.model, record.wire, call.is_helper
         played = self._simulation.play(

@@ -1,7 +1,7 @@
 """Why a transcript's call missed the cache, as far as the transcript shows."""
 
 from tersewire.addon.bill.records import Miss
-from tersewire.addon.cache.provider_misses import missed_tokens, providers_cause
+from tersewire.addon.cache.misses import missed_tokens, providers_cause
 from tersewire.addon.replay.recordings import Turn
 from tersewire.addon.wire.cache_rules import CacheRules
 

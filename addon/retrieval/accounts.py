@@ -3,7 +3,6 @@
 Each kind has an account: the text that its cuts saved, against the text and the extra calls that fetching took.
 """
 
-import hashlib
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -12,7 +11,7 @@ from dataclasses import replace
 import msgspec
 
 from tersewire.addon.store import StoreError
-from tersewire.addon.store.ledger import Entry, LedgerStore, Pointer
+from tersewire.addon.store.ledger import Entry, LedgerStore, Pointer, fingerprint
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.contract import Context
 from tersewire.engines.pipeline import Compressed, Step, StepReport, compress
@@ -88,7 +87,7 @@ class CutAccounts:
 
 
 def accounts_key(principal: str) -> bytes:
-    return key_of("cut accounts", principal)
+    return fingerprint("cut accounts", principal)
 
 
 def kind_of(block: Block) -> str:
@@ -122,8 +121,4 @@ def note_fetch(ledger: LedgerStore, principal: str, cut: str, chars: int) -> Non
 
 
 def _cut_key(principal: str, cut: str) -> bytes:
-    return key_of("kind of cut", principal, cut)
-
-
-def key_of(*words: str) -> bytes:
-    return hashlib.sha256("\0".join(words).encode("utf-8", "surrogatepass")).digest()[:16]
+    return fingerprint("kind of cut", principal, cut)

@@ -6,8 +6,7 @@ from contextlib import suppress
 
 import msgspec
 
-from tersewire.addon.retrieval.accounts import key_of
-from tersewire.addon.store.ledger import Pointer
+from tersewire.addon.store.ledger import Pointer, fingerprint
 
 _REMEMBERED, _LEAST_USES = 10, 3  # conversations
 
@@ -35,8 +34,8 @@ class ToolHabits:
 
 def habits_key(principal: str, own_tools: Iterable[str]) -> bytes:
     """An agent is known by its own tools, so that a person's other agents don't dilute the count."""
-    return key_of("tool habits", principal, *sorted(own_tools))
+    return fingerprint("tool habits", principal, *sorted(own_tools))
 
 
 def refusal_key(principal: str, host: str, model: str) -> bytes:
-    return key_of("refuses deferred tools", principal, host, model)
+    return fingerprint("refuses deferred tools", principal, host, model)

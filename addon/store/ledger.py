@@ -45,6 +45,12 @@ class Pointer:
     final: bool = True  # the first one written holds; otherwise the latest. This itself is not stored
 
 
+def fingerprint(*pieces: bytes | str) -> bytes:
+    """Pointers are stored under these, so it must never change."""
+    data = [piece if isinstance(piece, bytes) else piece.encode("utf-8", "surrogatepass") for piece in pieces]
+    return hashlib.sha256(b"\0".join(data)).digest()[:16]
+
+
 @dataclass(slots=True)
 class Page:
     version: int = 0  # 0 where the conversation has no rows, or is not there

@@ -4,10 +4,10 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
+from tersewire.addon.wire.cache_rules import claude_version
 from tersewire.addon.wire.transcript import Envelope
 
 BILLING_HEADER = "x-anthropic-billing-header"  # Claude Code's first system block: no prose, and new on every call
-_CLAUDE = re.compile(r"claude-([a-z]+)-(\d{1,2})(?!\d)(?:[.-](\d{1,2})(?!\d))?")
 _FIRST_BOUND = {"opus": (5, 5), "sonnet": (5, 5), "haiku": (5, 5)}
 _FIRST_BOUND_OF_OTHERS = (5, 1)
 
@@ -49,7 +49,8 @@ def has_stamp(envelope: Envelope) -> bool:
 @lru_cache(256)
 def binds_thinking(model: str) -> bool:
     """Whether the model refuses a signed thinking block once anything before it has changed."""
-    if found := _CLAUDE.search(model.lower()):
-        return (int(found[2]), int(found[3] or 0)) >= _FIRST_BOUND.get(found[1], _FIRST_BOUND_OF_OTHERS)
+    family, version = claude_version(model.lower())
+    if family:
+        return version >= _FIRST_BOUND.get(family, _FIRST_BOUND_OF_OTHERS)
     # An alias or a Bedrock profile hides the version, and to guess wrong the other way costs a 400.
     return model.startswith("arn:") or ("claude" in model.lower() and not re.search(r"claude-?v?[1-4]", model.lower()))

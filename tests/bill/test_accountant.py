@@ -83,7 +83,7 @@ def test_an_unknown_model_shows_tokens_only(start, tmp_path):
 def test_the_most_specific_own_price_beats_the_list(start):
     runtime = start(prices={"*": {"input": 1, "output": 1}, "Anthropic/claude-*": {"input": 10, "output": 0}})
     assert queries.analytics(record(runtime, call()))["total"]["bill"]["saved"] == pytest.approx(SAVED * 1e-5)
-    assert prices.cache_multiples(runtime.settings, "anthropic", "claude-next") == pytest.approx((0.1, 1.25))
+    assert prices.cache_rules(runtime.settings, "anthropic", "anthropic", "claude-next").read == pytest.approx(0.1)
 
 
 def test_faults_and_skips_are_there_after_the_process_ends(start, tmp_path):
@@ -256,10 +256,10 @@ books.record(records.CallRecord(time.time(), "local", "anthropic", "claude-opus-
 print(books.totals().priced, {"tiktoken", "genai_prices"} & {*sys.modules})
 prices._latest.clear()
 prices.load(store.data_dir)
-print(prices.cache_multiples(settings, "anthropic", "claude-opus-5-5"))
+print(prices.cache_rules(settings, "anthropic", "anthropic", "claude-opus-5-5").read)
 """
     shown = subprocess.check_output([sys.executable, "-c", program, tmp_path], text=True)
-    assert shown == "1 set()\n(0.05, 1.25)\n"
+    assert shown == "1 set()\n0.05\n"
 
 
 def test_a_huge_run_of_one_character_can_be_counted():

@@ -124,4 +124,4 @@ def test_a_model_has_its_hosts_price_or_its_makers_if_no_one_else_can_run_it(hos
 @pytest.mark.parametrize(("model", "read"), [("claude-opus-5-5", 0.05), ("claude-fable-5-1", 0.025), ("mine", 0.1)])
 def test_the_levers_get_a_models_own_read_price(model, read):
     cost(ANTHROPIC, MESSAGES, model, {"input_tokens": 1})
-    assert prices.cache_multiples(SETTINGS, "anthropic", model)[0] == pytest.approx(read)
+    assert prices.cache_rules(SETTINGS, "anthropic", "anthropic", model).read == pytest.approx(read)

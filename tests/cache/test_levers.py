@@ -217,7 +217,7 @@ def lengthening(body):
 def test_a_gateway_that_lengthens_or_adds_marks_is_seen_in_the_usage(user, mark, gateway):
     user.cache = MarkedCache(user, gateway=gateway)
     *_, before, paused = with_pauses(user, user.chat(mark=mark), 0, 6)
-    assert (paused.outlook.cached, paused.outlook.write) == (before.bill.prompt, 2)
+    assert (paused.outlook.cached, paused.outlook.rewrite) == (before.bill.prompt, 2)
     assert not any(call.changed or call.report.gains for call in user.calls)
 
 

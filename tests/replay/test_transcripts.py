@@ -306,10 +306,10 @@ def test_workers_give_the_figures_of_one_process(home, monkeypatch):
     assert alone["calls"] == 200 and len(here) < 2 * 45
 
 
-def test_a_worker_can_hand_over_the_end_of_a_very_long_session(home):
-    file = home.save(Claude().calls(1500))
-    reading = calls.read(calls.Job(home.path, None, since=START + 14_985), str(file), file.stat().st_size)
-    assert len(pickle.loads(pickle.dumps(reading)).calls) == 2
+def test_a_worker_hands_over_only_the_calls_of_the_period(home):
+    file = home.save(Claude().calls(300))
+    reading = calls.read(calls.Job(home.path, None, since=START + 2985), str(file), file.stat().st_size)
+    assert len(reading.calls) == 2 and len(pickle.dumps(reading)) < 10_000
 
 
 def places(value):
