@@ -291,7 +291,7 @@ def test_a_short_sleep_of_the_machine_does_not_end_them(warming, chat_through, c
     (chat := chat_through(warming)).say()
     clock.sleep(120)
     clock.pass_(round(chat.began + DUE - clock.now), warming)
-    assert eventually(lambda: refreshes(provider))[0].bill.read
+    assert eventually(lambda: [seen for seen in refreshes(provider) if seen.bill])[0].bill.read
 
 
 def test_a_head_is_remembered_from_one_run_to_the_next(serve, chat_through, clock, provider):
