@@ -58,7 +58,8 @@ def replay(
     usual = sources.usual_folders()
     places = list(paths) or [folder for folder in usual if folder.is_dir()]
     if not places:
-        raise click.ClickException(f"No transcripts are in {', '.join(map(str, usual))}. Give a PATH to yours.")
+        hint = "Give a PATH to those of Claude Code or Codex, or see a sample with `tersewire demo`."
+        raise click.ClickException(f"No transcripts are in {', '.join(map(str, usual))}.\n{hint}")
     files, project = sources.oldest_first(places, start), sources.project_named(project)
     period = f" since {terminal.day(start)}" if since else " in the last 30 days"
     period = (period if start else "") + (f", in {project}" if project else "")
@@ -73,6 +74,7 @@ def replay(
             is_stopped = True
         if not (report := work.report())["calls"]:
             hint = f"In a folder, these files are read: *{', *'.join(sources.SUFFIXES)}."
+            hint = "--project takes the folder in which a session began, or its whole name." if project else hint
             hint = "To look further back, add --since all." if start else hint
             where = f"No calls were found in {', '.join(map(str, places))}{period}."
             raise click.ClickException("\n".join([where, *(terminal.unread(report) or report["notes"] or [hint])]))

@@ -63,7 +63,7 @@ def _print_payer(payer: Json) -> None:
     bill, name = payer["bill"], _name(payer)
     if payer["onlyWatched"]:
         click.echo(f"\n{name}: nothing. Tersewire leaves a login's requests as they are, unless you choose a mode.")
-        click.echo("To see what that would give: tersewire replay --mode stacked")
+        click.echo("To see what that would give, add --mode stacked.")
     elif not bill:
         click.echo(f"\n{name}: {payer['tokensSaved']:,} input tokens ({payer['avgSavingsPct']}%), at no known price.")
     else:
@@ -89,5 +89,5 @@ def _next_step(modes: Json, is_default: bool) -> str:
         return f"With no price, we can't tell whether Tersewire would pay. To try it: {step}"
     verdict = "Tersewire would not have saved you much."
     if any(payer["billing"] == "plan" for payer, _ in bills):
-        verdict += f" It can still show what uses up your plan, as you work: {step}"
+        verdict += " It can still show what uses up your plan, as you work: tersewire install"
     return verdict

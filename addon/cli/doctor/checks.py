@@ -60,7 +60,7 @@ def ports(data_dir: Path, port: int, control_port: int) -> Iterator[Finding]:
     for number, option in ((port, "--port"), (control_port, "--control-port")):
         try:
             socket.create_server(("127.0.0.1", number)).close()
-            yield Finding("ok", f"Port {number} is free.")
+            yield Finding("ok", f"Port {number} is free, for the {option} of `serve`.")
         except OSError as error:
             fix = f"Give `tersewire serve` another {option}. `tersewire run` finds free ports by itself."
             yield Finding("warning", f"Port {number} can't be opened: {os.strerror(error.errno or 0)}.", fix)
