@@ -93,6 +93,10 @@ class CacheMemory:
         self.aliases: LRUCache[tuple[str, str], str] = LRUCache(256)  # by host and name, the model that last answered
         self._records: LRUCache[bytes, tuple[Habits | CacheTrail, bytes]] = LRUCache(_MOST_RECORDS)
 
+    def model_behind(self, host: str, name: str) -> str:
+        with self.lock:
+            return self.aliases.get((host, name), name)
+
     def record[R: (Habits, CacheTrail)](self, kind: type[R], key: bytes, stored: Mapping[bytes, Pointer]) -> R:
         """The newer of ours and the store's, which another replica may have written."""
         ours, known = self._records.get(key) or (None, b"")

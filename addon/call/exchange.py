@@ -263,9 +263,9 @@ class Exchange:
             if self._passing:  # it broke off
                 self.replies.append(rewrite.wire.reply(self._passing.body()))
         complete(record, self.replies, host, self._last_head.get)
-        if record.alias:
+        if record.alias or (self.replies and self.replies[0].model):
             with rewrite.caches.lock:
-                rewrite.caches.aliases[host, record.alias] = record.model
+                rewrite.caches.aliases[host, record.alias or record.model] = record.model
         record.meter, record.session = self.meter, rewrite.request.session
         record.subscription = not self.meter.overage if self.meter else rewrite.request.endpoint.serves_only_plans
         if status == 200 and (remedy := rewrite.request.remedy):

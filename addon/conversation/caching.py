@@ -34,8 +34,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
     if request.endpoint.only_counts:
         return
     chosen = NO_LEVERS if rewrite.keeps_clients_marks else rewrite.settings.current().cache
-    with rewrite.caches.lock:
-        model = rewrite.caches.aliases.get((request.endpoint.host, record.model), record.model)
+    model = rewrite.caches.model_behind(request.endpoint.host, record.model)
     rules = cache_rules(rewrite.settings, rewrite.wire.name, record.provider, model)
     if request.endpoint.only_compacts or request.endpoint.host.endswith("chatgpt.com"):  # both refuse a lifetime
         rules = replace(rules, takes_ours=False)

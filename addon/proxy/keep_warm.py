@@ -9,7 +9,8 @@ from functools import cache, partial
 
 from mitmproxy import ctx, http
 
-from tersewire.addon.bill.prices import tariff_of
+from tersewire.addon.bill.price_table import is_closed
+from tersewire.addon.bill.prices import tariffs_for
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.refresher import Watch
 from tersewire.addon.cache.threads import History
@@ -51,9 +52,12 @@ def keep_warm(calls: Calls, exchange: Exchange, flow: http.HTTPFlow, fields: Hea
     if visit.prefix.line.next_refresh == math.inf:
         return
     route = upstream.route(flow, [field for field in fields if field[0].lower() != b"content-encoding"])
-    record = CallRecord(call.at, call.principal, call.provider, call.model, call.wire, call.mode, call.source, own=True)
+    host = rewrite.request.endpoint.host
+    model = call.model if is_closed(call.model) else rewrite.caches.model_behind(host, call.model)
+    record = CallRecord(call.at, call.principal, call.provider, model, call.wire, call.mode, call.source, own=True)
     record.conversation, record.project = call.conversation, call.project
-    tariff = tariff_of(rewrite.settings, call.provider, call.model, call.at)
+    record.alias = call.model if model != call.model else ""
+    tariff = tariffs_for(rewrite.settings, record)["", ()]
     dollars = tariff[0][1].input if tariff else _UNKNOWN_DOLLARS
     allowed = partial(_is_allowed, calls, call, ctx.master.addons.get("gate").access_of(flow))
     send = partial(_refresh, route, body, rewrite.headers)

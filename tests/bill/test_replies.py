@@ -168,6 +168,14 @@ def test_an_alias_gets_cache_marks_once_a_reply_has_named_its_model(host):
     assert ["cache_control" in json.dumps(body) for body in host.sent] == [False, True, True]
 
 
+def test_one_fallback_to_another_model_does_not_end_the_cache_marks(host):
+    history = [{"role": "user", "content": SENTENCE * 500}]
+    for answered_by in SONNET, "gpt-5.4", SONNET, SONNET:
+        host.call(f"https://openrouter.ai/api{CHAT}", SONNET, chat_reply(answered_by), messages=history)
+        history = [*history, {"role": "assistant", "content": "Done."}, {"role": "user", "content": "Go on."}]
+    assert ["cache_control" in json.dumps(body) for body in host.sent] == [False, True, False, True]
+
+
 def test_a_local_server_is_not_billed_as_the_model_that_it_was_asked_for(host):
     call = host.call(f"http://localhost{MESSAGES}", "claude-opus-5-5", claude_reply("qwen3-coder:30b"))
     assert (call["model"], call["cost"]) == ("qwen3-coder:30b", None)

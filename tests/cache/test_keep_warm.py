@@ -1,6 +1,7 @@
 """Refreshes, and hosts that refuse our marks, through real proxies."""
 
 import base64
+import dataclasses
 import hashlib
 import json
 import re
@@ -70,6 +71,16 @@ def test_a_refresh_repeats_the_request_and_the_next_call_reads_the_cache(warming
     levers = eventually(lambda: warming.api("GET", "/api/context/analytics?since=1h").json()["levers"])
     assert levers["refreshes"]["tokens"] == pytest.approx(last.bill.prompt * (1.25 - 0.05 - 2 * 0.05), abs=3)
     assert not any(b"sk-ant-api03-test" in path.read_bytes() for path in warming.data_dir.rglob("*") if path.is_file())
+
+
+def test_a_refresh_for_an_alias_is_priced_as_the_model_behind_it(warming, chat_through, refreshed, provider):
+    provider.otherwise = lambda seen: dataclasses.replace(provider.turn(seen, Say("Done.")), model="claude-opus-5-5")
+    chat = chat_through(warming, model="team-coder")
+    chat.say()
+    chat.say()
+    refreshed(chat)
+    refresh, call, *_ = warming.api("GET", "/api/context/calls").json()["calls"]
+    assert (refresh["own"], refresh["model"]) == (True, call["model"]) and 0 < refresh["cost"] < call["cost"]
 
 
 def test_a_subscription_login_is_never_refreshed(warming, chat_through, wait):
