@@ -23,6 +23,7 @@ _DEAREST_BLOCKS = 10
 _MOST_DIFFERENCES = 200
 _MOST_WORDS = 20
 _TITLE_CHARS = 100
+_AS_GIVEN = ("until", "before", "failed", "spend", "lever", "engine", "context", "advice", "sort", "limit", "offset")
 
 _Label = Annotated[str, Field(max_length=200)]
 
@@ -60,21 +61,11 @@ class Listing(Config):
         return Criteria(
             principal,
             start_of(self.since),
-            self.until,
-            given if self.project is None else given | {"project": self.project},
-            self.before,
-            _words(self.search, titles(store, reader) if self.search.strip() else {}),
-            self.miss == "any",
-            self.failed,
-            self.spend,
-            self.lever,
-            self.engine,
-            self.context,
-            self.advice,
-            self.sort,
-            self.order == "desc",
-            self.limit,
-            self.offset,
+            equal=given if self.project is None else given | {"project": self.project},
+            search=_words(self.search, titles(store, reader) if self.search.strip() else {}),
+            missed=self.miss == "any",
+            descending=self.order == "desc",
+            **{name: getattr(self, name) for name in _AS_GIVEN},
         )
 
 

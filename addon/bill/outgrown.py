@@ -7,6 +7,8 @@ import threading
 from contextlib import suppress
 from typing import NamedTuple
 
+from cachetools import FIFOCache
+
 from tersewire.addon.bill.price_table import context_window
 from tersewire.addon.bill.records import CallRecord
 from tersewire.child_process import ChildProcess
@@ -27,7 +29,7 @@ class Outgrown:
     """Safe to use from any thread."""
 
     def __init__(self) -> None:
-        self._large: dict[str, _LatestCall] = {}  # by conversation, the latest last
+        self._large: FIFOCache[str, _LatestCall] = FIFOCache(_MOST_CONVERSATIONS)  # by conversation, the latest last
         self._lock = threading.Lock()
 
     def note(self, call: CallRecord, own_tokens: int) -> None:
@@ -40,13 +42,11 @@ class Outgrown:
             self._large.pop(call.conversation, None)
             if not call.compacts and (too_large or own_tokens > max(_SMALLEST_WINDOW, latest.sent_tokens)):
                 self._large[call.conversation] = latest
-            if len(self._large) > _MOST_CONVERSATIONS:
-                del self._large[next(iter(self._large))]
 
     def warning(self) -> str:
         """Two sentences to follow others, or nothing. It blocks while it looks up the windows of large ones."""
         with self._lock:
-            calls = list(reversed(self._large.values()))
+            calls = list(self._large.values())[::-1]
         windows = _windows(sorted({call.model for call in calls}))
         for call in calls:
             if call.excess_bytes:
