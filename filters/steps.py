@@ -12,7 +12,7 @@ Reversible, and decoded before they are used:
     list: PATTERN                   neighbours that differ only in the group `item` become one line
     layout: MODULE.NAME             a layout in `layouts`
 
-docs/filters.md describes the options.
+docs/extending.md describes the options.
 """
 
 import re

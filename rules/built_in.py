@@ -1,6 +1,6 @@
 """Our own packs: `lite.yaml`, `full.yaml`, `ultra.yaml`, `prune.yaml` and `words.yaml` in each language's folder.
 
-They are part of the program, so they run on `re`, and may look ahead anywhere. docs/rules.md gives the format.
+They are part of the program, so they run on `re`, and may look ahead anywhere. docs/extending.md has the format.
 """
 
 import re
