@@ -65,7 +65,7 @@ def test_python_examples_run(code):
 
 
 def test_links_lead_somewhere():
-    for page, text in PAGES.items():
+    for page, text in (PAGES | {path: path.read_text() for path in ROOT.glob("*.md")}).items():
         for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", text):
             target = (page.parent / file).resolve() if file else page
             assert target.exists(), (page.name, file)
