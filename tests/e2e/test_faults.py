@@ -198,7 +198,7 @@ def test_kills_at_random_moments_under_load(serve, provider):
 
 
 def test_fifty_agents_at_once(proxy, provider):
-    provider.otherwise = Say(calls=[("Bash", {"command": "curl localhost/orders"})])
+    provider.otherwise = lambda seen: Say(calls=[("Bash", {"command": f"curl localhost/{len(seen.results)}"})])
 
     def agent(number):
         talk = Talk(proxy, provider, prompt=f"agent{number}-")

@@ -49,7 +49,7 @@ def _regular(tmp_path_factory, _running_provider):
 )
 def test_only_the_result_changes(_regular, provider, url, body):
     _regular[1].post(f"https://{url}", json=body, headers={"authorization": "Bearer dummy"})
-    sent = provider.last.raw.decode()
+    sent = provider.seen[0].raw.decode()  # the mock answers some of these paths with a 404, which is tried again
     start = sent.index('"[30 rows]')
     _, end = json.JSONDecoder().raw_decode(sent, start)
     assert json.loads(sent[:start] + json.dumps(json_output()) + sent[end:]) == body

@@ -34,7 +34,7 @@ def test_a_client_that_keeps_only_its_last_results_stores_each_once(serve, provi
     proxy = serve()
     talk = Talk(proxy, provider)
     for number in range(30):
-        talk.run("curl localhost/orders", json_output(f"order{number}", rows=60))
+        talk.run(f"curl localhost/orders/{number}", json_output(f"order{number}", rows=60))
         del talk.messages[1:-20]
     sent = talk.finish()
     held = "(SELECT total(length(value)) FROM {})".format

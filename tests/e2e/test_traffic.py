@@ -45,7 +45,7 @@ def test_after_a_fall_back_from_deltas_to_full_history_sent_text_is_the_same(pro
     full.history = list(deltas.history)
     deltas.remember = lambda response: (full.remember(response), WebSocketAgent.remember(deltas, response))
     for name in ("order", "user"):
-        provider.script(Say("Fetching.", [CURL], thinks=True))
+        provider.script(Say("Fetching.", [("bash", {"command": f"curl localhost/{name}s"})], thinks=True))
         call = deltas.ask().calls[0]
         for agent in (deltas, full):
             agent.give(call, json_output(name))
@@ -200,7 +200,7 @@ def test_after_a_passing_400_that_history_stays_the_clients_and_later_blocks_are
 def test_a_refused_frame_is_resent(serve, provider):
     proxy = serve()
     agent = WebSocketAgent(proxy.url, True)
-    provider.script(Say(calls=[CURL]), Refuse(400), Say(calls=[CURL]))
+    provider.script(Say(calls=[CURL]), Refuse(400), Say(calls=[("bash", {"command": "curl localhost/users"})]))
     for name in ("order", "user"):
         agent.give(agent.ask().calls[0], json_output(name))
     agent.ask()
