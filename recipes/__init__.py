@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path, PurePath
 from string import Template
 
@@ -33,6 +34,7 @@ class Recipe:
     direct: Sequence[str] = ()  # first arguments that call no model. `install` wraps the agents that list these
     own_process_flag: str = ""  # keeps the agent from handing its work to a background service
     service_arguments: Sequence[str] = ()  # those that need the service
+    own_refreshes: Sequence[str] = ()  # flags and variables with which it keeps the cache warm by itself
     node_preload: str = ""  # a file beside the recipe
     agent_headers: Sequence[str] = ()  # each "header: regex"; a request that matches one is the agent's own
     compaction: str = ""  # how to have it compact at ${tokens}, which is ${share} of a million
@@ -54,6 +56,10 @@ class Recipe:
             quoted = json.dumps(str(_FOLDER / self.node_preload), ensure_ascii=False)
             variables["NODE_OPTIONS"] = f"--require {quoted} {environ.get('NODE_OPTIONS', '')}".strip()
         return variables
+
+    def refreshes_itself(self, command: Sequence[str], environ: Mapping[str, str]) -> bool:
+        given = dict(pairwise(piece for word in command for piece in word.split("=", 1)))
+        return any(given.get(name, environ.get(name, "")).strip() not in ("", "0") for name in self.own_refreshes)
 
     def position_in(self, command: Sequence[str]) -> int | None:
         """Of the word that names this client."""

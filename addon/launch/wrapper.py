@@ -56,6 +56,8 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
     """The command's exit code, or minus the signal that killed it."""
     if recipe:
         launch = replace(launch, hosts=[*launch.hosts, *recipe.hosts], agent_headers=recipe.agent_headers)
+        if recipe.refreshes_itself(command, os.environ):
+            launch = replace(launch, keep_warm=False)
     if launch.web:
         launch = replace(launch, mitmproxy_options=[f"web_port={_free_port()}", *launch.mitmproxy_options])
     log_to_file(launch.data_dir)

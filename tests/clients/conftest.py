@@ -41,12 +41,12 @@ def run(tmp_path, project, provider):
     """Gives our line at the exit."""
     (home := tmp_path / "home").mkdir()
 
-    def run(mode, command, variables, options=None, launcher=(TERSEWIRE,)):
+    def run(mode, command, variables, options=None, launcher=(TERSEWIRE,), typed=""):
         done = tersewire(
             *("run", "--data-dir", tmp_path / "data", *(options or ("--mode", mode)), "--", *command),
             env={"HOME": home, "PATH": PATH, **provider.as_outer_proxy(), **variables},
             cwd=project,
-            stdin=subprocess.DEVNULL,
+            input=typed,
             timeout=400,
             launcher=launcher,
         )

@@ -73,6 +73,11 @@ COPILOT = {
     "read": lambda path: ("view", {"path": path}),
     "edit": lambda path, old, new: ("edit", {"path": path, "old_str": old, "new_str": new}),
 }
+AIDER = [
+    *("aider", "--model", "anthropic/claude-sonnet-4-5", "app.py"),
+    *("--yes-always", "--no-auto-commits", "--no-auto-lint", "--no-analytics", "--no-check-update"),
+    *("--no-show-release-notes", "--no-fancy-input", "--no-pretty", "--map-tokens", "0"),
+]
 MINI = ["mini", "--yolo", "--exit-immediately", "-m", "anthropic/claude-sonnet-4-5", "-t", PROMPT]
 # Its own sums fail with some versions of LiteLLM.
 MINI_VARIABLES = {**ANTHROPIC_KEY, "MSWEA_CONFIGURED": "1", "MSWEA_COST_TRACKING": "ignore_errors"}
@@ -171,8 +176,6 @@ def follow(provider, client, steps):
     def model(seen):
         if seen.body.get("generate") is False or (client.has_tools and not seen.tools):  # a warm-up, or a title
             return Say("Bug" * (not seen.tools))
-        if seen.body.get("max_tokens") == 1:  # the agent's own refresh
-            return Say("A")
         turns.append(seen)
         try:
             return say(steps.send(seen if len(turns) > 1 else None))

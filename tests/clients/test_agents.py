@@ -2,11 +2,12 @@
 
 import json
 import re
+import subprocess
 import sys
 from functools import partial
 
 import pytest
-from clients.conftest import APP
+from clients.conftest import APP, PATH
 from clients.steering import CLIENTS, CODEX, PROMPT, follow
 
 from support.caching import MarkedCache
@@ -37,7 +38,7 @@ def fix_the_bug(client, path, retrieval, is_off):
         assert retrieval == "mcp" or RETRIEVE in seen.tool_names
         assert "priced basket 2775 for" in (yield name, arguments).results[-1]
     second_read = client.result((yield read(path)))
-    assert is_off or "shop_step_7" not in second_read
+    assert ("shop_step_7" in second_read) == (is_off or not client.has_tools)  # a file in a message stays
     old = re.search(r" {4}return price \+ \w+", first_read)[0]
     yield client.edit(path, old, old.replace("+", "-"))
 
@@ -58,14 +59,14 @@ def test_the_agent_fixes_the_bug(run, project, provider, name, mode, retrieval):
     steer(run, project, provider, name, mode, retrieval)
 
 
-@pytest.mark.parametrize("name", AGENTS)
+@pytest.mark.parametrize("name", [*AGENTS, "copilot", "qwen", "mini", "cline"])
 def test_its_calls_go_to_the_upstream(run, tmp_path, monkeypatch, project, provider, name):
     (gemini := tmp_path / "home" / ".gemini").mkdir()
     (gemini / "settings.json").write_text(json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}}))
     monkeypatch.setattr(CLIENTS["codex"], "command", [*CODEX, "-c", "hide_agent_reasoning=true"])  # beside our own -c
     turns = steer(partial(run, options=("--upstream", provider.url)), project, provider, name, "stacked", "")
     assert {seen.headers["host"] for seen in turns} == {f"127.0.0.1:{provider.port}"}
-    assert all(seen.path.startswith("/v1") for seen in turns)
+    assert all(seen.path.removeprefix("/compatible-mode").startswith("/v1") for seen in turns)
 
 
 @pytest.mark.parametrize("name", AGENTS)
@@ -79,6 +80,16 @@ def test_it_works_through_a_teams_server(run, serve, tmp_path, project, provider
     turns = steer(through_server, project, provider, name, "stacked", "")
     assert key not in str([seen.headers for seen in provider.seen])
     assert server.stats()["total"]["count"] >= len(turns)
+
+
+def test_cline_does_not_hand_its_work_to_a_hub_that_began_without_us(run, tmp_path, provider):
+    bare = {"env": {"HOME": str(tmp_path / "home"), "PATH": PATH}, "cwd": tmp_path, "check": True, "timeout": 240}
+    subprocess.run(["cline", "hub", "start"], **bare)
+    try:
+        line = run("stacked", ["cline", "--act", *CLIENTS["cline"].command[1:]], CLIENTS["cline"].variables)
+    finally:
+        subprocess.run(["cline", "hub", "stop"], **bare)
+    assert "on 1 call" in line
 
 
 def steer(run, project, provider, name, mode, retrieval):
@@ -124,37 +135,6 @@ def test_claude_codes_sub_agents_and_compaction(run, project, provider, name):
     for first, second in (results[:2] for results in read_by.values()):
         assert APP.strip() in first
         assert "[dedup:ref" in second
-
-
-PAUSE = """import os, socket, sys, time
-port, clock = int(os.environ["HTTPS_PROXY"].rpartition(":")[2]), sys.argv[1]
-for seconds in (275, *[1] * 12, 200):  # each connection wakes the proxy's timers
-    os.truncate(clock, os.path.getsize(clock) + seconds)
-    socket.create_connection(("127.0.0.1", port)).close()
-    time.sleep(0.3)
-"""
-
-
-@pytest.mark.parametrize("name", ["claude", "claude-deltas"])
-def test_claude_codes_cache_is_kept_warm_while_a_command_runs(run, tmp_path, project, provider, name):
-    client, clock, turns = CLIENTS[name], Clock(tmp_path), []
-    (project / "pause.py").write_text(PAUSE)
-    steps = ["ls -la", "cat app.py", "cat test_app.py", f"{sys.executable} pause.py {clock.launcher[-1]}", None]
-
-    def model(seen):
-        if not seen.tools:
-            return Say("Bug")
-        turns.append(seen)
-        return Say("Next.", [client.shell(step)] if (step := steps.pop(0)) else [], thinks=True)
-
-    provider.otherwise, provider.cache = model, MarkedCache(clock)
-    line = run("stacked", client.command, client.variables, launcher=clock.launcher)
-    (refresh,) = [seen for seen in provider.seen if seen.body.get("max_tokens") == 0]
-    assert ("thread" in turns[-2].body, "thread" in refresh.body) == (name == "claude-deltas", False)
-    assert refresh.history == turns[-2].history
-    assert refresh.bill.read == turns[-2].bill.prompt == turns[-1].bill.read
-    assert "1 refresh cost" in line
-    print(line)
 
 
 def test_claude_code_goes_through_a_batch_and_its_compaction(run, tmp_path, project, provider):

@@ -38,6 +38,21 @@ def test_the_recipe_goes_by_the_command(command, name):
     assert getattr(for_command(command.split()), "name", None) == name
 
 
+@pytest.mark.parametrize(
+    ("arguments", "variable", "does"),
+    [
+        ("--cache-prompts", "", False),
+        ("--cache-keepalive-pings 3", "", True),
+        ("--cache-keepalive-pings=3 app.py", "", True),
+        ("--cache-keepalive-pings 0", "", False),
+        ("", "2", True),
+    ],
+)
+def test_whether_aider_keeps_its_own_cache_warm(arguments, variable, does):
+    environ = {"AIDER_CACHE_KEEPALIVE_PINGS": variable}
+    assert catalogue()["aider"].refreshes_itself(["aider", *arguments.split()], environ) == does
+
+
 def test_an_unknown_name_lists_the_recipes():
     result = CliRunner().invoke(main, ["recipes", "clod"])
     assert result.exit_code == 1
