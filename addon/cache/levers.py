@@ -53,7 +53,7 @@ def _add_to_history(seen: Situation, body: Json, marks: list[Mark], edits: Edits
     """Gives those that it added, in the order of the prompt. They all come after `marks`."""
     marking, room, messages = seen.rules.marking, MOST_MARKS - len(marks), body[seen.rules.marking.listed]
     after = marks[-1].message if marks else IN_HEAD
-    last = _last_reply(messages, len(messages) - 1)[0] if seen.has_loose_end else len(messages) - 1
+    last = _last_reply(messages, len(messages) - 1)[0] if seen.has_reminder else len(messages) - 1
     places = range(last, after, -1)[: _MOST_TRIED if room > 0 else 0]
     end = next(filter(None, (marking.add_to_message(body, at, edits) for at in places)), None)
     if end is None:

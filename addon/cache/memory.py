@@ -38,6 +38,7 @@ class Prefix(Struct, array_like=True):
     was_steady: bool = False  # it began as the call before it did
     awaits_tool: bool = False
     asked_with: int = 0  # the tokens of the prompt in which the user last spoke
+    had_reminder: bool = False
 
     @property
     def prompt(self) -> int:

@@ -71,6 +71,8 @@ class Situation:
         self.pause = max(self.at - before.called_at, 0) if before else 0
         # The client has changed only the end of its last request, as one does that moves a reminder along.
         self.has_loose_end = before is not None and not self.extends and self._holds_stem_of(before)
+        # It still does so after it has moved more, as aider moves the files that were edited.
+        self.has_reminder = self.has_loose_end or (before is not None and before.had_reminder and not self.extends)
         self.is_steady = before is not None and before.head == self.head and (self.extends or self.has_loose_end)
 
         self.ttls = [mark.ttl for mark in marks]  # as the client wrote them

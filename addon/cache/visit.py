@@ -272,7 +272,7 @@ class Visit:
         prefix = Prefix(seen.head, hashes[-1], len(hashes) - 1, (stem, hashes[stem]), seen.at, began_at, line)
         prefix.head_tokens, prefix.client_mark = self._head_tokens(line.tokens), seen.client_mark
         prefix.client_cached = call.asked.tokens or (call.prompt.head if call.asked.head else 0)
-        prefix.was_steady, prefix.awaits_tool = seen.is_steady, awaits_tool
+        prefix.was_steady, prefix.had_reminder, prefix.awaits_tool = seen.is_steady, seen.has_reminder, awaits_tool
         prefix.asked_with = before.asked_with if before and before.awaits_tool else line.tokens
         return prefix
 

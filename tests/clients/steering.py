@@ -74,7 +74,7 @@ COPILOT = {
     "edit": lambda path, old, new: ("edit", {"path": path, "old_str": old, "new_str": new}),
 }
 AIDER = [
-    *("aider", "--model", "anthropic/claude-sonnet-4-5", "app.py"),
+    *("aider", "--model", "claude-sonnet-4-5", "app.py"),
     *("--yes-always", "--no-auto-commits", "--no-auto-lint", "--no-analytics", "--no-check-update"),
     *("--no-show-release-notes", "--no-fancy-input", "--no-pretty", "--map-tokens", "0"),
 ]

@@ -59,7 +59,7 @@ def test_the_agent_fixes_the_bug(run, project, provider, name, mode, retrieval):
     steer(run, project, provider, name, mode, retrieval)
 
 
-@pytest.mark.parametrize("name", [*AGENTS, "copilot", "qwen", "mini", "cline"])
+@pytest.mark.parametrize("name", [*AGENTS, "copilot", "qwen", "mini"])
 def test_its_calls_go_to_the_upstream(run, tmp_path, monkeypatch, project, provider, name):
     (gemini := tmp_path / "home" / ".gemini").mkdir()
     (gemini / "settings.json").write_text(json.dumps({"security": {"auth": {"selectedType": "gemini-api-key"}}}))

@@ -39,7 +39,7 @@ def test_a_command_that_is_run_again_is_sent_whole(run, provider):
 
 
 @pytest.mark.parametrize("options", [[], ["--cache-prompts"]], ids=["no marks", "its own marks"])
-@pytest.mark.parametrize("plan", ["????????", "??!??!??", "!!!!!!!!"], ids=["questions", "both", "edits"])
+@pytest.mark.parametrize("plan", ["????????", "?!?!?!?!", "!!!!!!!!"], ids=["questions", "by turns", "edits"])
 def test_our_marks_cost_no_money(run, tmp_path, project, provider, plan, options):
     """Its reminder moves to each new message, and after an edit the files move behind the history."""
     costs = {}
@@ -50,9 +50,10 @@ def test_our_marks_cost_no_money(run, tmp_path, project, provider, plan, options
         for n, step in enumerate(plan):
             change = edit(f"def shop_step_{n}(basket, rate):", f"def shop_step_{n}(basket, rate=1):")
             provider.script(Say(plain_report(n, 12) + change * (step == "!")))
-        run(mode, [*AIDER, *options], ANTHROPIC_KEY, typed="".join(f"Look at step {n}.\n" for n in range(len(plan))))
+        typed = "".join(f"Look at step {n}.\n" for n in range(len(plan)))
+        run("", [*AIDER, *options], ANTHROPIC_KEY, ("--mode", mode, "--data-dir", tmp_path / mode), typed=typed)
+        assert mode != "off" or (b"cache_control" in provider.last.raw) == bool(options)
         assert (project / "app.py").read_text().count("rate=1") == plan.count("!")
         costs[mode] = provider.cache.cost
-        print([(s.bill.prompt, s.bill.read, sum(s.bill.written.values())) for s in provider.seen[-8:]])
     print(f"{costs['off']:,.0f} in plain input tokens became {costs['stacked']:,.0f}.")
     assert costs["stacked"] <= costs["off"]

@@ -16,7 +16,8 @@ port, clock = int(os.environ["HTTPS_PROXY"].rpartition(":")[2]), sys.argv[1]
 for step in sys.argv[2:]:
     if step == "ping":  # the agent's own timers keep real time, so they are set short
         pathlib.Path("pinged").unlink(missing_ok=True)
-        while not os.path.exists("pinged"):
+        deadline = time.time() + 60
+        while not os.path.exists("pinged") and time.time() < deadline:
             time.sleep(0.1)
         time.sleep(2)
         continue
@@ -93,3 +94,4 @@ def test_aider_gets_none_if_it_sends_its_own(run, project, provider, clock, ping
     command = [*AIDER, "--cache-prompts", *options]
     run("stacked", command, ANTHROPIC_KEY | variables, launcher=clock.launcher, typed=typed)
     assert len(refreshes(provider)) == (pings == "no")
+    assert bool(refreshes(provider, 1)) == (pings == "its settings")
