@@ -130,6 +130,23 @@ def test_a_reminder_that_moves_along_has_the_mark_go_before_it(user):
     assert user.claimed == pytest.approx(user.saved)
 
 
+def test_the_mark_stays_before_a_reminder_when_the_files_move_too(user):
+    def message(role, *texts):
+        return said(role, [{"type": "text", "text": text} for text in texts])
+
+    body, done = {"model": "claude-sonnet-4-5", "system": "Edit files. " * 500}, []
+    for edits in range(6):  # each is a question, and then a request for an edit
+        files, asked = [message("user", f"{edits} {LONG_TEXT}"), message("assistant", "Ok.")], []
+        for text in (f"What is {edits}?", f"Change {edits}."):
+            opening = [message("user", "An example."), message("assistant", "Its answer.")]
+            messages = [*opening, *done, *files, *asked, message("user", text, "Remember the format.")]
+            call = user.post(body | {"messages": messages})
+            asked += [message("user", text), message("assistant", "Done.")]
+        done += asked
+    assert call.bill.read > 0.9 * call.bill.prompt
+    assert user.saved > 0.2 * user.plain.cost
+
+
 def test_a_system_message_at_the_end_takes_no_mark(user):
     chat = user.chat(mark=None)
     note = {"role": "system", "content": "Be brief.", "clear_at": "next_user_message"}
