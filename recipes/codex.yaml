@@ -1,5 +1,5 @@
 title: Codex
-tried: 0.177.3
+tried: 0.177.4
 start: tersewire run -- codex
 commands: [codex, "@openai/codex"]
 hosts: [api.openai.com, chatgpt.com]
