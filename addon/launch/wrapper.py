@@ -31,15 +31,13 @@ from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE
 from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
-from tersewire.system import run_child, sockets
+from tersewire.system import find_program, run_child, sockets
 
 type Say = Callable[[str], None]
 
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
-_REFRESHING = (
-    "Tersewire: with an Anthropic API key, small paid calls keep the cache warm in pauses. --no-keep-warm stops them."
-)
+_REFRESHING = "Tersewire: on an API key only, paid refreshes keep Claude's cache warm; --no-keep-warm stops them."
 _USERS_UNKNOWN = "This system does not say which user holds a connection."
 _ONLY_WATCHING = (
     "Tersewire is only watching, since Claude Code stamps a subscription's requests. "
@@ -130,7 +128,7 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         variables |= environment.proxy_variables(os.environ, url, trust, launch.hosts)
     if launch.web:
         say(f"mitmweb: {proxy.addon('webauth').web_url}")
-    if launch.ends_with_agent and _may_refresh(proxy, recipe):
+    if launch.ends_with_agent and _may_refresh(proxy, recipe) and find_program(command[0]):
         say(_REFRESHING)
     inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE, SEALING_KEY_VARIABLE)
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)

@@ -149,7 +149,8 @@ def test_the_exit_code_is_the_childs(run):
     assert (done.returncode, done.stdout) == (7, "out\n")
     assert "never used the proxy" in done.stderr
     assert run("sh", "-c", "kill -TERM $$").returncode == -signal.SIGTERM
-    assert run("no-such-program").returncode == 127
+    done = run("no-such-program")
+    assert (done.returncode, done.stderr) == (127, "Tersewire: can't run no-such-program: command not found.\n")
 
 
 def test_a_signal_reaches_the_child(tmp_path):
