@@ -215,6 +215,10 @@ def test_the_agent_runs_whatever_has_become_of_tersewire(home, monkeypatch, faul
     assert (done.stdout, done.returncode) == ("claude behind nothing\na b\n", 7)
     (line,) = done.stderr.splitlines()
     assert line.startswith("Tersewire: ") and line.endswith("so claude runs without it.")
+    if fault != "refusing":  # which is slow, and ends as "broken" does
+        secrets = dict.fromkeys(("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL", "TERSEWIRE_SEALING_KEY"), "hush")
+        shown = home.run(home.wrapper, "do", "env", **secrets).stdout
+        assert "PATH=" in shown and "hush" not in shown
 
 
 def test_uninstall_names_the_conversations_that_need_tersewire_and_keeps_them(installed, provider):

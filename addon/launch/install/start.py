@@ -33,7 +33,8 @@ def main() -> None:
             cause = " ".join(cause.split()).rstrip(".")
             with suppress(OSError):
                 print(f"Tersewire: can't start ({cause}), so {Path(agent[0]).stem} runs without it.", file=sys.stderr)
-            secrets = ("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL")  # an agent may print its environment into a prompt
+            # An agent may print its environment into a prompt.
+            secrets = ("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL", "TERSEWIRE_SEALING_KEY")
             _become(agent, {name: value for name, value in environ.items() if name not in secrets})
 
     watchdog = threading.Timer(PATIENCE_SECONDS, give_up, [f"it was not ready after {PATIENCE_SECONDS} seconds"])

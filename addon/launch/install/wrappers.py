@@ -44,7 +44,7 @@ if [ -f @@start ] && [ "$(@@python -E -S -c 'print(1)' 2>/dev/null </dev/null)" 
     exec @@python -E -P @@start @@options -- "$@"
 fi
 echo 'Tersewire: it has been removed or is broken, so @@name runs without it.' >&2
-unset TERSEWIRE_KEY TERSEWIRE_DATABASE_URL
+unset TERSEWIRE_KEY TERSEWIRE_DATABASE_URL TERSEWIRE_SEALING_KEY
 exec "$@"
 """
 # PowerShell reads a script's arguments, as it does not a program's: it splits a,b and -a:b, and drops the first --.
