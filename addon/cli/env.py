@@ -15,7 +15,7 @@ from click.core import ParameterSource
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options, server_option
 from tersewire.addon.launch import LaunchError, environment, services, shells
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, SERVER_INFO_PATH
-from tersewire.addon.store.folders import DATABASE_VARIABLE, make_private
+from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE, make_private
 from tersewire.certs.bundles import trust_variables
 from tersewire.certs.keyring import Keyring
 
@@ -50,7 +50,7 @@ def env(unset: bool, shell: str, unit: str | None, server: str | None, **options
     data_dir = make_private(options["data_dir"])
     if unit:
         # A database's URL may hold a password, and every user can read a command line.
-        variables = {DATABASE_VARIABLE: url} if (url := os.environ.get(DATABASE_VARIABLE)) else {}
+        variables = {name: value for name in (DATABASE_VARIABLE, SEALING_KEY_VARIABLE) if (value := os.getenv(name))}
         command = [str(Path(sys.argv[0]).absolute()), "serve", *_flags(options)]
         if unit == "systemd":
             click.echo(services.systemd_unit(command, variables), nl=False)

@@ -74,6 +74,11 @@ def test_a_units_database_is_not_on_its_command_line(tmp_path):
     ]
 
 
+def test_a_unit_seals_with_the_key_that_the_shell_has(tmp_path, monkeypatch):
+    monkeypatch.setenv("TERSEWIRE_SEALING_KEY", "shared")
+    assert 'Environment="TERSEWIRE_SEALING_KEY=shared"' in env("--unit", "systemd", "--data-dir", tmp_path)
+
+
 def test_unset_gives_the_shell_back_as_it_was(tmp_path):
     apply = f'eval "$({TERSEWIRE} env --port {free_port()} --data-dir {tmp_path} %s)"'
     port = free_port()
