@@ -118,7 +118,7 @@ def print_explanation(report: Json, most_parts: int = _ROWS) -> None:
     filled = apportioned({part["name"]: part["cost"] for part in report["context"]}, bill)
 
     def money(amount: float, shown: float) -> tuple[str, str]:
-        return (dollars(shown, bill), f"{percent(amount, bill)}%") if bill else (_NONE, _NONE)
+        return (dollars(shown, bill), f"{percent(amount, bill)}%") if bill and amount else (_NONE, _NONE)
 
     def cost(part: Json, shown: float) -> tuple[str, ...]:
         return *money(part["cost"], shown), f"{share['pct'] * part.get('plan', 0) / on_plan:.1f}%" if share else _NONE

@@ -65,7 +65,9 @@ def _print_payer(payer: Json) -> None:
         click.echo(f"\n{name}: nothing. Tersewire leaves a login's requests as they are, unless you choose a mode.")
         click.echo("To see what that would give, add --mode stacked.")
     elif not bill:
-        click.echo(f"\n{name}: {payer['tokensSaved']:,} input tokens ({payer['avgSavingsPct']}%), at no known price.")
+        tokens = f"{payer['tokensSaved']:,} input tokens ({payer['avgSavingsPct']}%)"
+        text = tokens if payer["tokensSaved"] else "no text would have been shorter"
+        click.echo(f"\n{name}: {text}. With no price, we can't tell the saving in money.")
     else:
         levers = {lever: each["saved"] for lever, each in payer["levers"].items() if each["saved"]}
         parts = {LEVERS.get(lever, lever).capitalize(): saved for lever, saved in levers.items()}
@@ -87,7 +89,8 @@ def _next_step(modes: Json, is_default: bool) -> str:
         return f"To save that from now on: {step}"
     if not bills:
         return f"With no price, we can't tell whether Tersewire would pay. To try it: {step}"
-    verdict = "Tersewire would not have saved you much."
+    has_unpriced = any(not payer["bill"] for payer in mode["payers"])
+    verdict = f"Tersewire would not have saved you much{' on the calls that have a price' if has_unpriced else ''}."
     if any(payer["billing"] == "plan" for payer, _ in bills):
         verdict += " It can still show what uses up your plan, as you work: tersewire install"
     return verdict

@@ -249,6 +249,16 @@ def test_codex_is_priced_by_its_tier_and_pays_for_a_compaction(home):
     assert home.report(unrecorded)["estimated"]["compactions"]["count"] == 1
 
 
+def test_calls_with_no_price_are_not_shown_as_free(home):
+    home.save(Codex(model="house-model").call(20_000).call(21_000, 20_000).call(22_000, pause=4000))
+    home.save(Claude().calls(3))
+    shown = home.run().stdout
+    (lapse,) = (line for line in shown.splitlines() if line.startswith("The cache lapsed"))
+    assert lapse.endswith("21,000")
+    assert "Codex with an API key: no text would have been shorter. With no price" in shown
+    assert shown.endswith("much on the calls that have a price.\n")
+
+
 def test_codexs_limits_are_shown(home):
     session = Codex()
     session.limits = {"primary": {"used_percent": 12.0, "window_minutes": 300, "resets_at": START + 3600}}
