@@ -185,7 +185,8 @@ class Rewrite:
     @property
     def is_retrieving(self) -> bool:
         """The reply may need further rounds."""
-        offers_any = self.offers_our_tool or self.deferred is not None
+        thread_holds_tools = self.wire.name == "anthropic" and self.previous is not None and not self.envelope.tools
+        offers_any = self.offers_our_tool or self.deferred is not None or (thread_holds_tools and "tool" in self.setup)
         return offers_any and self.can_answer_calls and not self.request.endpoint.only_counts
 
     @property

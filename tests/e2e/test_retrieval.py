@@ -75,6 +75,24 @@ def test_alone(cutting, provider, kind, streams):
     assert TOOL not in str(agent.history)
 
 
+def test_on_a_thread_that_repeats_its_system_prompt_but_not_its_tools(cutting, provider):
+    from anthropic import omit
+
+    class Agent(ThreadAgent):
+        leaves_out = False
+
+        def create(self, messages):
+            return super().create(messages, system="You fix bugs.", **({"tools": omit} if self.leaves_out else {}))
+
+    agent = after_a_cut(Agent, True, cutting, provider)
+    agent.ask()
+    marker, agent.leaves_out = marker_in(provider.last), True
+    agent.say("Look again.")
+    provider.script(Say("", [(TOOL, {"hash": marker})]), Say("Found it."))
+    heard = agent.ask()
+    assert (heard.text, heard.calls, provider.last.results[-1]) == ("Found it.", [], long_log())
+
+
 @pytest.mark.parametrize(("kind", "streams"), EVERY_AGENT)
 def test_beside_a_real_call(cutting, provider, kind, streams):
     agent = after_a_cut(kind, streams, cutting, provider)
