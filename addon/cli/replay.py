@@ -60,6 +60,8 @@ def replay(
     if not places:
         hint = "Give a PATH to those of Claude Code or Codex, or see a sample with `tersewire demo`."
         raise click.ClickException(f"No transcripts are in {', '.join(map(str, usual))}.\n{hint}")
+    for sentence in () if paths else sources.misnamed():
+        click.echo(sentence, err=True)
     files, project = sources.oldest_first(places, start), sources.project_named(project)
     period = f" since {terminal.day(start)}" if since else " in the last 30 days"
     period = (period if start else "") + (f", in {project}" if project else "")
@@ -73,11 +75,11 @@ def replay(
         except KeyboardInterrupt:
             is_stopped = True
         if not (report := work.report())["calls"]:
-            hint = f"In a folder, these files are read: *{', *'.join(sources.SUFFIXES)}."
-            hint = "--project takes the folder in which a session began, or its whole name." if project else hint
-            hint = "To look further back, add --since all." if start else hint
+            hints = ["--project takes the folder in which a session began, or its whole name."] if project else []
+            hints += ["To look further back, add --since all."] if start else []
+            hints = hints or [f"In a folder, these files are read: *{', *'.join(sources.SUFFIXES)}."]
             where = f"No calls were found in {', '.join(map(str, places))}{period}."
-            raise click.ClickException("\n".join([where, *(terminal.unread(report) or report["notes"] or [hint])]))
+            raise click.ClickException("\n".join([where, *(terminal.unread(report) or report["notes"] or hints)]))
         if not as_json:
             terminal.print_spend(report, period)
         try:

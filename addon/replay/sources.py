@@ -18,22 +18,40 @@ _TIME = re.compile(rb'"timestamp": ?"([^"]{10,40})"')
 
 def usual_folders() -> list[Path]:
     """Where Claude Code and Codex keep their transcripts, whether or not they are there."""
-    home, named = Path.home(), os.environ.get("CLAUDE_CONFIG_DIR", "").split(",")
-    claude = [Path(name.strip()) for name in named if name.strip()]
-    claude = claude or [home / ".claude", Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config") / "claude"]
-    codex_home = Path(os.environ.get("CODEX_HOME", "").strip() or home / ".codex")
-    folders = *(folder / "projects" for folder in claude), codex_home / "sessions", codex_home / "archived_sessions"
-    return [folder.expanduser() for folder in folders]
+    home = Path.home()
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config")
+    of_claude = _named_in("CLAUDE_CONFIG_DIR") or [home / ".claude", config / "claude"]
+    of_codex = _named_in("CODEX_HOME") or [home / ".codex"]
+    return [
+        *(folder / "projects" for folder in of_claude),
+        *(folder / name for folder in of_codex for name in ("sessions", "archived_sessions")),
+    ]
+
+
+def misnamed() -> list[str]:
+    """A sentence for each folder that a variable names in vain."""
+    return [
+        f"{variable} names {folder}, but there is no folder {folder / inner}."
+        for variable, inner in (("CLAUDE_CONFIG_DIR", "projects"), ("CODEX_HOME", "sessions"))
+        for folder in _named_in(variable)
+        if not (folder / inner).is_dir()
+    ]
 
 
 def oldest_first(paths: Iterable[Path], since: float) -> list[tuple[float, int, str]]:
-    """The files that were written to since then: when each began, its size and its name."""
-    found = {}
-    for file in (file for path in paths for file in _files_under(path.resolve())):
-        with suppress(FileNotFoundError):
+    """The files that were written to since then: when each began, its size and its name.
+
+    A file or folder that can't be looked at is among them, so that reading it fails and is reported.
+    """
+    found, closed = {}, list[OSError]()
+    for file in (file for path in paths for file in _files_under(path.resolve(), closed)):
+        try:
             if (status := file.stat()).st_mtime >= since:
                 found[str(file)] = _start_of(file), status.st_size, str(file)
-    return sorted(found.values())
+        except OSError as error:
+            closed.append(error)
+    names = (str(error.filename) for error in closed if not isinstance(error, FileNotFoundError))
+    return sorted({*found.values(), *((0, 0, name) for name in names)})
 
 
 def project_named(text: str) -> str:
@@ -71,11 +89,25 @@ def read(path: Path, size: int) -> Recording:
     return recording
 
 
-def _files_under(path: Path) -> Iterator[Path]:
+def _named_in(variable: str) -> list[Path]:
+    """Commas part several folders, unless the whole is one folder's name. `os.path` raises for no name."""
+    text = os.environ.get(variable, "")
+    whole, *parts = (os.path.expanduser(name.strip()) for name in (text, *text.split(",")))  # noqa: PTH111
+    return [Path(name) for name in ([whole] if os.path.isdir(whole) else parts) if name]  # noqa: PTH112
+
+
+def _files_under(path: Path, errors: list[OSError]) -> Iterator[Path]:
+    """A project's folder may be a link, as after a move. Each folder is walked once."""
     if not path.is_dir():
         yield path
-    for folder, _, names in path.walk():
-        yield from (folder / name for name in names if name.lower().endswith(SUFFIXES))
+        return
+    walked = set()
+    for folder, inner, names in path.walk(on_error=errors.append, follow_symlinks=True):
+        if (real := folder.resolve()) in walked:
+            inner.clear()
+        else:
+            walked.add(real)
+            yield from (real / name for name in names if name.lower().endswith(SUFFIXES))
 
 
 def _start_of(path: Path) -> float:

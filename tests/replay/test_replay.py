@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from click.testing import CliRunner
@@ -201,3 +202,26 @@ def test_a_compressed_rollout_is_read_and_a_turn_that_was_undone_is_no_longer_se
     assert (report["calls"], report["skipped"]["callsWithoutUsage"]) == (3, 1)
     rollout.write_bytes(b"not compressed")
     assert "rollout.jsonl.zst was not used" in run("replay").stderr
+
+
+def test_no_folder_is_passed_over_in_silence(tmp_path, monkeypatch):
+    projects, moved = tmp_path / "a, b/projects", tmp_path / "moved"
+    for folder in (projects / "closed", moved):
+        folder.mkdir(parents=True)
+    (moved / "one.jsonl").write_bytes(claude_code())
+    (projects / "linked").symlink_to(moved)
+    (moved / "back").symlink_to(projects)
+    (projects / "loop.jsonl").symlink_to("loop.jsonl")
+
+    def scandir(path, scan=os.scandir):  # no mode keeps root out
+        if os.fspath(path).endswith("closed"):
+            raise PermissionError(13, "Permission denied", path)
+        return scan(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    variables = {"CLAUDE_CONFIG_DIR": str(projects.parent), "CODEX_HOME": "~no-such-user/codex"}
+    done = CliRunner().invoke(main, ["replay", "--json", "--data-dir", str(tmp_path)], env=variables)
+    report = json.loads(done.stdout)
+    assert (report["calls"], report["files"]) == (3, 1)
+    assert set(report["unread"]) == {str(projects / "closed"), str(projects / "loop.jsonl")}
+    assert done.stderr.startswith("CODEX_HOME names ~no-such-user/codex, but there is no folder")
