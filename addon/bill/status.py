@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 FILE_NAME = "status.json"
 _MOST_CONVERSATIONS = 50
+_LARGEST_NUMBER = 2**34  # as a time, in the year 2514
 
 
 class _Latest(NamedTuple):
@@ -105,14 +106,19 @@ def _newest(*sources: Mapping[str, _Latest]) -> dict[str, _Latest]:
 def _read(path: Path) -> tuple[dict[str, float], dict[str, _Latest]]:
     """A file that is missing or damaged says nothing, and the next call replaces it."""
 
+    def number(given: Any) -> float:
+        if not abs(given) < _LARGEST_NUMBER:
+            raise ValueError(given)
+        return float(given)
+
     def meter_of(account: str, readings: list[Any], overage: bool) -> Meter:
-        known = (Reading(name, float(used), int(reset)) for name, used, reset in readings if window_parts(name))
+        known = (Reading(name, number(used), int(number(end))) for name, used, end in readings if window_parts(name))
         return Meter(account, tuple(known), overage)
 
-    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+    with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         saved = json.loads(path.read_bytes())
-        return {day: float(amount) for day, amount in saved["spent"].items()}, {
-            id_: _Latest(float(at), session, float(seconds), meter_of(*meter) if meter else None)
+        return {day: number(amount) for day, amount in saved["spent"].items()}, {
+            id_: _Latest(number(at), session, number(seconds), meter_of(*meter) if meter else None)
             for id_, (at, session, seconds, meter) in saved["conversations"].items()
         }
     return {}, {}

@@ -19,6 +19,7 @@ from support.model import Refuse
 from support.proxy import KEY, Proxy, eventually, tersewire
 from support.samples import RESPONSES
 from support.talk import BODY, CURL, URL, Talk, plain_report
+from tersewire.addon.bill import status
 
 TOKEN = "sk-ant-oat01-kept-nowhere"
 LOGIN = {"authorization": f"Bearer {TOKEN}"}
@@ -207,6 +208,13 @@ def test_status_loads_nothing_slow_and_outlives_a_damaged_file(tmp_path):
     assert done.stdout == "$0.00 today\n" and "tersewire.addon.bill.status" in done.stderr
     assert not re.search(r"addon\.store|msgspec|pydantic|mitmproxy|asyncio", done.stderr)
     assert "session_id" in tersewire("status", "--stdin", "--data-dir", tmp_path, input="[]").stderr
+
+
+@pytest.mark.parametrize("end", ["1e30", "Infinity", "NaN", "9" * 400, "[" * 100_000], ids=lambda end: end[:8])
+def test_a_status_file_with_an_impossible_time_says_nothing(end, tmp_path):
+    latest = f'[1, "", 1, ["b", [["5h", 1, {end}]], 0]]'
+    (tmp_path / "status.json").write_text(f'{{"spent": {{}}, "conversations": {{"a": {latest}}}}}')
+    assert status.line(tmp_path, "", time.time()) == "$0.00 today"
 
 
 @pytest.mark.parametrize("cap", ["-1", "nan", "1,50", ""])
