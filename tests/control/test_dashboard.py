@@ -201,6 +201,20 @@ def test_a_list_searches_sorts_and_pages(page, control, provider):
     assert (numbers := list(map(int, sizes.all_inner_texts()))) == sorted(numbers, reverse=True)
 
 
+def test_the_next_page_follows_the_one_that_was_held(browser, control, provider):
+    talk = Talk(control, provider, "claude-haiku-4-5-held")
+    for _ in range(27):
+        talk.finish()
+    eventually(lambda: control.api("GET", "/api/context/calls?search=held").json()["total"] == 27)
+    with window(browser, control, viewport={"width": 1200, "height": 400}) as page:
+        page.goto("/dashboard/calls?search=held")
+        page.get_by_text("1 to 25 of 27").scroll_into_view_if_needed()
+        talk.finish()
+        expect(page.get_by_role("button", name="Show new figures")).to_be_visible(timeout=30_000)
+        page.get_by_role("button", name="Next", exact=True).press("Enter")
+        expect(page.get_by_text("26 to 27 of 27")).to_be_visible()
+
+
 def test_a_call_arrives_live_but_not_under_the_reader_and_its_text_stays_text(browser, control, provider):
     conversed(control, provider)
     with window(browser, control) as page:

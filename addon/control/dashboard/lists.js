@@ -56,18 +56,18 @@ export async function serverList({ label, route, query, columns, rowsOf, nothing
     place(more);
     return content.refresh();
   };
+  let lastId; // of what is shown: past the first page, later calls are left out, or they would push the rows along
   const draw = (answer) => {
+    lastId = answer.lastId;
     ondraw?.(answer);
     const rows = rowsOf(answer);
     const total = answer.total ?? +view.offset + rows.length + (answer.hasMore ? 1 : 0); // a search may not count
     if (!rows.length) return view.search ? NOTHING_MATCHES() : nothing;
     return [table(label, columns(rows), rows, view, change), pager(+view.offset, PAGE, total, change, answer.total !== null)];
   };
-  let lastId; // past the first page, later calls are left out, or they would push the rows along
   const load = async () => {
     const before = view.offset > 0 && lastId && !view.before ? `&before=${lastId + 1}` : "";
     const answer = await api(`${route}?${asked()}&limit=${PAGE}${before}`);
-    lastId = answer.lastId;
     if (rowsOf(answer).length || !(view.offset > 0)) return answer;
     place({ offset: Math.max(0, Math.min(view.offset - PAGE, Math.floor(((answer.total ?? 1) - 1) / PAGE) * PAGE)) }); // its last row has gone
     return load();
