@@ -42,7 +42,7 @@ def request_from(host: str, path: str, headers: MutableMapping[str, str]) -> Req
         b"",
         encoding=headers.get("content-encoding", ""),
         header=asked,
-        flat_rate=endpoint.is_flat_rate(authorization),
+        flat_rate=endpoint.is_flat_rate(authorization + headers.get("x-api-key", "")),
         login=plans.login_of(headers.get("chatgpt-account-id") or authorization or headers.get("x-api-key", "")),
         session=headers.get("x-claude-code-session-id", "")[:_LONGEST_SESSION] if is_main_agent else "",
         client=_CLIENT.findall(headers.get("user-agent", "")[:_LONGEST_CLIENT])[0],

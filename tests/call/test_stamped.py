@@ -38,6 +38,12 @@ def test_it_goes_out_byte_for_byte_and_is_measured(serve, provider):
     assert "only watched" in tersewire("doctor", "--data-dir", proxy.data_dir).stdout
 
 
+def test_a_logins_token_that_was_given_as_the_api_key_is_still_a_login(proxy, provider):
+    talk = on_a_login(proxy, provider, authorization="Bearer gateway", **{"x-api-key": LOGIN.split()[1]})
+    assert talk.finish() == [json_output()]
+    assert went_as_it_came(talk)
+
+
 @pytest.mark.parametrize("differs", ["key", "no hash"])
 def test_only_a_logins_hash_holds_us_back(proxy, provider, differs):
     talk = on_a_login(proxy, provider, authorization="Bearer sk-ant-api03-dummy" if differs == "key" else LOGIN)
