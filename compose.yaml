@@ -6,6 +6,7 @@ x-replica: &replica
   user: ${RUN_AS:?the user id that owns the secrets folder}
   environment:
     TERSEWIRE_DATABASE_URL: postgresql://tersewire:${POSTGRES_PASSWORD:?}@database/tersewire
+    TERSEWIRE_SEALING_KEY: ${TERSEWIRE_SEALING_KEY:-} # if empty, the password seals
   secrets: [tls.crt, tls.key, team-ca.pem]
   depends_on:
     database: {condition: service_healthy}
