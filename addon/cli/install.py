@@ -12,9 +12,10 @@ from tersewire.addon.launch.install import places, plans
 @click.command()
 @yes_option
 @mode_option
+@click.option("--keep-warm/--no-keep-warm", default=None, help="Turn the paid refreshes of the cache on or off.")
 @config_option
 @data_dir_option
-def install(yes: bool, mode: str | None, config: Path | None, data_dir: Path) -> None:
+def install(yes: bool, mode: str | None, keep_warm: bool | None, config: Path | None, data_dir: Path) -> None:
     """Send your agents through Tersewire whenever you start them. It shows each change first, and asks.
 
     The other options are passed to each `tersewire run`. Without any, those of the last installation stay.
@@ -23,7 +24,9 @@ def install(yes: bool, mode: str | None, config: Path | None, data_dir: Path) ->
     chosen = {"mode": mode, "config": config and config.absolute(), "data-dir": None if is_default else data_dir}
     if mode or config:
         _check_settings(data_dir, config, mode)
-    plan = plans.installation([f"--{name}={value}" for name, value in chosen.items() if value] or None)
+    options = [f"--{name}={value}" for name, value in chosen.items() if value]
+    options += [] if keep_warm is None else ["--keep-warm" if keep_warm else "--no-keep-warm"]
+    plan = plans.installation(options or None)
     for name, program in plan.agents.items():
         click.echo(f"Found {name} at {short(Path(program))}.")
     for title, cause in plan.uncovered:

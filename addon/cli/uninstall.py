@@ -28,7 +28,7 @@ _LATEST_CALLS = 3  # the very last may be a small one, or a refresh
 def uninstall(yes: bool, data_dir: Path) -> None:
     """Undo `tersewire install`. Your own later edits and your data stay."""
     if click.get_current_context().get_parameter_source("data_dir") is ParameterSource.DEFAULT:
-        options = dict(option.split("=", 1) for option in plans.Record.read().options)
+        options = dict(option.partition("=")[::2] for option in plans.Record.read().options)
         data_dir = Path(options.get("--data-dir", data_dir))
     plan = plans.removal()
     if plan.changes or plan.files:

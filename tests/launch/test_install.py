@@ -115,6 +115,14 @@ def test_typing_the_agents_name_goes_through_tersewire(home, shell):
     assert (arguments, done.returncode) == (["--", 'a $b; "c"', ""], 7)
 
 
+def test_the_flag_that_stops_refreshes_can_be_installed(installed):
+    assert "--no-keep-warm stops them" in installed.run(installed.wrapper).stderr
+    installed.tersewire("install", "--yes", "--no-keep-warm")
+    done = installed.run(installed.wrapper)
+    assert done.stdout.startswith("claude behind http") and "keep-warm" not in done.stderr
+    assert "Uninstalled" in installed.tersewire("uninstall", "--yes")
+
+
 def test_it_shows_asks_and_does_nothing_twice(home):
     before = home.state()
     assert "add to ~/.bashrc" in home.tersewire("install", input="n\n", status=1)
