@@ -140,7 +140,8 @@ CLIENTS = {
             "OPENAI_MODEL": "qwen3-coder-plus",
             "OPENAI_BASE_URL": "https://dashscope.aliyuncs.com/compatible-mode/v1",
         },
-        shell=lambda command: ("run_shell_command", {"command": command}),
+        # On a busy machine it loses the output of a command that ends at once.
+        shell=lambda command: ("run_shell_command", {"command": f"{command} && sleep 1"}),
         read=lambda path: ("read_file", {"file_path": path}),
         edit=lambda path, old, new: ("edit", {"file_path": path, "old_string": old, "new_string": new}),
     ),

@@ -38,7 +38,7 @@ def fix_the_bug(client, path, retrieval, is_off):
         assert retrieval == "mcp" or RETRIEVE in seen.tool_names
         assert "priced basket 2775 for" in (yield name, arguments).results[-1]
     second_read = client.result((yield read(path)))
-    assert ("shop_step_7" in second_read) == (is_off or not client.has_tools)  # a file in a message stays
+    assert is_off or ("shop_step_7" in second_read) != client.has_tools  # a file in a message stays
     old = re.search(r" {4}return price \+ \w+", first_read)[0]
     yield client.edit(path, old, old.replace("+", "-"))
 

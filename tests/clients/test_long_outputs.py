@@ -9,6 +9,7 @@ from clients.steering import CLIENTS, follow
 TESTS = "".join(f"def test_basket_{n}():\n    assert {n} != 197\n" for n in range(200))
 PYTEST = f"{sys.executable} -B -m pytest -v -p no:cacheprovider --disable-plugin-autoload tests/checkout"
 CUT_THE_MIDDLE = ("cline", "mini", "mini-text")
+NAMES = (*CUT_THE_MIDDLE, "pi", "qwen")  # Copilot shortens both outputs by itself
 GREP = "grep -rn price src"
 HIT = re.compile(r"\w+_price_\d+ = \d+")
 
@@ -29,7 +30,7 @@ def run_twice(run, provider, name, command):
     return sent
 
 
-@pytest.mark.parametrize("name", ["cline", "mini", "mini-text", "pi", "qwen", "copilot"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_long_test_run(run, project, provider, name):
     (project / "tests/checkout").mkdir(parents=True)
     (project / "tests/checkout/test_baskets.py").write_text(TESTS)
@@ -41,7 +42,7 @@ def test_a_long_test_run(run, project, provider, name):
         assert "test_basket_100" not in second
 
 
-@pytest.mark.parametrize("name", [*CUT_THE_MIDDLE, "pi", "qwen"])  # Copilot groups the hits by itself
+@pytest.mark.parametrize("name", NAMES)
 def test_a_long_search(run, project, provider, name):
     (project / "src/shop/checkout").mkdir(parents=True)
     for part in ("baskets", "coupons", "refunds"):
