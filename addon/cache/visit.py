@@ -11,7 +11,7 @@ from tersewire.addon.bill.model import Bill, Marks, Prompt, bill
 from tersewire.addon.bill.records import CacheReport, Miss
 from tersewire.addon.cache import levers
 from tersewire.addon.cache.memory import Prefix
-from tersewire.addon.cache.misses import duration, miss_of
+from tersewire.addon.cache.misses import AGED, duration, miss_of
 from tersewire.addon.cache.policies import LIFETIME, MARKS, REFRESHES, SAFE, Call
 from tersewire.addon.cache.shadows import Line, credit
 from tersewire.addon.cache.situation import Situation
@@ -232,7 +232,9 @@ class Visit:
             sent = structs.replace(sent, history=rules.short)  # whatever was asked for
             asked = sent if is_clients else asked
 
-        kept = 0 if self._rebase else expected.prompt.kept
+        # A policy that had kept the cache warm would not have aged the history now.
+        is_aged_as_cold = self._rebase == AGED and not self._before.ours.is_warm(seen.at)
+        kept = 0 if self._rebase and not is_aged_as_cold else expected.prompt.kept
         head = self._shared_tokens(usage, sent, kept) if sent.head or expected.may_mark_head else 0
         prompt = Prompt(seen.at, usage.prompt, head, kept, min(seen.shared.least_read, usage.cache_read))
         rules = replace(rules, minimum=0) if 0 < cached < rules.minimum else rules

@@ -181,6 +181,24 @@ def test_pauses_of_over_an_hour_stop_the_hour(user):
     assert [call.changed for call in calls] == [False, *[True] * 4, False, False, False]
 
 
+def test_a_habit_of_pausing_brings_the_hour_though_each_lapse_ages_the_history(user_with):
+    user = user_with(defaultMode="aggressive")
+    chat = user.chat(system=LONG_TEXT)
+    chat.say()
+    for turn in range(72):
+        call = {"type": "tool_use", "id": f"t{turn}", "name": "Bash", "input": {"command": f"make part{turn}"}}
+        output = "\n".join(f"built {turn * line} of part {turn}, step {line}" for line in range(40))
+        chat.messages[-1]["content"].append(call)
+        chat.messages.append(
+            {"role": "user", "content": [{"type": "tool_result", "tool_use_id": f"t{turn}", "content": output}]}
+        )
+        user.now += 600 * (turn >= 20 and turn % 4 == 0)
+        user.post(chat.request())
+        chat.messages.append({"role": "assistant", "content": [{"type": "text", "text": "Done."}]})
+    assert "built 20 of part 1," not in json.dumps(user.calls[-1].sent)
+    assert user.calls[-1].lifetimes == ["1h", "1h"]
+
+
 def test_a_habit_of_pausing_brings_the_hour_but_not_for_a_sub_agent(user):
     with_a_habit_of_pausing(user)
     main = user.chat(system=LONG_TEXT)
