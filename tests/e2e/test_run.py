@@ -170,9 +170,11 @@ def test_the_terminal_is_the_childs_and_the_proxy_outlives_ctrl_c(tmp_path, prov
     lead += "os.login_tty(0); os.execv(sys.argv[1], sys.argv[1:])"
     variables = environment(**provider.as_outer_proxy())
     with subprocess.Popen([sys.executable, "-c", lead, *command], stdin=theirs, env=variables) as process:
-        assert b"ready" in os.read(ours, 1000)
-        os.write(ours, b"\x03")
-        assert process.wait(60) == 5
+        os.close(theirs)
+        with os.fdopen(ours, "r+b", buffering=0) as terminal:  # closing it ends the agent, should this fail
+            assert any(b"ready" in line for line in terminal)
+            terminal.write(b"\x03")
+            assert process.wait(60) == 5
     assert "[30 rows]" in provider.last.results[0]
 
 
