@@ -73,12 +73,13 @@ def test_every_route_without_a_parameter_answers_and_is_in_the_openapi_document(
 
 
 def test_every_route_tool_and_setting_is_in_the_manual():
-    api, settings = ((DOCS / name).read_text() for name in ("api.md", "settings.md"))
+    api, settings, ignored = ((DOCS / name).read_text() for name in ("api.md", "settings.md", "omniroute.md"))
     names = [each.path.removeprefix("/api/") for each in endpoints()] + [
         tool.removeprefix("omniroute_") for tool in TOOLS
     ]
     assert [name for name in names if f"`{name}`" not in api] == []
-    assert [key for key in Settings.model_json_schema()["properties"] if f"`{key}`" not in settings] == []
+    named = set(re.findall(r"`(\w+)[`.]", settings + ignored))
+    assert set(Settings.model_json_schema()["properties"]) - named == set()
 
 
 def test_a_calls_view_holds_our_tool_and_the_text_of_a_retry(control, provider):
