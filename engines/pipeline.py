@@ -76,7 +76,7 @@ def compress(raw: Block, steps: Sequence[Step], context: Context, redeemable: bo
 
     result = _around(outputs, block, wrapper, steps, context) if outputs else _through(block, wrapper, steps, context)
     if len(result.text) >= len(raw.text):
-        return Compressed(raw.text, block.kind, tuple(replace(r, after=r.before, rules={}) for r in result.steps))
+        return Compressed(raw.text, block.kind, tuple(map(_undone, result.steps)))
     return replace(result, cited=original) if block.marker and block.marker in result.text else result
 
 
@@ -114,6 +114,11 @@ def _around(
             pieces += [block.text[position : output.start], output.spell(result.text + ending)]
             position = output.end
     return Compressed(wrapper.wrap("".join([*pieces, block.text[position:]])), block.kind, tuple(reports))
+
+
+def _undone(report: StepReport) -> StepReport:
+    has_changed = report.rules or report.after != report.before
+    return replace(report, after=report.before, rules={}) if has_changed else report
 
 
 def _reason_to_leave(block: Block, context: Context) -> str:

@@ -5,6 +5,7 @@ import re
 import shlex
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from tersewire.engines.blocks import Call, Kind, Runs, ToolKind, ToolKinds, no_tool_kinds
@@ -90,8 +91,9 @@ def _command(arguments: Mapping[str, Any]) -> str:
     return command if isinstance(command, str) and command not in _EDITOR_COMMANDS else ""
 
 
-def _words(tool: str) -> set[str]:
-    return set(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool.rpartition("__")[2]).lower()))
+@lru_cache(maxsize=256)
+def _words(tool: str) -> frozenset[str]:
+    return frozenset(re.findall(r"[a-z]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tool.rpartition("__")[2]).lower()))
 
 
 def _of_name(name: str, arguments: Mapping[str, Any]) -> Origin:
