@@ -34,9 +34,8 @@ _IDLE_SECONDS = 3600
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 # Addons that only an option or a command sets to work. Each costs time at every event of a call, even while idle.
 _ONLY_ON_REQUEST = """
-    anticache anticomp block blocklist browser clientplayback commandhistory comment cut dnsresolver export keepserving
-    maplocal mapremote modifybody modifyheaders onboarding readfilestdin scriptloader serverplayback stickyauth
-    stickycookie stripdnshttpsrecords upstreamauth
+    anticache anticomp blocklist browser commandhistory comment cut export keepserving maplocal mapremote
+    modifybody modifyheaders onboarding readfilestdin scriptloader serverplayback stickyauth stickycookie upstreamauth
 """
 _MODES_WITH_KEYS = ("regular", "upstream", "reverse", "control")
 _MODES_WITHOUT_STRANGERS = ("wireguard", "local", "tun")  # WireGuard's peers have keys; the other two have no port
