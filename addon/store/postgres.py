@@ -9,6 +9,7 @@ import weakref
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from math import inf
 from pathlib import Path
 
 import certifi
@@ -116,7 +117,7 @@ class Postgres(Database):
         self, first: Sequence[Statement], lock_wait: float = 0, for_call: bool = False, patient: bool = True
     ) -> Iterator[tuple[PostgresSession, list[Rows]]]:
         """A connection on which `first` has run, and the results. Only they are tried again."""
-        deadline, results, is_renewed = time.monotonic() + OUTAGE_WAIT_SECONDS, None, False
+        deadline, results, failed_at = time.monotonic() + OUTAGE_WAIT_SECONDS, None, inf
         try:
             while results is None:
                 connection = self._take(deadline, patient)
@@ -129,7 +130,8 @@ class Postgres(Database):
                 except psycopg.Error as error:
                     if isinstance(error, SilentServerError):
                         self._note_outage(error, began)
-                    is_renewed = self._renew_after(error, connection, is_renewed)
+                    failed_at = min(failed_at, time.monotonic())
+                    is_renewed = self._renew_after(error, connection, is_new=connection.begun_at > failed_at)
                     if not is_renewed or results is not None or time.monotonic() > deadline:
                         raise
                 finally:

@@ -33,14 +33,17 @@ class Connection(psycopg.Connection[tuple[Any, ...]]):
     """Adds two things that psycopg and its pool lack: a time limit for a silent server, and why connecting failed."""
 
     silence = PATIENCE_SECONDS
+    begun_at: float  # the pool knows only when it was ready, so one that is under way outlives a drain
 
     @classmethod
     def connect(cls, conninfo: str = "", *, on_failure: Callable[[Exception], None], **options: Any) -> Self:  # type: ignore[override]
+        begun_at = time.monotonic()
         try:
             connection = super().connect(conninfo, autocommit=True, cursor_factory=psycopg.ClientCursor, **options)
         except psycopg.Error as error:
             on_failure(error)
             raise
+        connection.begun_at = begun_at
         connection.adapters.register_loader("numeric", _SumLoader)
         connection.adapters.register_dumper(bool, _FlagDumper)
         return connection

@@ -1,6 +1,8 @@
 """What only a shared database has: its URL, replicas that start together, outages, and the copy into it."""
 
+import itertools
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from ipaddress import ip_address
@@ -120,7 +122,12 @@ def test_past_the_wait_calls_fail_without_trying_until_a_silent_server_answers(l
     assert store.ledger.write(ENTRY) == {b"talk": 1}
 
 
-def test_after_a_failover_no_connection_to_the_server_that_only_reads_is_kept(linked, database_server, database_url):
+@pytest.mark.parametrize("step", [0, 0.1], ids=["idle", "still being made"])
+def test_after_a_failover_no_connection_to_the_server_that_only_reads_is_kept(
+    linked, database_server, database_url, monkeypatch, step
+):
+    greet, delays = postgres.Postgres._greet, itertools.count(step, step)
+    monkeypatch.setattr(postgres.Postgres, "_greet", lambda *both: (time.sleep(next(delays)), greet(*both)))
     with database_server.connect(database_url) as other:
         other.execute(f"ALTER DATABASE {other.info.dbname} SET default_transaction_read_only = on")
         with closing(open_store(linked[0].data_dir, url=database_url)) as store:

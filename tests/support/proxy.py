@@ -54,7 +54,9 @@ class Proxy:
         self.data_dir, self._upstream, self._env, self._launcher = Path(data_dir), upstream, env or {}, launcher
         self.log_file = self.data_dir.with_name(f"{self.data_dir.name}-{id(self)}.log")
         self.port = 0
-        self.http = httpx2.Client(trust_env=False, timeout=_PATIENCE_SECONDS, verify=False)
+        # A launcher may make the proxy's clock jump, which ends its idle connections at any moment.
+        limits = httpx2.Limits(max_keepalive_connections=None if launcher == (TERSEWIRE,) else 0)
+        self.http = httpx2.Client(trust_env=False, timeout=_PATIENCE_SECONDS, verify=False, limits=limits)
         self.start(*arguments, settings=settings)
 
     def start(self, *arguments, settings=None):
@@ -104,7 +106,6 @@ class Proxy:
     def api(self, method, path, key=KEY, **options):
         """A request to the control port."""
         headers = {"authorization": f"Bearer {key}"} if key else {}
-        headers["connection"] = "close"  # a jump of the proxy's clock ends its idle connections at any moment
         return self.http.request(
             method, self.control_url + path, headers=headers | options.pop("headers", {}), **options
         )
