@@ -101,7 +101,7 @@ class Rewriter:
         chain = conversation.chain
         if len(chain.parts) > MAX_PARTS:
             raise _LeftAloneError("too_large")
-        target = Target(record.provider, model, request.header, chain.chars // 4, wire.mark in content)
+        target = Target(record.provider, model, request.header, chain.chars // 4, lambda: wire.mark in content)
         rewrite.plan = plan = request.plan or self.settings.plan(target)
         if rewrite.is_only_watched:  # text that went out changed before is still repeated
             rewrite.plan = plan = Plan("off", "off", is_chosen=False)

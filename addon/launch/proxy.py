@@ -34,8 +34,9 @@ _IDLE_SECONDS = 3600
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
 # Addons that only an option or a command sets to work. Each costs time at every event of a call, even while idle.
 _ONLY_ON_REQUEST = """
-    anticache anticomp blocklist browser commandhistory comment cut export keepserving maplocal mapremote
-    modifybody modifyheaders onboarding readfilestdin scriptloader serverplayback stickyauth stickycookie upstreamauth
+    anticache anticomp block blocklist browser clientplayback commandhistory comment cut dnsresolver export keepserving
+    maplocal mapremote modifybody modifyheaders onboarding readfilestdin save savehar scriptloader serverplayback
+    stickyauth stickycookie stripdnshttpsrecords upstreamauth
 """
 _MODES_WITH_KEYS = ("regular", "upstream", "reverse", "control")
 _MODES_WITHOUT_STRANGERS = ("wireguard", "local", "tun")  # WireGuard's peers have keys; the other two have no port
@@ -189,7 +190,7 @@ def _bare_master(mitmproxy_options: options.Options, launch: Launch) -> Master:
     master.addons.remove(error_check)
     if not (launch.web or launch.mitmproxy_options):
         for idle in filter(None, map(master.addons.get, _ONLY_ON_REQUEST.split())):
-            master.addons.remove(idle)
+            master.addons.chain.remove(idle)
     return master
 
 

@@ -1,5 +1,7 @@
 """Our mitmproxy addons, in the order that they see an event."""
 
+from types import SimpleNamespace
+
 from tersewire.addon.proxy.budgets import BudgetGuard
 from tersewire.addon.proxy.control_port import Control
 from tersewire.addon.proxy.flow_files import FlowFiles
@@ -16,7 +18,7 @@ from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
 
 def addons() -> list[object]:
     interception, lifecycle = Interception(), Lifecycle()
-    selection = CallSelection(interception)
+    selection, control = CallSelection(interception), Control(lambda: lifecycle.parts)
 
     def read_keys() -> dict[str, Key]:
         store = lifecycle.parts.store
@@ -26,12 +28,9 @@ def addons() -> list[object]:
         Gate(read_keys),
         BudgetGuard(lambda: lifecycle.parts.accountant, interception.is_for_provider),
         interception,
-        lifecycle,
-        selection,
+        # Each addon of this list costs time at every event of a call. These hear none, so they share one place.
+        SimpleNamespace(name="tersewire", addons=[lifecycle, selection, Views(), FlowFiles(), control]),
         HttpCalls(lifecycle, selection),
         Room(),
         WebSocketCalls(lifecycle, selection),
-        Views(),
-        FlowFiles(),
-        Control(lambda: lifecycle.parts),
     ]

@@ -20,7 +20,7 @@ class Target:
     model: str = ""
     header: str = ""  # the request's x-omniroute-compression
     tokens: int = 0  # of the conversation so far, estimated from its length
-    cached: bool = True  # the provider caches this request's prefix
+    is_cached: Callable[[], bool] = lambda: True  # by the provider. Asked only if it matters, since it reads the body
 
 
 @dataclass(frozen=True, slots=True)

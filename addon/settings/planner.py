@@ -44,7 +44,8 @@ class Planner:
 
     def plan(self, target: Target) -> Plan:
         triggered = 0 < self.settings.auto_trigger_tokens <= target.tokens
-        return self._remembered(target.provider, target.model, target.header, triggered, target.cached)
+        cached = self.settings.preserve_system_prompt_mode != "whenNoCache" or target.is_cached()
+        return self._remembered(target.provider, target.model, target.header, triggered, cached)
 
     def build(self, choice: Choice, source: str = "default", cached: bool = True) -> Plan:
         if choice.mode == "off":

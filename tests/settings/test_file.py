@@ -108,6 +108,15 @@ def test_off_is_a_mode_and_also_a_switch(load):
     assert (settings.default_mode, settings.capture.enabled) == ("off", False)
 
 
+@pytest.mark.parametrize(
+    ("choice", "if_cached", "if_not"), [("always", False, False), ("whenNoCache", False, True), ("never", True, True)]
+)
+def test_whether_the_system_prompt_may_be_shortened(load, choice, if_cached, if_not):
+    live = load(f"preserveSystemPromptMode: {choice}")
+    assert live.plan(Target(is_cached=lambda: True)).rewrite_system is if_cached
+    assert live.plan(Target(is_cached=lambda: False)).rewrite_system is if_not
+
+
 def test_omniroutes_export_loads_and_what_has_no_effect_is_reported(load):
     live = load(json.dumps(EXPORTED))
     assert engines_of(live) == ["rtk", "caveman"]
