@@ -9,7 +9,8 @@ from tersewire.addon.bill.model import Cached, Marks, Prompt
 from tersewire.addon.wire.cache_rules import CacheRules
 
 MARKS, LIFETIME, REFRESHES = "marks", "lifetime", "refreshes"  # the levers
-REFRESH_LEAD_SECONDS = 15  # a refresh leaves this long before the cache would lapse
+# Before the cache would lapse. A late refresh is billed as a write. One at 30 would meet pi's own.
+REFRESH_LEAD_SECONDS = 25
 
 # What a pause's refreshes may cost, as a share of the prompt's plain price. A lapse costs 1.2.
 _STAKE, _STAKE_FOR_A_TOOL = 0.15, 0.6

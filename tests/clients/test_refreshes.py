@@ -25,7 +25,7 @@ for step in sys.argv[2:]:
     socket.create_connection(("127.0.0.1", port)).close()  # wakes the proxy's timers
     time.sleep(0.3)
 """
-PAST_A_REFRESH = f"275 {'1 ' * 12}200"
+PAST_A_REFRESH = f"265 {'1 ' * 12}210"
 
 
 @pytest.fixture
@@ -83,7 +83,7 @@ def test_pi_gets_none_once_it_has_sent_its_own(run, tmp_path, project, provider,
 
 @pytest.mark.parametrize("pings", ["no", "a flag", "its settings"])
 def test_aider_gets_none_if_it_sends_its_own(run, project, provider, clock, pings):
-    """Its own come after 295 seconds, and ours after 285. What only its settings say, we learn from the first."""
+    """Its own come after 295 seconds, and ours after 275. What only its settings say, we learn from the first."""
     (project / "app.py").write_text(source_file(functions=900))  # or too much of its prompt is uncached for a refresh
     options = ["--cache-keepalive-pings", "1"] * (pings == "a flag")
     variables, steps = {}, PAST_A_REFRESH
