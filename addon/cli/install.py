@@ -5,14 +5,14 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from tersewire.addon.cli.options import config_option, data_dir_option, mode_option, yes_option
+from tersewire.addon.cli.options import config_option, data_dir_option, keep_warm_option, mode_option, yes_option
 from tersewire.addon.launch.install import places, plans
 
 
 @click.command()
 @yes_option
 @mode_option
-@click.option("--keep-warm/--no-keep-warm", default=None, help="Turn the paid refreshes of the cache on or off.")
+@keep_warm_option
 @config_option
 @data_dir_option
 def install(yes: bool, mode: str | None, keep_warm: bool | None, config: Path | None, data_dir: Path) -> None:

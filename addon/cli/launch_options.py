@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import click
 
-from tersewire.addon.cli.options import config_option, mode_option, store_options
+from tersewire.addon.cli.options import config_option, keep_warm_option, mode_option, store_options
 from tersewire.addon.control import DEFAULT_CONTROL_PORT
 from tersewire.addon.launch import CONTROL_URL_VARIABLES, KEY_VARIABLE, SERVER_VARIABLE
 from tersewire.addon.proxy.hosts import parse_host
@@ -92,11 +92,7 @@ def launch_options[Command: Callable[..., object]](
         store_options,
         config_option,
         mode_option,
-        click.option(
-            "--keep-warm/--no-keep-warm",
-            default=None,
-            help="Refresh the provider's cache in pauses, by calls that you pay for.  [default: only under run]",
-        ),
+        keep_warm_option,
         click.option(
             "--tools-on-demand", is_flag=True, help="Have the model load MCP tools' schemas as it needs them."
         ),

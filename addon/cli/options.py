@@ -22,6 +22,11 @@ config_option = click.option(
     help="A settings file.",
 )
 mode_option = click.option("--mode", metavar="NAME", help="A mode, a combo or one engine.  [default: stacked]")
+keep_warm_option = click.option(
+    "--keep-warm/--no-keep-warm",
+    default=None,
+    help="Refresh the provider's cache in pauses, by calls that you pay for.  [default: only under run]",
+)
 yes_option = click.option("--yes", is_flag=True, help="Don't ask.")
 
 
