@@ -29,7 +29,6 @@ from tersewire.engines.contract import Context
 from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
 from tersewire.engines.pipeline import Compressed
 
-LOCAL_PRINCIPAL = OWNER.principal
 STAMPED = "stamped"  # the reason that a login's request was only watched
 
 
@@ -79,7 +78,7 @@ class Deadline:
 class Request:
     endpoint: Endpoint
     content: bytes
-    principal: str = LOCAL_PRINCIPAL
+    principal: str = OWNER.principal
     project: str = ""
     encoding: str = ""
     header: str = ""  # x-omniroute-compression

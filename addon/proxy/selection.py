@@ -8,8 +8,9 @@ from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
 
 from tersewire.addon.call.headers import request_from
-from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.proxy.interception import Interception
+from tersewire.addon.store.keys import OWNER
 
 
 class CallSelection:
@@ -40,5 +41,5 @@ class CallSelection:
         matches = (pattern.search(headers.get(name, "")) for name, pattern in self._agent_headers)
         if request is None or (self._agent_headers and not any(matches)):
             return None
-        principal, project = metadata.get("tersewire_principal", LOCAL_PRINCIPAL), metadata.get("tersewire_project", "")
+        principal, project = metadata.get("tersewire_principal", OWNER.principal), metadata.get("tersewire_project", "")
         return replace(request, principal=principal, project=project)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
 from tersewire.addon.conversation.conversation import Conversation
-from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request, Rewrite
+from tersewire.addon.conversation.request import Request, Rewrite
 from tersewire.addon.replay import claude_code, codex
 from tersewire.addon.replay.recordings import CODEX, Recording, Turn
+from tersewire.addon.store.keys import OWNER
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.transcript import CALL, Reply, Tool
 
@@ -40,7 +41,7 @@ class Records:
         self._turns, self._endpoint = recording.turns, self._reader.ENDPOINT
         self._tips: dict[Turn | None, bytes] = {turn: at.to_bytes(4) for at, turn in enumerate(self._turns)}
         # Only the parts' sizes and their calls are wanted here, so all the branches can share one.
-        whole = Conversation(LOCAL_PRINCIPAL, self._endpoint.wire)
+        whole = Conversation(OWNER.principal, self._endpoint.wire)
         messages: list[Any] = [message for turn in self._turns for message in turn.messages]
         whole.extend(messages)
         self._tool_names = sorted({part.text for part in whole.chain.parts if part.kind is CALL})
@@ -65,7 +66,7 @@ class Records:
                 system = [text for new in earlier for text in new.system]
                 chars = sum(len(text) for new in earlier for text in new.texts)
             new, last, endpoint = self._news[turn], turn, self._endpoint
-            record = CallRecord(turn.at, LOCAL_PRINCIPAL, endpoint.provider(""), turn.model, endpoint.wire.name, "off")
+            record = CallRecord(turn.at, OWNER.principal, endpoint.provider(""), turn.model, endpoint.wire.name, "off")
             record.first_fresh, record.decided, record.skip_reason = len(pieces), new.decided, new.skip_reason
             record.changes = [*changes, *(replace(change, fresh=True) for change in new.changes)]
             pieces += new.pieces

@@ -25,7 +25,7 @@ def undecorated(block: Block) -> str:
         # A file's own code never opens a line here. The program ends its colours in one way, so any other is a file's.
         is_the_programs = "\n\x1b" in f"\n{text}" and len(set(_RESET.findall(text))) == 1
         return without_colour(text) if is_the_programs else text
-    return text if _was_printed_by_tests(block) else without_decoration(text)
+    return text if _was_printed_by_tests(block) else _without_decoration(text)
 
 
 def _was_printed_by_tests(block: Block) -> bool:
@@ -36,7 +36,7 @@ def _was_printed_by_tests(block: Block) -> bool:
     return is_a_runner and "\x1b" not in text.partition("\n")[0] + text.rpartition("\n")[2]
 
 
-def without_decoration(text: str) -> str:
+def _without_decoration(text: str) -> str:
     """Without colour, but on lines where it may be data: inside a string, or in a value that a test compares."""
     if "\x1b" not in text or _STRIKE_THROUGH.search(text):  # struck-out words would read as standing
         return text

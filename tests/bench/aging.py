@@ -11,9 +11,10 @@ sys.path[0] = str(Path(__file__).parents[1])
 from support.talk import TOOLS, plain_report
 from tersewire.addon.call.rewriter import Rewriter
 from tersewire.addon.conversation import passes
-from tersewire.addon.conversation.request import LOCAL_PRINCIPAL, Request
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
+from tersewire.addon.store.keys import OWNER
 from tersewire.addon.wire import endpoints
 
 MESSAGES, CALLS = 2000, 50
@@ -43,7 +44,7 @@ def main():
         messages += tool_round(number)
         if len(messages) > MESSAGES:
             record = rewriter.rewrite(
-                Request(endpoint, json.dumps(body).encode(), LOCAL_PRINCIPAL, header="aggressive")
+                Request(endpoint, json.dumps(body).encode(), OWNER.principal, header="aggressive")
             ).record
             assert record.aging_skip_reason == "not_profitable", record.aging_skip_reason
     print(
