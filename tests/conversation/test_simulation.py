@@ -321,7 +321,7 @@ def test_replicas_change_no_sent_text_and_book_each_call_once(
     serve, provider, tmp_path, database_server, database_pooler, database_url
 ):
     with closing(Replicas(serve, provider, tmp_path, database_server, database_pooler, database_url)) as simulation:
-        wanted = {"faults": FAULTS // 4, "answers lost": 2, "failover": 1, "calls that roamed in an outage": 4}
+        wanted = {"faults": FAULTS // 4, "answers lost": 2, "failover": 1, "calls that roamed in an outage": 6}
         while not simulation.counts >= Counter(wanted):
             simulation.step()
             del provider.seen[:]
