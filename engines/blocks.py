@@ -1,9 +1,11 @@
 """What engines work on: a piece of a conversation's text, and what is known of its origin."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any, Literal
+
+from msgspec import Struct
 
 type Role = Literal["system", "user", "assistant", "tool"]
 
@@ -25,12 +27,11 @@ class Kind(StrEnum):
     OTHER = "other"  # the result of a tool that we know nothing about
 
 
-@dataclass(frozen=True, slots=True)
-class Call:
+class Call(Struct, frozen=True):
     """A tool call. One whose input is raw text has it under the argument `input`."""
 
     name: str
-    arguments: Mapping[str, Any] = field(default_factory=dict)
+    arguments: Mapping[str, Any] = {}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +49,7 @@ def no_tool_kinds(_name: str) -> None:
     return None
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(Struct, frozen=True):
     role: Role
     text: str
     call: Call | None = None  # the call that this result answers
@@ -66,7 +66,6 @@ class Block:
     marker: str = ""
 
     # Filled in by `classify` too.
-    _: KW_ONLY
     reports: bool = False  # a known program's report or data, and so surely not a file
     head: str = ""  # the part of the client's wrapper that comes before `text`
 

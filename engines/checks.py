@@ -23,7 +23,7 @@ def saves_tokens(before: str, after: str, least: int = MIN_TOKENS_SAVED) -> bool
     """Counts only where the lengths leave doubt, so that it is quick on any size."""
     if len(before) - len(after) >= _SURELY_CHARS:
         return True
-    if len(before) >= _LARGE_CHARS:
+    if len(before) >= _LARGE_CHARS or after == before:
         return False
     old, new = (Counter(text.splitlines(keepends=True)) for text in (before, after))
     return estimate_tokens("".join((old - new).elements())) - estimate_tokens("".join((new - old).elements())) >= least

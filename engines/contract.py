@@ -1,10 +1,11 @@
 """What an engine is: a function from a block to shorter text, with a typed configuration."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct, field
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic.alias_generators import to_camel
 
@@ -27,8 +28,7 @@ class Config(BaseModel):
     )
 
 
-@dataclass(frozen=True, slots=True)
-class Context:
+class Context(Struct, frozen=True):
     """What an engine may know besides its block."""
 
     history: History = field(default_factory=History)
@@ -46,21 +46,19 @@ class Context:
     may_run: Callable[[str], bool] = lambda _engine_id: True  # asked before each step; false once time is up
 
 
-@dataclass(frozen=True, slots=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     """An engine's answer. Returning the block's own text means that it ran and found nothing to save."""
 
     text: str
-    rules: Mapping[str, int] = field(default_factory=dict)  # the rules that fired, and how often
+    rules: Mapping[str, int] = {}  # the rules that fired, and how often
     images: tuple[bytes, ...] = ()  # PNG pages that go beside the text
     image_tokens: int = 0  # what those pages cost
-    details: Mapping[str, Any] = field(default_factory=dict)  # JSON for the stats, never for the model
+    details: Mapping[str, Any] = {}  # JSON for the stats, never for the model
     decoder: Decoder | None = None  # declares the change reversible: it is sent only if this gives the input back
     head: str | None = None  # to send in place of the block's
 
 
-@dataclass(frozen=True, slots=True)
-class Skipped:
+class Skipped(Struct, frozen=True):
     """The engine does not apply to this block. The reason is a short snake_case label that the stats count."""
 
     reason: str

@@ -1,14 +1,14 @@
 """What the model has been shown before the block in hand."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, cast
+
+from msgspec import Struct
 
 from tersewire.engines.blocks import Block, Call
 
 
-@dataclass(frozen=True, slots=True)
-class Shown:
+class Shown(Struct, frozen=True):
     """An earlier block: `block` as the client wrote it, not yet classified, and the text that was `sent` for it."""
 
     block: Block

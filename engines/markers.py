@@ -17,4 +17,4 @@ def ccr_marker(text: str) -> str:
 
 def is_retrieve_tool(name: str) -> bool:
     """True under any prefix that a client gives to an MCP server's tools."""
-    return _RETRIEVE_NAME.search(name) is not None
+    return RETRIEVE_TOOL in name and _RETRIEVE_NAME.search(name) is not None

@@ -5,8 +5,11 @@ No fault escapes, no block grows or empties, and a change that is said to be rev
 
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from typing import Any, Literal, Self
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tersewire.engines import registry
 from tersewire.engines.blocks import Block, Kind
@@ -35,23 +38,21 @@ class Step:
         return self.engine.cuts(self.config)
 
 
-@dataclass(frozen=True, slots=True)
-class StepReport:
+class StepReport(Struct, frozen=True):
     engine: str
     status: Literal["ran", "skipped", "failed"]
     reason: str = ""
     before: str = ""  # this and `after` are the text that the step worked on, and set only if it ran
     after: str = ""
-    rules: Mapping[str, int] = field(default_factory=dict)
-    details: Mapping[str, Any] = field(default_factory=dict)
+    rules: Mapping[str, int] = {}
+    details: Mapping[str, Any] = {}
 
     @property
     def chars_saved(self) -> int:
         return len(self.before) - len(self.after)
 
 
-@dataclass(frozen=True, slots=True)
-class Compressed:
+class Compressed(Struct, frozen=True):
     text: str
     kind: Kind = Kind.OTHER
     steps: tuple[StepReport, ...] = ()

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tersewire.filters.builtin import BuiltIn, built_ins
 from tersewire.filters.cuts.selection import group_runs, select, shorten_long_lines
@@ -14,8 +15,7 @@ from tersewire.filters.steps import Phase
 _UNFINISHED_JSON = re.compile(r'\s*[\[{]\n[ \t]+["{]')
 
 
-@dataclass(frozen=True, slots=True)
-class Stretch:
+class Stretch(Struct, frozen=True):
     """Framed text, with the filters of the programs that may have printed it. None means that we don't know."""
 
     text: str

@@ -1,15 +1,15 @@
 """The proof that a change loses nothing: it is decoded again. Filters and engines share it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 
 class NotReversible(ValueError):
     """A change did not decode to what it was made from. The pipeline drops the step, and counts it."""
 
 
-@dataclass(frozen=True, slots=True)
-class Decoder:
+class Decoder(Struct, frozen=True):
     """Undoes a change from the changed text alone, as a reader would."""
 
     decode: Callable[[str], str]

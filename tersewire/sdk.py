@@ -7,12 +7,12 @@ import threading
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, closing
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
 import httpx2
+from msgspec.structs import replace
 
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange

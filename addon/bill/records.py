@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
+from msgspec import Struct
 
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.plans import Meter
@@ -33,8 +34,7 @@ class Change:
     subject: str = ""
 
 
-@dataclass(frozen=True, slots=True)
-class Decided:
+class Decided(Struct, frozen=True):
     """A block that the engines saw on this call."""
 
     block: Block

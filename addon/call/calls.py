@@ -6,8 +6,9 @@ import threading
 import time
 from collections import Counter
 from contextlib import suppress
-from dataclasses import replace
 from math import inf
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill.accountant import Accountant
 from tersewire.addon.cache.refresher import Refresher

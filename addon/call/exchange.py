@@ -7,7 +7,8 @@ import logging
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill.replies import complete
 from tersewire.addon.call import safety_net
@@ -76,7 +77,7 @@ class Exchange:
             reader.feed(data)
             if not data:
                 self._head, self._passing, self.replies = None, None, [reader.reply()]
-                return self.remember()
+                return self._remember_turn(self.replies)  # its usage can wait for `finish`
             # A client may send its next request as soon as it has seen the last event.
             if reader.assembler.done and not self._is_remembered:
                 return self.remember([reader.reply()])
@@ -216,23 +217,28 @@ class Exchange:
 
     def remember(self, replies: Sequence[Reply] = ()) -> Entry | None:
         """Call it when the model's turn has ended; without `replies`, it takes those of `follow_up`."""
-        rewrite, has_ended, replies = self.rewrite, not replies, replies or self.replies
-        if not replies or rewrite.place is None or rewrite.request.endpoint.only_counts:
-            return None
-        entry = Entry(rewrite.request.principal)
-        if not self._is_remembered:
-            self._remember_turn(entry, rewrite.place, replies)
-        if has_ended or replies[0].usage:  # which some formats send after the turn's end
-            self._rewriter.ledger.note(caching.note_usage(rewrite, self._first, replies))
-        return self._held(entry)
+        entry = self._remember_turn(replies or self.replies)
+        if not replies or replies[0].usage:  # which some formats send after the turn's end
+            self._note_usage(replies or self.replies)
+        return entry
 
-    def _remember_turn(self, entry: Entry, place: LedgerPlace, replies: Sequence[Reply]) -> None:
-        self._is_remembered, rewrite, tip = True, self.rewrite, self.rewrite.record.tip
+    def _note_usage(self, replies: Sequence[Reply]) -> None:
+        try:
+            if replies and self._is_remembered:
+                self._rewriter.ledger.note(caching.note_usage(self.rewrite, self._first, replies))
+        except MALFORMED as error:
+            self.unreadable(error)
+
+    def _remember_turn(self, replies: Sequence[Reply]) -> Entry | None:
+        rewrite, place, tip = self.rewrite, self.rewrite.place, self.rewrite.record.tip
+        if self._is_remembered or not replies or place is None or rewrite.request.endpoint.only_counts:
+            return None
+        self._is_remembered, entry = True, Entry(rewrite.request.principal)
         try:
             parts = rewrite.wire.parts([message for reply in replies for message in reply.messages])
         except MALFORMED as error:
             self.unreadable(error)
-            return
+            return None
         ours = self._ours_in(parts)
         seen = [part for part in parts if part not in ours]
         turn = [part for part in seen if part.role == "assistant"]
@@ -250,6 +256,7 @@ class Exchange:
             owed = hidden["beside"] if hidden else []
             previous = Previous(place, tip, hashed, rewrite.setup, last, owed, rewrite.secret)
             entry.pointers |= {rows.reply_key(entry.principal, each): previous.pointer(each) for each in (first, last)}
+        return self._held(entry)
 
     def save(self, entry: Entry) -> None:
         """It blocks."""
@@ -257,6 +264,7 @@ class Exchange:
 
     def finish(self, status: int) -> None:
         """Completes the call's record, and tells the user what a remedy did and what it cost."""
+        self._note_usage(self.replies)
         rewrite, record = self.rewrite, self.rewrite.record
         record.status, record.client, host = status, rewrite.request.client, rewrite.request.endpoint.host
         with suppress(*MALFORMED):

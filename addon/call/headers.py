@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import MutableMapping
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from tersewire.addon.conversation.request import Request, Rewrite
 from tersewire.addon.wire import endpoints, plans
@@ -16,12 +17,11 @@ _CLIENT, _LONGEST_CLIENT = re.compile(r"[\w.-]*", re.ASCII), 30
 _OF_ONE_HOP = (b"connection", b"keep-alive", b"te", b"transfer-encoding", b"content-length", b"expect")
 
 
-@dataclass(frozen=True, slots=True)
-class Head:
+class Head(Struct, frozen=True):
     """Of a reply."""
 
     status: int
-    fields: HeaderFields = field(default_factory=list)
+    fields: HeaderFields = []
 
     def get(self, name: bytes) -> str:
         return next((value.decode("latin-1") for each, value in self.fields if each.lower() == name), "")

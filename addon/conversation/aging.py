@@ -2,9 +2,9 @@
 
 from bisect import bisect_left
 from contextlib import suppress
-from dataclasses import replace
 
 import msgspec
+from msgspec.structs import replace
 
 from tersewire.addon.cache.visit import Outlook
 from tersewire.addon.conversation import rows

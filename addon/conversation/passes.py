@@ -4,7 +4,8 @@ The passes that decide change the Conversation; one commit makes that final. Tho
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill.records import Decided
 from tersewire.addon.conversation import caching, on_demand, render, rows

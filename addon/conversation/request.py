@@ -4,8 +4,9 @@ import math
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from enum import Enum, auto
+
+from msgspec import Struct, field
 
 from tersewire.addon.bill.records import CallRecord
 from tersewire.addon.cache.memory import CacheMemory
@@ -56,8 +57,7 @@ _WITH_CLIENTS_MARKS = (
 )
 
 
-@dataclass(slots=True)
-class Deadline:
+class Deadline(Struct):
     """How long one try at a request may use the engines, and how much it may take on."""
 
     ends_at: float = math.inf  # by the monotonic clock
@@ -74,8 +74,7 @@ class Deadline:
         return True
 
 
-@dataclass(frozen=True, slots=True)
-class Request:
+class Request(Struct, frozen=True):
     endpoint: Endpoint
     content: bytes
     principal: str = OWNER.principal
@@ -102,8 +101,7 @@ class Request:
         return self.endpoint.only_counts or self.remedy is not None
 
 
-@dataclass(slots=True)
-class Rewrite:
+class Rewrite(Struct):
     """One request on its way. The passes read and fill it; all that outlives the request is the Conversation's."""
 
     request: Request
@@ -112,7 +110,7 @@ class Rewrite:
     faults: Faults
     caches: CacheMemory
     body: bytes  # what goes out: the very object that came, if nothing changed
-    headers: dict[str, str] = field(default_factory=dict)  # values to add to the client's lists of these names
+    headers: dict[str, str] = {}  # values to add to the client's lists of these names
 
     # Once it is read. `document` is the request's JSON, in which messages stay unparsed until someone opens them.
     document: Json = None
@@ -131,13 +129,13 @@ class Rewrite:
     is_vouched_for: bool = True  # we saw its newest signature go by, if it has one
     cache: Visit | None = None  # None for a token count, or a request of the wrong shape
     has_batch: bool = False
-    pointers: dict[bytes, Pointer] = field(default_factory=dict)  # what was learned of the user, for the commit
+    pointers: dict[bytes, Pointer] = {}  # what was learned of the user, for the commit
     is_unsaved: bool = False  # the store refused it
     uncommitted: Entry | None = None  # of a remedy
 
     # Once it is rendered.
     edited: bool = False  # `document` differs from the client's
-    marked: list[int] = field(default_factory=list)  # the messages of `document` that may hold a cache mark
+    marked: list[int] = []  # the messages of `document` that may hold a cache mark
     marks_changed: bool = False
     deferred: dict[str, Tool] | None = None  # by name; None unless the model has our tool that loads them
 

@@ -5,8 +5,9 @@ In a thread, that work would hold the GIL, and every other call would wait for i
 
 import time
 from collections.abc import Sequence
-from dataclasses import fields, replace
 from functools import partial
+
+from msgspec.structs import asdict, replace
 
 from tersewire.engines import pipeline, registry
 from tersewire.engines.blocks import Call
@@ -32,7 +33,7 @@ class Workload:
         self._entries, self._undecided = entries, undecided
         self._redeemable, self._citable = redeemable, citable
         self._steps = [(step.engine.id, step.config) for step in steps]
-        given = {field.name: getattr(context, field.name) for field in fields(Context) if field.name != "history"}
+        given = {name: each for name, each in asdict(context).items() if name != "history"}
         self._given = {name: each for name, each in given.items() if isinstance(each, partial) or not callable(each)}
 
     def compress(self, ends_at: float) -> dict[int, Compressed]:

@@ -8,7 +8,9 @@ import socket
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 from mitmproxy import certs, exceptions, options
@@ -32,7 +34,7 @@ if TYPE_CHECKING:
 # mitmproxy's ten minutes would cut off a model that thinks for longer before its first byte.
 _IDLE_SECONDS = 3600
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS)
-# Addons that only an option or a command sets to work. Each costs time at every event of a call, even while idle.
+# Addons that only an option or a command sets to work.
 _ONLY_ON_REQUEST = """
     anticache anticomp block blocklist browser clientplayback commandhistory comment cut dnsresolver export keepserving
     maplocal mapremote modifybody modifyheaders onboarding readfilestdin save savehar scriptloader serverplayback
@@ -99,9 +101,10 @@ class _Readiness:
 async def started(launch: Launch, addons: Sequence[object] = ()) -> AsyncIterator[Proxy]:
     """The proxy, listening, with these addons or else our usual ones. Raises LaunchError if it can't."""
     readiness = _Readiness()
+    ours = [*(addons or usual_addons()), readiness]
     with _keyring(launch) as keyring:
         master = _bare_master(options.Options(confdir=str(keyring.folder)), launch)
-        _configure(master, launch, keyring, [*(addons or usual_addons()), readiness])
+        _configure(master, launch, keyring, ours)
         _require_private_traffic(master.options)
         _require_free_ports(master.options)
         proxy = Proxy(master, asyncio.create_task(master.run()), keyring)
@@ -112,6 +115,8 @@ async def started(launch: Launch, addons: Sequence[object] = ()) -> AsyncIterato
             for server in proxy.addon("proxyserver").servers:
                 if server.last_exception:
                     raise LaunchError(f"Can't start {server.mode.type_name} mode: {server.last_exception}")
+            if not (launch.web or launch.mitmproxy_options):
+                _shorten_chain(master, ours)
             yield proxy
         finally:
             master.should_exit.set()
@@ -188,10 +193,17 @@ def _bare_master(mitmproxy_options: options.Options, launch: Launch) -> Master:
     error_check = master.addons.get("errorcheck")
     error_check.finish()
     master.addons.remove(error_check)
-    if not (launch.web or launch.mitmproxy_options):
-        for idle in filter(None, map(master.addons.get, _ONLY_ON_REQUEST.split())):
-            master.addons.chain.remove(idle)
     return master
+
+
+def _shorten_chain(master: Master, ours: list[object]) -> None:
+    """Each place in the chain costs time at every event of a call, even while idle. Sub-addons share one.
+
+    An error in one then keeps that event from those behind it, as in any script. So this waits until all have started.
+    """
+    chain, idle = master.addons.chain, [*map(master.addons.get, _ONLY_ON_REQUEST.split())]
+    busy = [addon for addon in chain if addon not in idle]
+    chain[:] = [SimpleNamespace(addons=list(group)) for _, group in groupby(busy, ours.__contains__)]
 
 
 def _options(launch: Launch) -> dict[str, object]:

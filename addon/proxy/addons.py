@@ -1,7 +1,5 @@
 """Our mitmproxy addons, in the order that they see an event."""
 
-from types import SimpleNamespace
-
 from tersewire.addon.proxy.budgets import BudgetGuard
 from tersewire.addon.proxy.control_port import Control
 from tersewire.addon.proxy.flow_files import FlowFiles
@@ -11,14 +9,13 @@ from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.room import Room
 from tersewire.addon.proxy.selection import CallSelection
-from tersewire.addon.proxy.views import Views
 from tersewire.addon.proxy.websocket import WebSocketCalls
 from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
 
 
 def addons() -> list[object]:
     interception, lifecycle = Interception(), Lifecycle()
-    selection, control = CallSelection(interception), Control(lambda: lifecycle.parts)
+    selection = CallSelection(interception)
 
     def read_keys() -> dict[str, Key]:
         store = lifecycle.parts.store
@@ -28,8 +25,10 @@ def addons() -> list[object]:
         Gate(read_keys),
         BudgetGuard(lambda: lifecycle.parts.accountant, interception.is_for_provider),
         interception,
-        # Each addon of this list costs time at every event of a call. These hear none, so they share one place.
-        SimpleNamespace(name="tersewire", addons=[lifecycle, selection, Views(), FlowFiles(), control]),
+        lifecycle,
+        selection,
+        FlowFiles(),
+        Control(lambda: lifecycle.parts),
         HttpCalls(lifecycle, selection),
         Room(),
         WebSocketCalls(lifecycle, selection),

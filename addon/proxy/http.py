@@ -1,10 +1,12 @@
 """Calls over HTTP."""
 
 import asyncio
-from dataclasses import dataclass, field, replace
+import gc
+from dataclasses import dataclass, field
 from functools import partial
 
 from mitmproxy import ctx, http
+from msgspec.structs import replace
 
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
@@ -16,7 +18,7 @@ from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.relay import Relay
 from tersewire.addon.proxy.selection import CallSelection
-from tersewire.addon.proxy.views import annotate
+from tersewire.addon.proxy.views import annotate, keeps_flows
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
 
 _LARGEST_WHOLE_REPLY = 2**20
@@ -120,12 +122,26 @@ class HttpCalls:
             call(b"")  # a reply that broke off counts for what has come
             if call.relay:
                 call.relay.close(flow)
-            # Once the reply is on its way.
-            status = flow.response.status_code if flow.response else 0
-            asyncio.get_running_loop().call_soon(call.calls.close, call.exchange, status)
-            if status == 200:
-                keep_warm(call.calls, call.exchange, flow, call.fields)
-            annotate(flow, call.exchange.rewrite)
+            if keeps_flows():  # it is saved next, with what we say of it
+                _wind_up(flow, call)
+            else:  # once the reply is on its way
+                asyncio.get_running_loop().call_soon(_wind_up, flow, call)
+
+
+def _wind_up(flow: http.HTTPFlow, call: _OpenFlow) -> None:
+    status = flow.response.status_code if flow.response else 0
+    call.calls.close(call.exchange, status)
+    if status == 200:
+        keep_warm(call.calls, call.exchange, flow, call.fields)
+    annotate(flow, call.exchange.rewrite)
+    _collect_garbage_early()
+
+
+def _collect_garbage_early() -> None:
+    """Python's usual collection, if it is nearly due. It would otherwise fall into the middle of the next call."""
+    (young, rounds, _), (most_young, most_rounds, _) = gc.get_count(), gc.get_threshold()
+    if 2 * young > most_young and rounds <= most_rounds:  # the older generations stay Python's affair
+        gc.collect(0)
 
 
 def _own_reply(flow: http.HTTPFlow, call: _OpenFlow) -> HttpReply:

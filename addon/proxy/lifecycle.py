@@ -6,13 +6,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from mitmproxy import ctx, exceptions
+from mitmproxy import contentviews, ctx, exceptions
 from mitmproxy.addonmanager import Loader
 
 from tersewire.addon import settings
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.data_dir import default_data_dir
+from tersewire.addon.proxy.views import Difference
 from tersewire.addon.store import StoreError, open_store
 
 _OPTIONS = {
@@ -36,6 +37,7 @@ class Lifecycle:
         self._is_running = False
 
     def load(self, loader: Loader) -> None:
+        contentviews.add(Difference)
         for name, description in _OPTIONS.items():
             loader.add_option(name, str, "", description)
         loader.add_option("tersewire_keep_warm", bool, False, "Refresh the provider's cache in pauses, at your cost.")

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 from mitmproxy import ctx, exceptions, http
 from mitmproxy.addonmanager import Loader
+from msgspec.structs import replace
 
 from tersewire.addon.call.headers import request_from
 from tersewire.addon.conversation.request import Request

@@ -20,11 +20,6 @@ class Difference(contentviews.Contentview):
         return "\n\n".join(_difference(original.decode(), sent.decode()) for original, sent in changes)
 
 
-class Views:
-    def load(self, _loader: object) -> None:
-        contentviews.add(Difference)
-
-
 def keeps_flows() -> bool:
     """Whether anyone can look at a flow later."""
     return "web_port" in ctx.options or "console_layout" in ctx.options or bool(ctx.options.save_stream_file)

@@ -2,11 +2,12 @@
 
 import time
 from collections import defaultdict, deque
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from mitmproxy import ctx, http
 from mitmproxy.websocket import WebSocketMessage
+from msgspec.structs import replace
 
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange, TooManyRoundsError

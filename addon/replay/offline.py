@@ -1,8 +1,10 @@
 """The proxy's own path with no provider at its end: what the preview route, `compress` and `replay` share."""
 
 from collections import defaultdict, deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
+
+from msgspec.structs import replace
 
 from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.call.rewriter import Rewriter

@@ -6,9 +6,9 @@ Each kind has an account: the text that its cuts saved, against the text and the
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 
 import msgspec
+from msgspec.structs import replace
 
 from tersewire.addon.store import StoreError
 from tersewire.addon.store.ledger import Entry, LedgerStore, Pointer, fingerprint

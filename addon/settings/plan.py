@@ -2,7 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from tersewire.engines.blocks import Block, ToolKinds, no_tool_kinds
 from tersewire.engines.contract import Context
@@ -12,8 +15,7 @@ if TYPE_CHECKING:
     from tersewire.engines.aggressive import AggressiveConfig
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+class Target(Struct, frozen=True):
     """What a plan may depend on."""
 
     provider: str = ""  # "anthropic", "openai", "google", ... or else the host's name
@@ -23,7 +25,7 @@ class Target:
     is_cached: Callable[[], bool] = lambda: True  # by the provider. Asked only if it matters, since it reads the body
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Plan:
     mode: str
     source: str = "default"  # the label in the response header
@@ -41,6 +43,6 @@ class Plan:
     instruction: Callable[[Sequence[str]], str] | None = None  # recent messages -> an addition to the system prompt
     shorten_description: Callable[[str, Context], str] | None = None  # of an MCP tool
 
-    @property
+    @cached_property
     def cuts(self) -> bool:
         return self.aging is not None or any(step.cuts for step in self.steps)

@@ -7,6 +7,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import batched, chain
 
+from msgspec import Struct
+
 from tersewire.addon.store import cuts
 from tersewire.addon.store.database import Database, Insert, Statement, marks
 
@@ -30,14 +32,12 @@ _POINT_IF_ABSENT = f"{_POINT} NOTHING RETURNING key"
 _POINT_ANEW = f"{_POINT} UPDATE SET conversation = excluded.conversation, value = excluded.value"
 
 
-@dataclass(frozen=True, slots=True)
-class LedgerRow:
+class LedgerRow(Struct, frozen=True):
     value: bytes  # opaque to the store
     version: int
 
 
-@dataclass(frozen=True, slots=True)
-class Pointer:
+class Pointer(Struct, frozen=True):
     """It expires with its conversation."""
 
     conversation: bytes

@@ -1,8 +1,9 @@
 """Which format a URL speaks, and who is behind it."""
 
 import re
-from dataclasses import dataclass
 from urllib.parse import unquote
+
+from msgspec import Struct
 
 from tersewire.addon.wire.anthropic import Anthropic
 from tersewire.addon.wire.chat import Chat
@@ -46,8 +47,7 @@ _FLAT_RATE_HOSTS = (
 _MAKERS = (("claude", "anthropic"), ("gemini", "google"), ("gpt", "openai"))
 
 
-@dataclass(frozen=True, slots=True)
-class Endpoint:
+class Endpoint(Struct, frozen=True):
     wire: Format
     host: str
     model: str = ""  # if the path names it

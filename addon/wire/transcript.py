@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from msgspec import Struct
+
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.usage import Usage
@@ -44,8 +46,7 @@ class Part:
         self.holder[self.key] = text
 
 
-@dataclass(frozen=True, slots=True)
-class Tool:
+class Tool(Struct, frozen=True):
     name: str
     definition: Json  # holds its `description`
     namespace: str = ""

@@ -5,7 +5,8 @@
 """
 
 from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from tersewire.engines.aggressive import AggressiveConfig, names
 from tersewire.engines.aggressive.config import CHARS_PER_TOKEN

@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from tersewire.engines.aggressive import AggressiveConfig
 from tersewire.engines.aggressive.instructions import holds_instructions

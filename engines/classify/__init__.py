@@ -6,8 +6,10 @@ leaves the matter open, the text decides (`content`). In doubt a block is a FILE
 
 from tersewire.engines.blocks import Block, Kind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify import content, gutters
+from tersewire.engines.classify.origin import Origin
 from tersewire.engines.classify.tools import origin_of
 from tersewire.engines.classify.wrappers import Wrapper, unwrap
+from tersewire.engines.recent import for_recent_texts
 
 __all__ = ["Wrapper", "classify"]
 
@@ -19,9 +21,7 @@ def classify(block: Block, tool_kinds: ToolKinds = no_tool_kinds) -> tuple[Block
     if block.role != "tool":
         return block, Wrapper()
     origin = origin_of(block.call, tool_kinds)
-    text, wrapper = (block.text, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(block.text)
-    kind = content.refine(origin, text)
-    numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
+    text, wrapper, kind, numbered = _read(block.text, origin)
     found = kind, origin.command, origin.programs, origin.path, numbered
     classified = Block(
         block.role,
@@ -34,3 +34,12 @@ def classify(block: Block, tool_kinds: ToolKinds = no_tool_kinds) -> tuple[Block
         is_part=block.is_part,
     )
     return classified, wrapper
+
+
+@for_recent_texts
+def _read(result: str, origin: Origin) -> tuple[str, Wrapper, Kind, bool]:
+    """Its text, its wrapper, its kind, and whether its lines are numbered."""
+    text, wrapper = (result, Wrapper()) if origin.kind is Kind.RETRIEVED else unwrap(result)
+    kind = content.refine(origin, text)
+    numbered = origin.numbered if kind is Kind.SEARCH else kind in _READS and gutters.present(text, origin.numbered)
+    return text, wrapper, kind, numbered

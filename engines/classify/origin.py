@@ -1,15 +1,15 @@
 """What a call says of its result, before the text is looked at."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from tersewire.engines.blocks import Kind
 
 _LOG_PATH = re.compile(r"\.(?:log|out|err|output)(?:\.\d+)?(?:\.gz)?$|^/var/log/|(?:^|[/_-])log\.txt$", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
-class Origin:
+class Origin(Struct, frozen=True):
     kind: Kind
     path: str = ""
     numbered: bool = False

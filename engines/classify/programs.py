@@ -4,9 +4,11 @@ import math
 import re
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Kind
 from tersewire.engines.classify import shell

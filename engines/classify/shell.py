@@ -1,7 +1,8 @@
 """Splits a shell command line into pipelines of simple commands. It is forgiving, and runs nothing."""
 
 import re
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 _TOKEN = re.compile(
     r"""(?P<skip>[ \t\r]+|\\\n|\#[^\n]*)
@@ -17,11 +18,10 @@ _QUOTED = re.compile(r"""'([^']*)'|"((?:[^"\\]|\\.)*+)"|\\(.)""", re.DOTALL)
 _STANDARD_STREAMS = ("/dev/stdout", "/dev/stderr", "/dev/tty")
 
 
-@dataclass(slots=True)
-class Simple:
+class Simple(Struct):
     """One program with its arguments, quotes removed."""
 
-    words: list[str] = field(default_factory=list)
+    words: list[str] = []
     input_file: str = ""
     heredoc: str = ""
     redirected: bool = False  # its standard output goes to a file

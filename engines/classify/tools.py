@@ -4,14 +4,16 @@ import json
 import re
 import shlex
 from collections.abc import Mapping
-from dataclasses import replace
 from functools import lru_cache
 from typing import Any
+
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Call, Kind, Runs, ToolKind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify.origin import Origin, read_of
 from tersewire.engines.classify.programs import origin_of_command
 from tersewire.engines.markers import is_retrieve_tool
+from tersewire.engines.recent import for_recent_texts
 
 _PATH_KEYS = ("file_path", "filePath", "path", "absolute_path", "target_file", "notebook_path", "filename", "file")
 _COMMAND_KEYS = ("command", "cmd", "commandLine", "CommandLine")
@@ -130,6 +132,7 @@ def _file_named(arguments: Mapping[str, Any]) -> str:
     return ""
 
 
+@for_recent_texts
 def _of_javascript(script: str) -> Origin:
     """Codex's `exec`, which calls the other tools from a script."""
     tools = _JS_TOOL.findall(script)

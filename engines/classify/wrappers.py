@@ -2,7 +2,10 @@
 
 import json
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
+
+from tersewire.engines.recent import for_recent_texts
 
 _HEAD = re.compile(
     r"""(?:
@@ -43,8 +46,7 @@ _ESCAPED_HEAD = re.compile(r'\{(?:"(?:chunk_id|wall_time_seconds|exit_code|sessi
 _ESCAPED_TAIL = re.compile(r'"(?:, ?"\w+": ?(?:\{[^{}]*\}|[\w.-]+))*\}\s*')
 
 
-@dataclass(frozen=True, slots=True)
-class Wrapper:
+class Wrapper(Struct, frozen=True):
     """What a client puts around a tool's output."""
 
     head: str = ""
@@ -58,6 +60,7 @@ class Wrapper:
         return self.head + text + self.tail
 
 
+@for_recent_texts
 def unwrap(text: str) -> tuple[str, Wrapper]:
     head = _HEAD.match(text)
     start = head.end() if head else 0

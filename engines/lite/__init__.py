@@ -6,8 +6,8 @@ All other text keeps its spaces, blank lines and line ends, since it may be a fi
 import re
 import shlex
 from collections import Counter
-from dataclasses import replace
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from tersewire.engines.blocks import Block, Kind

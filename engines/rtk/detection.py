@@ -7,8 +7,9 @@ starts and ends. Without such bounds a stretch gets only reversible layouts, and
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.classify.programs import Printer, printers_of

@@ -1,6 +1,6 @@
 """Filters one output, as far as its kind allows."""
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.classify.colour import undecorated

@@ -6,8 +6,8 @@ references, and `references` follows them again before the block is sent.
 
 import re
 from collections import Counter
-from dataclasses import replace
 
+from msgspec.structs import replace
 from pydantic import Field
 
 from tersewire.engines.blocks import Block, Kind
@@ -84,7 +84,7 @@ def _exactly(block: Block, index: Index, least: int) -> Outcome:
 
 def _sources(block: Block, own: Lines, index: Index, now: int) -> list[runs.Source]:
     sources = []
-    for place in index.candidates(own.texts):
+    for place in index.candidates(own):
         entry = index.entries[place.entry]
         size = len(entry.sent) if isinstance(entry, Shown) else 0
         if size > max(_ALWAYS_SEARCHED_CHARS, _MAX_SIZE_RATIO * len(block.text)):

@@ -1,9 +1,10 @@
 """A text that nearly repeats an earlier one becomes a CCR marker, followed by the lines that differ most."""
 
 from collections import Counter
-from dataclasses import replace
 from heapq import nsmallest
 from zlib import crc32
+
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Call
 from tersewire.engines.classify import classify

@@ -1,8 +1,9 @@
 """Which earlier results a new one may repeat. It keeps a sample of hashes; the text is read from the history."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
-from zlib import crc32
+from dataclasses import replace
+
+from msgspec import Struct
 
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify import gutters
@@ -11,19 +12,15 @@ from tersewire.engines.classify.wrappers import unwrap
 from tersewire.engines.contract import Context
 from tersewire.engines.history import Shown
 from tersewire.engines.session_dedup.places import Place, Places
-from tersewire.engines.session_dedup.references import MARKER_START, Lines, long_strings
+from tersewire.engines.session_dedup.references import MARKER_START, MAX_SAMPLES, Lines, long_strings, stable_hash
 
 _MIN_SOURCE_CHARS = 80
-_MIN_SAMPLED_LINE = 20
-_SAMPLED_ONE_IN = 4
-_MAX_SAMPLES = 256  # of one text
 _PLACES_A_SAMPLE = 3
 _MAX_CANDIDATES = 6
 _MAX_WAITING = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Marked:
+class Marked(Struct, frozen=True):
     """A result that went out with a reference in it."""
 
     turn: int
@@ -60,14 +57,14 @@ class Index:
     def block_at(self, place: Place) -> Block:
         return place.block(self.entries, self.tool_kinds)
 
-    def candidates(self, lines: list[str]) -> list[Place]:
+    def candidates(self, lines: Lines) -> list[Place]:
         """Those that share the most samples first, and of these the latest."""
-        known = filter(self._sampled.__contains__, _samples(lines))
+        known = filter(self._sampled.__contains__, lines.samples)
         votes = Counter(place for sample in known for place in self._holding(sample))
         return sorted(votes, key=lambda place: (-votes[place], -place.order))[:_MAX_CANDIDATES]
 
     def holding_string(self, string: str) -> tuple[Place, ...]:
-        return self._holding(_hash(string))
+        return self._holding(stable_hash(string))
 
     def _holding(self, sample: int) -> tuple[Place, ...]:
         found = self._sampled.get(sample, ())
@@ -111,7 +108,7 @@ class Index:
             return
         place.entry = entry
         strings = long_strings(block.text) if block.kind is Kind.JSON or '"' in block.text[:2000] else []
-        for sample in {*_samples(Lines.of(block).texts), *map(_hash, strings[:_MAX_SAMPLES])}:
+        for sample in {*Lines.of(block).samples, *map(stable_hash, strings[:MAX_SAMPLES])}:
             earlier = self._holding(sample)[: _PLACES_A_SAMPLE - 1] if sample in self._sampled else ()
             self._sampled[sample] = (place, *earlier) if earlier else place
 
@@ -124,15 +121,3 @@ class Index:
 def _is_only_a_heading(text: str) -> bool:
     """Codex sends its "Script completed" lines as a part of their own, before the result."""
     return 0 < len(text) < 4 * _MIN_SOURCE_CHARS and not unwrap(text)[0]
-
-
-def _samples(lines: list[str]) -> list[int]:
-    """The same lines are chosen wherever they stand. The first is among them, so that no short text has none."""
-    sampled = "\n".join([line for line in lines if len(line) >= _MIN_SAMPLED_LINE]).encode("utf-8", "surrogatepass")
-    hashes = list(map(crc32, sampled.split(b"\n"))) if sampled else [_hash("\n".join(lines[:20]))]
-    return [hashes[0], *sorted({value for value in hashes if not value % _SAMPLED_ONE_IN})[:_MAX_SAMPLES]]
-
-
-def _hash(text: str) -> int:
-    """Unlike `hash`, it is the same in every process, and so are the choices made by it."""
-    return crc32(text.encode("utf-8", "surrogatepass"))

@@ -3,7 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds
 from tersewire.engines.classify import classify

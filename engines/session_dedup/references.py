@@ -14,16 +14,19 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
+from zlib import crc32
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.classify import gutters
 from tersewire.engines.markers import content_hash
+from tersewire.engines.recent import for_recent_texts
 
 MARKER_START = "[dedup:ref "
 THIS_RESULT = "this result"
 MIN_STRING_CHARS = 240
-_MOST_REMEMBERED_CHARS = 60_000
+MAX_SAMPLES = 256  # of one text
+_MIN_SAMPLED_LINE, _SAMPLED_ONE_IN = 20, 4
 
 STRING = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?')
 _SPAN = r"lines (\d+)-(\d+)"
@@ -43,8 +46,7 @@ class Lines:
 
     @staticmethod
     def of(block: Block) -> "Lines":
-        split = _recently_split if len(block.text) <= _MOST_REMEMBERED_CHARS else _split
-        return split(block.text, block.numbered and block.kind is not Kind.SEARCH)
+        return _split(block.text, block.numbered and block.kind is not Kind.SEARCH)
 
     @cached_property
     def length(self) -> int:
@@ -61,15 +63,21 @@ class Lines:
         """A number that occurs twice, as in the reads of two files, is no address."""
         return {number: at for number, at in _once(self.numbers).items() if number}
 
+    @cached_property
+    def samples(self) -> list[int]:
+        """Hashes of some lines, which are chosen alike wherever they stand. With the first, no short text has none."""
+        long = "\n".join([line for line in self.texts if len(line) >= _MIN_SAMPLED_LINE])
+        sampled = long.encode("utf-8", "surrogatepass").split(b"\n")
+        hashes = list(map(crc32, sampled)) if long else [stable_hash("\n".join(self.texts[:20]))]
+        return [hashes[0], *sorted({value for value in hashes if not value % _SAMPLED_ONE_IN})[:MAX_SAMPLES]]
+
     def starting(self, opening: str) -> list[int]:
         return [at for at, line in enumerate(self.texts) if line.lstrip().startswith(opening)]
 
 
+@for_recent_texts
 def _split(text: str, numbered: bool) -> Lines:
     return Lines(*gutters.split(text, numbered))
-
-
-_recently_split = lru_cache(16)(_split)  # a text is compared, checked, indexed, and soon a source for the next
 
 
 def _once[T](items: list[T]) -> dict[T, int]:
@@ -77,21 +85,20 @@ def _once[T](items: list[T]) -> dict[T, int]:
     return {item: at for at, item in enumerate(items) if counts[item] == 1}
 
 
+def stable_hash(text: str) -> int:
+    """Unlike `hash`, it is the same in every process, and so are the choices made by it."""
+    return crc32(text.encode("utf-8", "surrogatepass"))
+
+
 def marker(omitted: str, words: str) -> str:
     return f"{MARKER_START}sha={content_hash(omitted)[:8]} {words}]"
 
 
+@for_recent_texts
 def long_strings(text: str) -> list[str]:
     """As JSON spells them, with their quotes."""
-    return (_recent_long_strings if len(text) <= _MOST_REMEMBERED_CHARS else _long_strings)(text)
-
-
-def _long_strings(text: str) -> list[str]:
     lines = (line for line in text.split("\n") if len(line) >= MIN_STRING_CHARS)
     return [s for line in lines for s in STRING.findall(line) if len(s) >= MIN_STRING_CHARS and s.endswith('"')]
-
-
-_recent_long_strings = lru_cache(16)(_long_strings)
 
 
 def string_opening(string: str, chars: int) -> str:

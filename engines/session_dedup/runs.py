@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from itertools import pairwise
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Kind
 from tersewire.engines.session_dedup.references import Lines, marker
@@ -20,16 +22,14 @@ _HUNK = re.compile(r"^@@+ -\d|^diff --git ", re.MULTILINE)
 _NOTICE = re.compile(r"omitted|truncated|not shown|CCR retrieve|\[ionizer:")
 
 
-@dataclass(frozen=True, slots=True)
-class Source:
+class Source(Struct, frozen=True):
     lines: Lines
     name: str
     least_part: int  # in characters; 0 if a reference may point only at all of it
     unlike: frozenset[str] = frozenset()  # lines that no reference to it may stand for
 
 
-@dataclass(frozen=True, slots=True)
-class _Run:
+class _Run(Struct, frozen=True):
     start: int
     end: int
     shift: int  # line `n` of the block is line `n + shift` of the source

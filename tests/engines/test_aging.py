@@ -6,6 +6,7 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec import structs
 
 from support.talk import long_log, source_file
 from tersewire.engines.aggressive import AggressiveConfig
@@ -182,9 +183,9 @@ def test_a_reminder_after_a_result_outlives_it():
 def test_a_summary_is_never_summarised_but_a_text_that_quotes_one_is():
     call, result = ran()
     summary = batch([call, result, *idle(5)])[1].text
-    assert batch([call, replace(result, sent=summary), *idle(5)]) == Skipped("nothing_due")
+    assert batch([call, structs.replace(result, sent=summary), *idle(5)]) == Skipped("nothing_due")
     quoting = summary + long_log()
-    assert aged([call, Shown(replace(result.block, text=quoting), quoting[:-99]), *idle(5)]) == [1]
+    assert aged([call, Shown(structs.replace(result.block, text=quoting), quoting[:-99]), *idle(5)]) == [1]
 
 
 def test_a_history_is_read_once():
@@ -215,7 +216,7 @@ def test_a_summary_shows_whole_lines_of_the_file_and_its_other_names():
 
 def test_text_that_a_fixed_block_refers_to_stays():
     call, result = read("till.py")
-    reference = replace(result, sent="[dedup:ref sha=0 as above]")
+    reference = structs.replace(result, sent="[dedup:ref sha=0 as above]")
     assert batch([*ran(), call, reference, *idle(10)], may_change=lambda at: at != 3) == Skipped("nothing_due")
 
 
@@ -226,7 +227,7 @@ def test_after_a_batch_each_block_is_a_summary_or_has_all_its_lines_in_view(turn
         text = "\n".join(f"value_{which} = compute(basket, {n})" for n in range(400))
         for entry in (read(f"{number}.py", text) if is_read else ran(text, f"pytest -k {number}")) + idle(pause):
             if isinstance(entry, Shown):
-                entry = replace(entry, sent=compress(entry.block, DEDUP, Context(history)).text)
+                entry = structs.replace(entry, sent=compress(entry.block, DEDUP, Context(history)).text)
             entries.append(entry)
             history.entries.append(entry)
     changed = batch(entries)

@@ -1,13 +1,13 @@
 import hashlib
 import io
 import re
-from dataclasses import replace
 from importlib.resources import files
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from PIL import Image
 
 from tersewire.engines.blocks import Block, Call, Kind

@@ -2,9 +2,9 @@
 
 import json
 import time
-from dataclasses import replace
 from typing import Self
 
+from msgspec.structs import replace
 from pydantic import Field, model_validator
 
 from tersewire.addon.control import comparison
