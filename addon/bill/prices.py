@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -201,6 +202,7 @@ def _list_price(rates: Rates, model: str) -> Price:
     )
 
 
+@lru_cache(256)
 def _usual_multiples(model: str) -> Price:
     if "claude" in model.lower():
         return Price(1, 5, claude_read_price(model), 1.25, 2)

@@ -1,8 +1,8 @@
 """The head of a prompt: all that comes before its messages, and so is part of every cached prefix."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from typing import Self
 
@@ -14,7 +14,7 @@ from tersewire.addon.wire.cache_rules import SETTINGS
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.refusals import BILLING_HEADER
 
-_KIND_CHARS, _NO_DIGITS = 256, str.maketrans("", "", "0123456789")
+_KIND_CHARS, _DIGITS = 256, re.compile("[0-9]")
 _QUOTED_CHARS, _MOST_NAMED = 160, 3
 
 
@@ -30,8 +30,7 @@ class HeadHashes(Struct, array_like=True, frozen=True):
     settings: bytes
 
 
-@dataclass(frozen=True, slots=True)
-class HeadText:
+class HeadText(Struct, frozen=True):
     """As it is held in memory, to say what changed."""
 
     head: HeadHashes
@@ -56,7 +55,7 @@ class HeadText:
     @property
     def kind(self) -> bytes:
         """Tells one agent's conversations from another's. A prompt's start names the agent, but for a date or time."""
-        start = "".join(text[: 2 * _KIND_CHARS] for text in self.system[:8]).translate(_NO_DIGITS)
+        start = _DIGITS.sub("", "".join(text[: 2 * _KIND_CHARS] for text in self.system[:8]))
         return fingerprint(start[:_KIND_CHARS])[:8]
 
     def shared_part(self, system_blocks: int | None) -> tuple[bytes, int]:

@@ -1,6 +1,7 @@
 """The Conversations that stay in memory between calls. Each has one owner at a time: the shelf, or a request."""
 
 import threading
+from collections.abc import Iterator
 
 from cachetools import FIFOCache
 from msgspec import Raw
@@ -19,7 +20,7 @@ class Shelf:
     def __init__(self, room: int) -> None:
         self._lock = threading.Lock()
         # Each is taken out to be used, so the first in is the least recently used. The newest stays, however large.
-        self._kept: FIFOCache[int, Conversation] = FIFOCache(room, lambda each: min(each.size, room))
+        self._kept: FIFOCache[Conversation, int] = FIFOCache(room, lambda size: min(size, room))
 
     def take(self, rewrite: Rewrite, messages: list[Raw]) -> Conversation:
         """The one that this request extends, or else a new one."""
@@ -41,7 +42,7 @@ class Shelf:
 
     def put_back(self, conversation: Conversation) -> None:
         with self._lock:
-            self._kept[id(conversation)] = conversation
+            self._kept[conversation] = conversation.size
 
     def _resumed(self, rewrite: Rewrite, messages: list[Raw]) -> Conversation | None:
         for candidate in self._newest_first(rewrite):
@@ -51,13 +52,13 @@ class Shelf:
                 self.put_back(candidate)
         return None
 
-    def _newest_first(self, rewrite: Rewrite) -> list[Conversation]:
+    def _newest_first(self, rewrite: Rewrite) -> Iterator[Conversation]:
         owner = rewrite.request.principal, rewrite.wire.name
         with self._lock:
-            kept = list(self._kept.values())
-        return [each for each in reversed(kept) if (each.principal, each.wire.name) == owner]
+            kept = list(self._kept)
+        return (each for each in reversed(kept) if (each.principal, each.wire.name) == owner)
 
     def _take_out(self, conversation: Conversation) -> bool:
         """False if another request has it."""
         with self._lock:
-            return self._kept.pop(id(conversation), None) is not None
+            return self._kept.pop(conversation, None) is not None

@@ -2,7 +2,8 @@
 
 import itertools
 import math
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from tersewire.addon.conversation.chain import HASH_BYTES
 from tersewire.addon.conversation.rows import REBASE, ROUNDS
@@ -45,11 +46,10 @@ class Book:
         self.version, self.revision, self.was_lost = 0, next(_revisions), True
 
 
-@dataclass(slots=True)
-class Recalled:
-    books: dict[bytes, Book] = field(default_factory=dict)
-    versions: dict[bytes, int] = field(default_factory=dict)
-    pointers: dict[bytes, Pointer] = field(default_factory=dict)
+class Recalled(Struct):
+    books: dict[bytes, Book] = {}
+    versions: dict[bytes, int] = {}
+    pointers: dict[bytes, Pointer] = {}
     failure: str = ""  # the store's fault, if all this is from memory
     may_lack_rows: bool = False  # that, or other replicas may still be storing what they decided in an outage
     is_read: bool = True  # else the store was not asked

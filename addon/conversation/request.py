@@ -31,6 +31,7 @@ from tersewire.engines.markers import RETRIEVE_TOOL, is_retrieve_tool
 from tersewire.engines.pipeline import Compressed
 
 STAMPED = "stamped"  # the reason that a login's request was only watched
+_NO_PLAN = Plan("off")
 
 
 class Remedy(Enum):
@@ -115,7 +116,7 @@ class Rewrite(Struct):
     # Once it is read. `document` is the request's JSON, in which messages stay unparsed until someone opens them.
     document: Json = None
     envelope: Envelope = field(default_factory=Envelope)
-    plan: Plan = field(default_factory=lambda: Plan("off"))
+    plan: Plan = _NO_PLAN
     context: Context = field(default_factory=Context)
     previous: Previous | None = None
     is_bound: bool = False  # the model ties its thinking to what came before

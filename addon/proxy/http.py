@@ -124,8 +124,8 @@ class HttpCalls:
                 call.relay.close(flow)
             if keeps_flows():  # it is saved next, with what we say of it
                 _wind_up(flow, call)
-            else:  # once the reply is on its way
-                asyncio.get_running_loop().call_soon(_wind_up, flow, call)
+            else:  # once the reply has left, on the next round of the loop. `call_soon` would come before it
+                asyncio.get_running_loop().call_later(0, _wind_up, flow, call)
 
 
 def _wind_up(flow: http.HTTPFlow, call: _OpenFlow) -> None:

@@ -4,7 +4,6 @@ import hashlib
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from itertools import batched, chain
 
 from msgspec import Struct
@@ -51,29 +50,26 @@ def fingerprint(*pieces: bytes | str) -> bytes:
     return hashlib.sha256(b"\0".join(data)).digest()[:16]
 
 
-@dataclass(slots=True)
-class Page:
+class Page(Struct):
     version: int = 0  # 0 where the conversation has no rows, or is not there
     used_at: float = 0.0
-    rows: dict[bytes, LedgerRow] = field(default_factory=dict)
+    rows: dict[bytes, LedgerRow] = {}
 
 
-@dataclass(slots=True)
-class Found:
-    pages: dict[bytes, Page] = field(default_factory=dict)
-    pointers: dict[bytes, Pointer] = field(default_factory=dict)
+class Found(Struct):
+    pages: dict[bytes, Page] = {}
+    pointers: dict[bytes, Pointer] = {}
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct):
     """One transaction."""
 
     principal: str
-    rows: dict[tuple[bytes, bytes], bytes] = field(default_factory=dict)  # by conversation and key
-    pointers: dict[bytes, Pointer] = field(default_factory=dict)
-    citations: dict[tuple[bytes, str], str | None] = field(default_factory=dict)  # the cut's text, if at hand
-    used: set[bytes] = field(default_factory=set)
-    seen: dict[bytes, int] = field(default_factory=dict)  # the versions that it was decided under
+    rows: dict[tuple[bytes, bytes], bytes] = {}  # by conversation and key
+    pointers: dict[bytes, Pointer] = {}
+    citations: dict[tuple[bytes, str], str | None] = {}  # the cut's text, if at hand
+    used: set[bytes] = set()
+    seen: dict[bytes, int] = {}  # the versions that it was decided under
 
 
 class LedgerStore:

@@ -1,6 +1,7 @@
 """Which format a URL speaks, and who is behind it."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -56,12 +57,7 @@ class Endpoint(Struct, frozen=True):
     only_compacts: bool = False  # it gives back a shorter history
 
     def provider(self, model: str) -> str:
-        if named := next((name for ending, name in _PROVIDERS if self.host.endswith(ending)), ""):
-            return named
-        if label := re.fullmatch(r"(?:.+\.)?([a-z][\w-]*)\.(?:com|ai|io|co|sh|xyz)", self.host):
-            return label[1]
-        # A local server or a gateway.
-        return next((name for start, name in _MAKERS if model.startswith(start)), self.host)
+        return _provider(self.host, model)
 
     @property
     def serves_only_plans(self) -> bool:
@@ -81,3 +77,13 @@ def find(host: str, path_and_query: str) -> Endpoint | None:
             model, counts, compacts = unquote(named.get("model") or ""), named.get("count"), named.get("compact")
             return Endpoint(wire, host.lower(), model, bool(counts), can_splice, bool(compacts))
     return None
+
+
+@lru_cache(256)
+def _provider(host: str, model: str) -> str:
+    if named := next((name for ending, name in _PROVIDERS if host.endswith(ending)), ""):
+        return named
+    if label := re.fullmatch(r"(?:.+\.)?([a-z][\w-]*)\.(?:com|ai|io|co|sh|xyz)", host):
+        return label[1]
+    # A local server or a gateway.
+    return next((name for start, name in _MAKERS if model.startswith(start)), host)

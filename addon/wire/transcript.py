@@ -26,8 +26,7 @@ TEXT, CALL, MEDIA, COMPACTION, THINKING, NOTE = PartKind
 IMAGE = "image"  # the `key` of a tool's image, whose `holder` a text can replace
 
 
-@dataclass(slots=True, eq=False)
-class Part:
+class Part(Struct, eq=False):
     kind: PartKind
     role: Role
     text: str
@@ -63,8 +62,7 @@ class Tool(Struct, frozen=True):
         return {self.name, self.name.rpartition("__")[2], "__".join(filter(None, (self.namespace, self.name)))}
 
 
-@dataclass(slots=True)
-class Envelope:
+class Envelope(Struct):
     """All of a request but its messages."""
 
     model: str = ""

@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from tersewire.engines.rtk.config import RtkConfig
 from tersewire.engines.rtk.raw_output import purge_raw_output
@@ -35,10 +37,9 @@ class Problem:
         return f"{self.path}: {self.message}"
 
 
-@dataclass(frozen=True, slots=True)
-class Library:
-    custom: dict[Source, list[Custom]] = field(default_factory=dict)  # a project's first, each by priority
-    problems: list[Problem] = field(default_factory=list)
+class Library(Struct, frozen=True):
+    custom: dict[Source, list[Custom]] = {}  # a project's first, each by priority
+    problems: list[Problem] = []
 
     def listed(self) -> list[dict[str, Any]]:
         """Users' filters first, under OmniRoute's keys."""
@@ -62,8 +63,8 @@ class Library:
 def load(data_dir: Path | None, project_dir: Path | None, config: RtkConfig) -> Library:
     """The files are looked at on every call, so a change needs no restart."""
     library = Library()
-    trusts_all = config.trust_project_filters or os.environ.get(TRUST_VARIABLE, "").strip() == "1"
     for source, path in filter_files(data_dir, project_dir) if config.custom_filters_enabled else ():
+        trusts_all = config.trust_project_filters or os.environ.get(TRUST_VARIABLE, "").strip() == "1"
         found = _read(source, path, trusts_all or source == "global", data_dir)
         if isinstance(found, Problem):
             library.problems.append(found)
