@@ -16,7 +16,7 @@ def mcp(data_dir: Path, config: Path | None) -> None:
 
     It needs no key and no running proxy. To act as a key from `tersewire keys`, set OMNIROUTE_API_KEY.
     """
-    from tersewire.addon.control.mcp_server.stdio import serve_stdio
+    from tersewire.addon.control.mcp_server.server import serve_stdio
     from tersewire.addon.control.parts import own_parts
     from tersewire.addon.control.replies import ApiError
     from tersewire.addon.settings import SettingsError

@@ -10,7 +10,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from support.proxy import KEY, TERSEWIRE, environment, tersewire
 from support.talk import Talk, json_output, long_log
-from tersewire.addon.control.mcp_server.server import TOOLS
+from tersewire.addon.control.mcp_server.tools import TOOLS
 from tersewire.addon.store.keys import CONNECT, READ, WRITE
 
 pytestmark = pytest.mark.anyio

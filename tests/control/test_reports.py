@@ -9,7 +9,7 @@ from support.model import Refuse
 from support.proxy import eventually
 from support.talk import BODY, Talk, json_output, long_log
 from tersewire.addon.control.app import endpoints
-from tersewire.addon.control.mcp_server.server import TOOLS
+from tersewire.addon.control.mcp_server.tools import TOOLS
 from tersewire.addon.proxy.views import Difference
 from tersewire.addon.settings import Settings
 from tersewire.addon.store import open_store

@@ -36,21 +36,21 @@ def get_analytics(
     store: CountedStore, settings: TheSettings, caller: Caller, query: Annotated[Period, Query()]
 ) -> Json:
     """Where the money went, why the cache missed, what to change, and what was saved."""
-    with _checking_since():
+    with checking_since():
         return queries.analytics(store, query.since, whose_calls(caller), settings.current())
 
 
 @routes.get("/api/context/spend.csv", response_class=CsvReply)
 def export_spend(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> str:
     """The spend, with a row for each day, person and project."""
-    with _checking_since():
+    with checking_since():
         return export.spend_csv(store, query.since, whose_calls(caller))
 
 
 @routes.get("/api/context/calls")
 def list_calls(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Single calls, the latest first unless sorted otherwise."""
-    with _checking_since():
+    with checking_since():
         return listings.calls(store, query, whose_calls(caller), caller.principal)
 
 
@@ -69,7 +69,7 @@ def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
 @routes.get("/api/context/conversations")
 def list_conversations(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Conversations, each with the figures of its calls in the period."""
-    with _checking_since():
+    with checking_since():
         return listings.conversations(store, query, whose_calls(caller), caller.principal)
 
 
@@ -109,7 +109,7 @@ def get_metrics(store: CountedStore, caller: Caller) -> str:
 
 
 @contextmanager
-def _checking_since() -> Iterator[None]:
+def checking_since() -> Iterator[None]:
     try:
         yield
     except ValueError as error:
