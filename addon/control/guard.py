@@ -57,8 +57,8 @@ class Guard:
             raise ApiError(503, "Only the owner's key can be checked while the store is unusable.") from error
 
 
-def caller_of(scope: Scope) -> Key:
-    """The request's key. Raises ApiError."""
+def caller_with(needed: str, scope: Scope) -> Key:
+    """The request's key, if it has the scope that is `needed`. Raises ApiError."""
     key: Key | None = scope[_CALLER]
     if key is None:
         raise ApiError(
@@ -66,12 +66,6 @@ def caller_of(scope: Scope) -> Key:
             "Send a key as `Authorization: Bearer KEY`: TERSEWIRE_API_KEY if it is set, else the file api-key in the "
             "data folder, or one from `tersewire keys create`.",
         )
-    return key
-
-
-def caller_with(needed: str, scope: Scope) -> Key:
-    """The request's key, if it has the scope that is `needed`. Raises ApiError."""
-    key = caller_of(scope)
     if needed not in key.scopes:
         raise ApiError(403, f"This key lacks the scope {needed}.")
     return key

@@ -15,7 +15,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import ClientDisconnect
 
 from tersewire.addon.bill.accountant import Accountant
-from tersewire.addon.control.guard import caller_of, caller_with
+from tersewire.addon.control.guard import caller_with
 from tersewire.addon.control.limits import parse_json, read_body
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import HEADERS, ApiError, Json, JsonReply
@@ -84,7 +84,7 @@ class GuardedRoute(APIRoute):
 
         async def answer(request: Request) -> Response:
             if self.scope_needed:
-                caller_with(self.scope_needed, request.scope)
+                request.state.caller = caller_with(self.scope_needed, request.scope)
                 if request.query_params and not self.dependant.query_params:
                     raise ApiError(400, "This route takes no query parameters.")
             try:
@@ -161,7 +161,7 @@ def _tag_with_version(request: Request, response: Response) -> None:
 
 
 VERSIONED = [Depends(_tag_with_version)]  # a route's `dependencies`
-Caller = Annotated[Key, _from_request(lambda request: caller_of(request.scope))]
+Caller = Annotated[Key, _from_request(lambda request: request.state.caller)]
 TheStore = Annotated[Store, _from_request(lambda request: _parts(request).store)]
 CountedStore = Annotated[Store, Depends(_counted)]  # with every finished call written to it
 TheSettings = Annotated[LiveSettings, _from_request(lambda request: _parts(request).settings)]
