@@ -1,8 +1,13 @@
-"""Puts the routes, the MCP transports and the dashboard behind the guard."""
+"""The web server: the routes, the MCP transports and the dashboard, behind the guard."""
 
+import asyncio
+import logging
+import socket
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
+import uvicorn
 from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
@@ -102,6 +107,38 @@ def make_app(get_parts: Callable[[], Parts], health: Health, is_shared: bool) ->
         await app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
 
     return Guard(with_head, get_parts, is_shared)
+
+
+def serve(app: ASGIApp, listener: socket.socket, closing: socket.socket, tls_cert: str, tls_key: str) -> None:
+    """In the calling thread. Returns once `closing` turns readable."""
+    logging.getLogger("mcp").setLevel(logging.WARNING)  # or mitmproxy would print a line for each call
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ssl_certfile=Path(tls_cert).expanduser() if tls_cert else None,
+        ssl_keyfile=Path(tls_key).expanduser() if tls_key else None,
+    )
+    server = uvicorn.Server(config)
+
+    async def run() -> None:
+        loop = asyncio.get_running_loop()
+
+        def stop() -> None:
+            loop.remove_reader(closing)
+            server.should_exit = True
+            for connection in list(server.server_state.connections):  # an MCP stream never ends by itself
+                connection.transport.close()
+
+        loop.add_reader(closing, stop)
+        await server.serve([listener])
+
+    asyncio.run(run(), loop_factory=asyncio.SelectorEventLoop)
 
 
 async def _refusal(_request: Request, error: Exception) -> Response:

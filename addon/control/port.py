@@ -76,8 +76,7 @@ class ControlPort:
                 if any(key.fileobj is self._closing for key, _ in selector.select()):
                     return
             try:
-                from tersewire.addon.control.app import make_app
-                from tersewire.addon.control.server import serve
+                from tersewire.addon.control.app import make_app, serve
 
                 app = make_app(self.get_parts, self.health, self.reach.is_shared)
                 serve(app, self._listener, self._closing, self.reach.tls_cert, self.reach.tls_key)
