@@ -20,7 +20,7 @@ from tersewire.addon.control.guard import Guard
 from tersewire.addon.control.mcp_server.http import HttpTransports
 from tersewire.addon.control.parts import Health, Parts
 from tersewire.addon.control.replies import JsonReply, error_reply
-from tersewire.addon.control.routes import analytics, ccr, combos, cuts, engines, preview, rtk, settings, traffic
+from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings, traffic
 from tersewire.addon.control.routing import (
     STATUS_OF,
     WRITE,
@@ -76,7 +76,7 @@ def me(caller: Caller) -> Json:
 
 def endpoints() -> list[GuardedRoute]:
     routers = [
-        *(module.routes for module in (settings, combos, preview, traffic, engines, rtk, ccr, cuts, analytics)),
+        *(module.routes for module in (settings, combos, preview, traffic, engines, rtk, ccr, analytics)),
         routes,
     ]
     return [route for each in routers for route in each.routes if isinstance(route, GuardedRoute)]
