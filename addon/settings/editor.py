@@ -45,17 +45,15 @@ class Editor:
         A merge can't take an entry out of a mapping, so `replacing` names by their paths those to replace.
         """
         given = validate(Settings, change).given()
-        with self._editing() as edit:
-            saved = edit.saved
-            combos = layers.saved_combos(saved, _ignore)
+        with self._editing() as (edit, combos):
             if (active := given.get("activeComboId")) and not find_combo(combos, active):
                 raise wrong("activeComboId", unknown("combo", active, [combo.id for combo in combos]))
-            before, after = layers.saved_values(saved, _ignore), layers.with_implications(given)
+            before, after = layers.saved_values(edit.saved), layers.with_implications(given)
             self._check_filters(before, after)
             whole = merged(_without(before, after, replacing), after) if merge else before | after
             layers.combine([Layer("", whole)])
             edit.save_settings({key: whole[key] for key in after})
-        state = self._live.refresh()
+        state = self._live.state()
         return [*layers.overridden(given, state.above_saved), *state.warnings]
 
     def combos(self) -> tuple[Combo, ...]:
@@ -68,8 +66,7 @@ class Editor:
         """`patterns` are those of the models that are to use it."""
         now = _now()
         combo = combo.model_copy(update={"id": combo.id or str(uuid.uuid4()), "created_at": now, "updated_at": now})
-        with self._editing() as edit:
-            others = layers.saved_combos(edit.saved, _ignore)
+        with self._editing() as (edit, others):
             if len(others) >= MAX_COMBOS:
                 raise SettingsError(f"there may be {MAX_COMBOS} combos at most")
             self._check_filters({}, _as_json(combo))
@@ -80,8 +77,7 @@ class Editor:
         """Only the fields that are given change."""
         if change.id not in ("", combo_id):
             raise wrong("id", "a combo's id can't change")
-        with self._editing() as edit:
-            combos = layers.saved_combos(edit.saved, _ignore)
+        with self._editing() as (edit, combos):
             old = _with_id(combos, combo_id)
             names = change.model_fields_set & ComboChange.model_fields.keys() - {"id", "created_at"}
             given = {name: getattr(change, name) for name in names}
@@ -93,15 +89,13 @@ class Editor:
     def delete_combo(self, combo_id: str) -> None:
         if combo_id == BUILT_IN_COMBO.id:
             raise SettingsError(f"{combo_id} is built in and can't be deleted")
-        with self._editing() as edit:
-            saved = edit.saved
-            if combo_id not in dict(saved.combos):
+        with self._editing() as (edit, combos):
+            if combo_id not in dict(edit.saved.combos):
                 raise UnknownCombo(f"there is no combo {quote(combo_id)}")
-            active = layers.saved_values(saved, _ignore).get("activeComboId") or ""
-            if (combo := find_combo(layers.saved_combos(saved, _ignore), active)) and combo.id == combo_id:
+            active = layers.saved_values(edit.saved).get("activeComboId") or ""
+            if (combo := find_combo(combos, active)) and combo.id == combo_id:
                 edit.save_settings({"activeComboId": None})
             edit.delete_combo(combo_id)
-        self._live.refresh()
 
     def assignments(self, combo_id: str | None = None) -> list[Assignment]:
         """Of one combo, or of all."""
@@ -112,11 +106,9 @@ class Editor:
 
     def assign(self, combo_id: str, patterns: Sequence[str]) -> list[str]:
         """Replaces the combo's patterns. One that another combo had moves here, and the warnings say so."""
-        with self._editing() as edit:
-            combos = layers.saved_combos(edit.saved, _ignore)
+        with self._editing() as (edit, combos):
             taken = _taken(edit.saved, combos, _with_id(combos, combo_id), patterns)
             _save_patterns(edit, combo_id, patterns)
-        self._live.refresh()
         return [f"{patterns[index]} was assigned to the combo {name} until now." for index, name in taken]
 
     def combo_warnings(self, combo: Combo) -> list[str]:
@@ -124,11 +116,13 @@ class Editor:
         return [warning for warning in self._live.state().warnings if f"combo {combo.id}" in warning]
 
     @contextmanager
-    def _editing(self) -> Iterator[SettingsEdit]:
+    def _editing(self) -> Iterator[tuple[SettingsEdit, tuple[Combo, ...]]]:
+        """A transaction, and the combos at its start. `LiveSettings` reports the rows that are no longer valid."""
         with self._store.settings.edit() as edit:
             if self._based_on and self._based_on != _version(edit.saved):
                 raise Outdated("The settings have changed since that version was read. Read them again.")
-            yield edit
+            yield edit, layers.saved_combos(edit.saved)
+        self._live.refresh()
 
     def _check_filters(self, before: Json, after: Json) -> None:
         """A misspelt name in `enabledFilters` would turn every filter off. Names that were saved earlier may stay."""
@@ -198,7 +192,3 @@ def _as_json(combo: Combo) -> Json:
 
 def _now() -> str:
     return datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
-
-
-def _ignore(_problem: str) -> None:
-    """`LiveSettings` reports the rows that are no longer valid."""

@@ -50,7 +50,7 @@ def flag_layer(mode: str, combos: tuple[Combo, ...]) -> Layer:
     raise SettingsError(f"--mode: {unknown('mode, combo or engine', mode, names)}")
 
 
-def saved_values(saved: Saved, report: Callable[[str], None]) -> Json:
+def saved_values(saved: Saved, report: Callable[[str], None] = lambda _problem: None) -> Json:
     """A row that is no longer valid, as when the package of its engine is gone, is reported and left out."""
     values: Json = {}
     for key, text in saved.settings:
@@ -61,7 +61,7 @@ def saved_values(saved: Saved, report: Callable[[str], None]) -> Json:
     return values
 
 
-def saved_combos(saved: Saved, report: Callable[[str], None]) -> tuple[Combo, ...]:
+def saved_combos(saved: Saved, report: Callable[[str], None] = lambda _problem: None) -> tuple[Combo, ...]:
     combos = {BUILT_IN_COMBO.id: BUILT_IN_COMBO}
     for combo_id, text in saved.combos:
         try:
