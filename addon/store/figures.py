@@ -5,6 +5,7 @@ whole days, and old hours are simply deleted. Writers only ever add to a total, 
 """
 
 import secrets
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,7 +15,6 @@ from typing import Any, NamedTuple
 from tersewire.addon.store.amounts import DAY, HOUR, NAMES, SPEND, Figures, Tallies, Tally, values_of
 from tersewire.addon.store.database import Database, Rows, Session, marks
 from tersewire.addon.store.levels import MERGING, Level, merged
-from tersewire.addon.store.writers import Writer
 from tersewire.addon.wire import json_text
 
 EVERYONE = ""  # in place of a principal
@@ -35,6 +35,7 @@ LABELS = (
 )
 
 _MOST_OPENINGS = 1000
+_WRITERS_KEPT_SECONDS = 30 * DAY
 _TOPIC = "figures"
 _ROWS_PER_TRANSACTION = 200  # calls wait for SQLite's write lock, so no transaction may be long
 _CALL_COLUMNS = ("at", *LABELS, "subscription", "status", "miss_cause", "engines", "context", "details")
@@ -170,7 +171,8 @@ class FigureStore:
     """Methods raise StoreError."""
 
     def __init__(self, database: Database) -> None:
-        self._database, self._writer = database, Writer()
+        self._database = database
+        self._writer_id, self._has_written = secrets.token_bytes(16), False
 
     def add(self, added: Batch, text_seconds: float = DAY) -> None:
         """All or nothing, and once: after an error, give it the same batch again before any other."""
@@ -178,7 +180,7 @@ class FigureStore:
         tallies = [(*bucket, *_tally_values(tally)) for bucket, tally in _spread(added.tallies).items()]
         sealed = {packed: self._database.key.seal(packed) for _, _, packed in added.calls if packed}
         with self._database.write(_TOPIC) as db:
-            if not self._writer.is_new(db, added.id):
+            if not self._is_new(db, added.id):
                 return
             # Ids never come round again, so an old link can't lead to another call.
             ((last,),) = db.execute("UPDATE call_ids SET last = last + ? RETURNING last", (len(added.calls),))
@@ -333,6 +335,15 @@ class FigureStore:
             before = int(now - HOURS_KEPT_SECONDS)
             if self._read(f"SELECT 1 FROM {table} WHERE {hours} LIMIT 1", EVERYONE, before):
                 self._delete(table, "start", f"span = {HOUR} AND start < ?", before)
+
+    def _is_new(self, db: Session, batch: bytes) -> bool:
+        """Sums must be added once. But when the answer to a COMMIT is lost, their writer can only try again."""
+        if not self._has_written:
+            self._has_written = True
+            db.execute("DELETE FROM writers WHERE at < ?", (time.time() - _WRITERS_KEPT_SECONDS,))
+        sql = """INSERT INTO writers VALUES (?, ?, ?) ON CONFLICT (id) DO UPDATE
+            SET batch = excluded.batch, at = excluded.at WHERE writers.batch != excluded.batch RETURNING id"""
+        return bool(db.execute(sql, (self._writer_id, batch, time.time())))
 
     def _joined(self, ids: list[str], where: str, parameters: Sequence[Any]) -> list[HourOfCalls]:
         sql = f"""SELECT {", ".join((*HourOfCalls._fields[:-1], *NAMES))} FROM stretches
