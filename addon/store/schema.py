@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 
 from tersewire.addon.store.amounts import Figures
+from tersewire.addon.store.levels import Level
 
 FORMAT = 6
 
@@ -102,14 +103,7 @@ TABLES = {
         indexes=("last_at",),
     ),
     "plan_levels": Table(
-        _all(str, "principal account limit_name")
-        | {"resets_at": int, "used": float}
-        | _all(str, "conversation project model")
-        | _all(float, "first_at last_at")
-        | {"calls": int}
-        | _all(float, "output fresh cold missed reads")
-        | {"cold_returns": int}
-        | _all(float, "paused_seconds overage"),
+        Level.__annotations__,
         key="principal account limit_name resets_at used conversation project model",
         indexes=("resets_at",),
     ),
