@@ -6,15 +6,12 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
 
+from tersewire.addon.settings.model import Budgets
 from tersewire.addon.settings.patterns import matches, specificity
 from tersewire.addon.store import Store, StoreError
 from tersewire.addon.store.amounts import Figures, dollars
 from tersewire.addon.store.figures import EVERYONE, FigureStore
-
-if TYPE_CHECKING:
-    from tersewire.addon.settings.model import Budgets
 
 type Spent = defaultdict[tuple[str, str], float]  # dollars, by kind and name
 
@@ -54,7 +51,7 @@ class Spending:
         if figures.measured and not figures.priced and not subscription:
             self._unpriced.add((principal, project, model))
 
-    def check(self, budgets: "Budgets", all_is_stored: bool) -> None:
+    def check(self, budgets: Budgets, all_is_stored: bool) -> None:
         """Once all that was counted is in the store, its figures hold those calls and the other replicas' too."""
         if (month := _month_of(time.time())) != self._month:
             self._month, self._spent = month, defaultdict(float)
@@ -80,7 +77,7 @@ def limit_of(name: str, limits: Mapping[str, float]) -> float | None:
     return _Limits(limits).of(name)
 
 
-def standings(figures: FigureStore, budgets: "Budgets", now: float) -> list[Standing]:
+def standings(figures: FigureStore, budgets: Budgets, now: float) -> list[Standing]:
     """Of each person and project that has a budget, in this calendar month. Raises StoreError."""
     return _standings(_stored(figures, budgets, _month_of(now)), budgets)
 
@@ -103,7 +100,7 @@ def _month_of(moment: float) -> int:
     )
 
 
-def _stored(figures: FigureStore, budgets: "Budgets", month: int) -> Spent:
+def _stored(figures: FigureStore, budgets: Budgets, month: int) -> Spent:
     spent: Spent = defaultdict(float)
     if budgets.people or budgets.projects:
         by = figures.totals(EVERYONE, month, ("principal", "project"))
@@ -112,7 +109,7 @@ def _stored(figures: FigureStore, budgets: "Budgets", month: int) -> Spent:
     return spent
 
 
-def _standings(spent: Spent, budgets: "Budgets") -> list[Standing]:
+def _standings(spent: Spent, budgets: Budgets) -> list[Standing]:
     found = []
     for kind, limits in (("person", _Limits(budgets.people)), ("project", _Limits(budgets.projects))):
         spenders = {name: amount for (each, name), amount in spent.items() if each == kind}
@@ -127,7 +124,7 @@ def _standings(spent: Spent, budgets: "Budgets") -> list[Standing]:
     return found
 
 
-def _overruns(spent: Spent, budgets: "Budgets") -> dict[tuple[str, str], Overrun]:
+def _overruns(spent: Spent, budgets: Budgets) -> dict[tuple[str, str], Overrun]:
     return {
         (each.kind, each.name.casefold()): Overrun(
             f"The {each.kind} {each.name} has spent {dollars(each.spent)} "

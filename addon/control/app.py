@@ -90,12 +90,12 @@ def make_app(get_parts: Callable[[], Parts], health: Health, is_shared: bool) ->
         openapi_url=None,  # ours is a route like the others; the pages for it would load scripts from elsewhere
         separate_input_output_schemas=False,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        lifespan=lambda _app: mcp.running(),
+        lifespan=lambda _app: mcp.sessions.run(),
         exception_handlers=dict.fromkeys((ApiError, HTTPException, *STATUS_OF), _refusal),
     )
     app.router.routes += [
         *endpoints(),
-        *mcp.routes(),
+        *mcp.routes,
         Route("/", RedirectResponse("/dashboard")),
         Route("/dashboard", dashboard.page),
         Route("/dashboard/{path:path}", dashboard.page),

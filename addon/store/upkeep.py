@@ -8,10 +8,10 @@ from typing import Any
 
 from tersewire.addon.faults import Faults
 from tersewire.addon.store import cuts
+from tersewire.addon.store.amounts import DAY
 from tersewire.addon.store.database import LEDGER, Database, Session, StoreError
 from tersewire.addon.store.sqlite import SqliteFile
 
-_DAY_SECONDS = 86400
 _IN_USE_SECONDS = 3600  # the longest that a provider's cache lives
 _TRANSACTION_SECONDS, _MOST_PER_TRANSACTION = 0.02, 10  # calls wait for the write lock
 
@@ -26,7 +26,7 @@ class Upkeep:
         """Deletes idle conversations, then the least recently used while a file is too large. Says how many."""
         if not self._database.exists():
             return 0
-        deleted = self._delete_used_before(time.time() - idle_days * _DAY_SECONDS)
+        deleted = self._delete_used_before(time.time() - idle_days * DAY)
         swept = self._cuts.sweep()
         if isinstance(file := self._database, SqliteFile):
             if file.bytes_in_use() > (most := max_megabytes * 1e6):

@@ -3,7 +3,6 @@
 import logging
 import os
 from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager
 
 from mcp.server.auth.middleware.bearer_auth import AuthenticatedUser
 from mcp.server.auth.provider import AccessToken
@@ -38,19 +37,14 @@ class HttpTransports:
 
         self._server = make_server(get_parts, key_of)
         self._sse = SseServerTransport(SSE_PATH, max_request_body_size=MAX_BODY_BYTES)
-        self._sessions = StreamableHTTPSessionManager(
+        self.sessions = StreamableHTTPSessionManager(
             self._server,
             json_response=True,
             session_idle_timeout=_idle_seconds(),
             max_request_body_size=MAX_BODY_BYTES,
             max_sessions=MAX_SESSIONS,
         )
-
-    def running(self) -> AbstractAsyncContextManager[None]:
-        return self._sessions.run()
-
-    def routes(self) -> list[Route]:
-        return [
+        self.routes = [
             Route(STREAM_PATH, _Keyed(self._stream)),
             Route(SSE_PATH, _Keyed(self._events), methods=["GET", "POST"]),
         ]
@@ -65,7 +59,7 @@ class HttpTransports:
             if not unknown:
                 await send(message)
 
-        await self._sessions.handle_request(scope, receive, send_unless_unknown)
+        await self.sessions.handle_request(scope, receive, send_unless_unknown)
         if unknown:  # in the words that OmniRoute's guide tells operators to look for
             await JsonReply(_UNKNOWN_SESSION, 404, HEADERS)(scope, receive, send)
 
