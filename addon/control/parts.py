@@ -1,4 +1,4 @@
-"""What the control port works on. A route or tool is handed only the parts that it names."""
+"""What the control port works on. A route is handed only the parts that it names."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
