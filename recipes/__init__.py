@@ -11,11 +11,13 @@ from string import Template
 
 import yaml
 
+from tersewire import UserError
+
 _FOLDER = Path(__file__).parent
 _PACKAGE_RUNNERS = ("npx", "bunx", "pnpx", "uvx")
 
 
-class UnknownRecipeError(LookupError):
+class UnknownRecipeError(UserError):
     """The message says what to give."""
 
 

@@ -32,18 +32,15 @@ def compress(
     from tersewire.addon.bill.wording import printable
     from tersewire.addon.replay import offline
     from tersewire.addon.retrieval.ccr import Ccr
-    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.settings import LiveSettings
     from tersewire.addon.store import open_store
     from tersewire.engines.rtk import RtkConfig, library
 
     content = file.read(MAX_REQUEST_BYTES + 1)
     request = offline.request_after_command(command, content.decode("utf-8-sig", "replace"))
-    try:
-        settings = LiveSettings(store := open_store(data_dir), config)
-        planner = settings.state().planner
-        plan = planner.plan_named(mode) if mode else None
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
+    settings = LiveSettings(store := open_store(data_dir), config)
+    planner = settings.state().planner
+    plan = planner.plan_named(mode) if mode else None
     with closing(store), offline.Rehearsal(settings, plan) as rehearsal:
         rewrite = rehearsal.rewrite(request)
         if rewrite.record.skip_reason == "too_large":

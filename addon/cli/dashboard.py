@@ -1,7 +1,7 @@
 import os
 import signal
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import click
@@ -27,7 +27,6 @@ def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Pat
     from tersewire.addon.control.parts import own_parts
     from tersewire.addon.control.port import ControlPort
     from tersewire.addon.control.sign_in import sign_in_url
-    from tersewire.addon.settings import SettingsError
 
     if note := team_note(os.environ):
         click.echo(note, err=True)
@@ -41,12 +40,11 @@ def dashboard(open_browser: bool, control_port: int, data_dir: Path, config: Pat
         _show(sign_in_url(data_dir, f"http://127.0.0.1:{running.number}"), open_browser)
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
-        try:
-            parts = stack.enter_context(own_parts(data_dir, config))
-        except SettingsError as error:
-            raise click.ClickException(str(error)) from error
-        port = stack.enter_context(closing(ControlPort(lambda: parts, control_port)))
+    with (
+        suppress(KeyboardInterrupt),
+        own_parts(data_dir, config) as parts,
+        closing(ControlPort(lambda: parts, control_port)) as port,
+    ):
         click.echo("No proxy is running, so this command serves the dashboard. Ctrl-C ends it.", err=True)
         _show(port.sign_in_url(), open_browser)
         while True:  # on Windows, Ctrl-C ends a sleep but no other wait

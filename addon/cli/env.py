@@ -13,7 +13,7 @@ import click
 from click.core import ParameterSource
 
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port, launch_options, server_option
-from tersewire.addon.launch import LaunchError, environment, services, shells
+from tersewire.addon.launch import environment, services, shells
 from tersewire.addon.proxy.hosts import PROVIDER_HOSTS, SERVER_INFO_PATH
 from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE, make_private
 from tersewire.certs.bundles import trust_variables
@@ -95,10 +95,7 @@ def _require_our_proxy(port: int) -> None:
 def _for_team(server: str, data_dir: Path) -> dict[str, str]:
     from tersewire.addon.launch.team import Team
 
-    try:
-        team = Team.reach(server, os.environ)
-    except LaunchError as error:
-        raise click.ClickException(str(error)) from error
+    team = Team.reach(server, os.environ)
     if team.is_reverse:
         return environment.reverse_variables(os.environ, f"{team.url}/{team.key}")
     trust = trust_variables(data_dir / "ca", team.certificates, os.environ)

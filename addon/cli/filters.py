@@ -151,14 +151,11 @@ def _verified(name: str, found: Iterable[BuiltIn | Custom]) -> bool:
 
 
 def _settings(data_dir: Path, config: Path | None) -> RtkConfig:
-    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.settings import LiveSettings
     from tersewire.addon.store import open_store
 
-    try:
-        with closing(open_store(data_dir)) as store:
-            return RtkConfig.model_validate(LiveSettings(store, config).current().of_engine("rtk"))
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
+    with closing(open_store(data_dir)) as store:
+        return RtkConfig.model_validate(LiveSettings(store, config).current().of_engine("rtk"))
 
 
 def _loaded(data_dir: Path, project: Path, settings: RtkConfig) -> library.Library:

@@ -67,11 +67,8 @@ def _check_settings(data_dir: Path, config: Path | None, mode: str | None) -> No
     """Now, and not each time that an agent starts."""
     from contextlib import closing
 
-    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.settings import LiveSettings
     from tersewire.addon.store import open_store
 
-    try:
-        with closing(open_store(data_dir)) as store:
-            LiveSettings(store, config, mode)
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
+    with closing(open_store(data_dir)) as store:
+        LiveSettings(store, config, mode)

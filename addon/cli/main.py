@@ -4,7 +4,7 @@ from importlib import import_module
 
 import click
 
-from tersewire import __version__, system
+from tersewire import UserError, __version__, system
 
 VERBS = {
     "run": "Run an agent through the proxy and print the spend and the saving.",
@@ -56,7 +56,7 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # click ends quietly on this one
-        except OSError as error:
+        except (UserError, OSError) as error:
             raise click.ClickException(str(error)) from error
 
 

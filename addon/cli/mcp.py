@@ -19,11 +19,10 @@ def mcp(data_dir: Path, config: Path | None) -> None:
     from tersewire.addon.control.mcp_server.stdio import serve_stdio
     from tersewire.addon.control.parts import own_parts
     from tersewire.addon.control.replies import ApiError
-    from tersewire.addon.settings import SettingsError
 
     secret = os.environ.get("OMNIROUTE_API_KEY", "")
     try:
         with own_parts(data_dir, config) as parts:
             serve_stdio(parts, secret.strip())
-    except (ApiError, SettingsError) as error:
+    except ApiError as error:
         raise click.ClickException(str(error)) from error

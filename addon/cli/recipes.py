@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import click
 
-from tersewire.recipes import Recipe, UnknownRecipeError, catalogue, named
+from tersewire.recipes import Recipe, catalogue, named
 
 
 @click.command()
@@ -16,11 +16,8 @@ def recipes(name: str | None) -> None:
         width = max(map(len, catalogue()))
         for recipe in catalogue().values():
             click.echo(f"{recipe.name:{width}}  {recipe.title} ({recipe.status})")
-        return
-    try:
+    else:
         click.echo("\n\n".join(_sections(named(name))))
-    except UnknownRecipeError as error:
-        raise click.ClickException(str(error)) from error
 
 
 def _sections(recipe: Recipe) -> Iterator[str]:

@@ -44,7 +44,7 @@ def run(
     from dataclasses import replace
 
     from tersewire import recipes, system
-    from tersewire.addon.launch import LaunchError, wrapper
+    from tersewire.addon.launch import wrapper
     from tersewire.addon.launch.project import repository_name
     from tersewire.addon.launch.proxy import Launch
     from tersewire.addon.launch.team import Team
@@ -57,16 +57,12 @@ def run(
     if server and options["keep_warm"] is False:
         raise click.UsageError("With --server, refreshes are the server's to turn off.")
 
-    try:
-        recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)
-        if recipe and everything:
-            recipe = replace(recipe, agent_headers=())
-        team = Team.reach(server, os.environ) if server else None
-        launch = Launch(project=repository_name() if project is None else project, **options)
-        status = asyncio.run(wrapper.run(launch, command, recipe, team, _say))
-    except (LaunchError, recipes.UnknownRecipeError) as error:
-        raise click.ClickException(str(error)) from error
-    system.exit_like(status)
+    recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)
+    if recipe and everything:
+        recipe = replace(recipe, agent_headers=())
+    team = Team.reach(server, os.environ) if server else None
+    launch = Launch(project=repository_name() if project is None else project, **options)
+    system.exit_like(asyncio.run(wrapper.run(launch, command, recipe, team, _say)))
 
 
 def _say(line: str) -> None:

@@ -17,10 +17,7 @@ def serve(**options: Any) -> None:
     """
     import asyncio
 
-    from tersewire.addon.launch import LaunchError, foreground
+    from tersewire.addon.launch import foreground
     from tersewire.addon.launch.proxy import Launch
 
-    try:
-        asyncio.run(foreground.serve(Launch(**options), lambda line: click.echo(line, err=True)))
-    except LaunchError as error:
-        raise click.ClickException(str(error)) from error
+    asyncio.run(foreground.serve(Launch(**options), lambda line: click.echo(line, err=True)))

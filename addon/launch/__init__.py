@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Mapping
 
+from tersewire import UserError
 from tersewire.addon.control import DEFAULT_CONTROL_PORT
 
 CONTROL_URL_VARIABLES = ("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL")
@@ -13,8 +14,8 @@ DRAIN_SECONDS = 600  # how long SIGTERM waits for the replies under way
 agent_started = threading.Event()  # until then, a wrapper may still start the agent without us
 
 
-class LaunchError(Exception):
-    """The proxy can't start as asked. The message is for the user."""
+class LaunchError(UserError):
+    """The proxy can't start as asked."""
 
 
 class NoRoomError(LaunchError):

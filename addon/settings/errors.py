@@ -8,6 +8,8 @@ from typing import Any
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
+from tersewire import UserError
+
 type Place = tuple[str | int, ...]
 
 _MAX_PROBLEMS = 10
@@ -15,7 +17,7 @@ _MAX_QUOTED = 80
 _MAX_CHOICES_LISTED = 15
 
 
-class SettingsError(ValueError):
+class SettingsError(UserError, ValueError):
     """The message is fit for a user. Nothing was changed. `fields` says what is wrong with each value, by its path."""
 
     def __init__(self, message: str, fields: Mapping[str, str] | None = None) -> None:
