@@ -1,7 +1,6 @@
 """`tersewire run`."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -62,9 +61,4 @@ def run(
         recipe = replace(recipe, agent_headers=())
     team = Team.reach(server, os.environ) if server else None
     launch = Launch(project=repository_name() if project is None else project, **options)
-    system.exit_like(asyncio.run(wrapper.run(launch, command, recipe, team, _say)))
-
-
-def _say(line: str) -> None:
-    with suppress(OSError):  # The terminal may be gone, and the exit code is still the child's.
-        click.echo(line, err=True)
+    system.exit_like(asyncio.run(wrapper.run(launch, command, recipe, team)))

@@ -20,4 +20,4 @@ def serve(**options: Any) -> None:
     from tersewire.addon.launch import foreground
     from tersewire.addon.launch.proxy import Launch
 
-    asyncio.run(foreground.serve(Launch(**options), lambda line: click.echo(line, err=True)))
+    asyncio.run(foreground.serve(Launch(**options)))

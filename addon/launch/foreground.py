@@ -2,9 +2,10 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 
+import click
 from mitmproxy import http
 from mitmproxy.proxy.mode_servers import WireGuardServerInstance
 from mitmproxy.utils.human import format_address
@@ -53,7 +54,7 @@ class OpenCalls:
             del self.waiting[flow.id]
 
 
-async def serve(launch: Launch, say: Callable[[str], None]) -> None:
+async def serve(launch: Launch) -> None:
     log_to_stderr()
     system.allow_many_files()
     calls, loop = OpenCalls(), asyncio.get_running_loop()
@@ -68,13 +69,13 @@ async def serve(launch: Launch, say: Callable[[str], None]) -> None:
 
         system.on_stop(at_once=lambda: stop(True), gently=lambda: stop(False))
         for line in _greeting(proxy, launch):
-            say(line)
+            click.echo(line, err=True)
         await asyncio.wait([asked_to_stop, proxy.stopped], return_when=asyncio.FIRST_COMPLETED)
         if not proxy.stopped.done():
-            await _drain(proxy, calls, say)
+            await _drain(proxy, calls)
 
 
-async def _drain(proxy: Proxy, calls: OpenCalls, say: Callable[[str], None]) -> None:
+async def _drain(proxy: Proxy, calls: OpenCalls) -> None:
     """Takes no new connection, and waits for the replies under way."""
     calls.is_draining = True
     proxy.master.options.update(server=False)
@@ -83,7 +84,7 @@ async def _drain(proxy: Proxy, calls: OpenCalls, say: Callable[[str], None]) -> 
         proxy.control.health.is_draining = True
     if calls.waiting:
         with suppress(OSError):
-            say(f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.")
+            click.echo(f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.", err=True)
     with suppress(TimeoutError):
         async with asyncio.timeout(DRAIN_SECONDS):
             await asyncio.sleep(_GLANCE_SECONDS)  # for a request that is already on its way

@@ -1,12 +1,14 @@
 """Watches what a program does with the proxy, to say why no call of its was made smaller."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 
 from mitmproxy import http, tls
 
 from tersewire.addon.launch.environment import unlisted_base_urls
+from tersewire.addon.launch.proxy import Launch
 from tersewire.addon.proxy.gate import PRINCIPAL
 
 _MOST_HOSTS = 1000
@@ -14,14 +16,14 @@ _HOSTS_SHOWN = 3
 
 
 class Witness:
-    def __init__(self, agent_headers: Sequence[str], is_provider: Callable[[str], bool]) -> None:
-        self._is_provider = is_provider
-        self._agent_headers = [rule.partition(":") for rule in agent_headers]
+    def __init__(self, launch: Launch, is_provider: Callable[[str], bool]) -> None:
+        self._launch, self._is_provider = launch, is_provider
+        self._agent_headers = [rule.partition(":") for rule in launch.agent_headers]
         self._connected = self._refused = False
         self._other_hosts: Counter[str] = Counter()
         self._distrusted_for = ""
         self._from_agent = self._from_others = False
-        self.unverified = ""
+        self._unverified = ""
 
     def http_connect(self, flow: http.HTTPFlow) -> None:
         self._connected = True
@@ -30,7 +32,6 @@ class Witness:
             self._other_hosts[flow.request.host] += 1
 
     def requestheaders(self, flow: http.HTTPFlow) -> None:
-        self._connected = True
         self._refused |= PRINCIPAL not in flow.metadata
         if self.is_agents(flow.request):
             self._from_agent = True
@@ -46,20 +47,22 @@ class Witness:
 
     def tls_failed_server(self, data: tls.TlsData) -> None:
         if "verify failed" in (data.conn.error or ""):
-            self.unverified = (
+            self._unverified = (
                 f"The certificate of {data.conn.sni} could not be verified, so nothing was sent to it. "
                 "If your network has a CA of its own, name it in SSL_CERT_FILE."
             )
 
-    def likely_cause(self, environ: Mapping[str, str], hosts: Sequence[str]) -> str:
-        """Of there having been no provider call."""
+    def advice(self, calls: int) -> str:
+        """A provider that could not be trusted, or else the likely cause if there were no calls."""
+        if self._unverified or calls:
+            return self._unverified
         if self._refused:
             return "Requests were refused: a program that runs as another user needs a key (`tersewire keys`)."
         if self._from_others and not self._from_agent:
             return "Requests came, but without this agent's headers; --all rewrites those too."
         if self._distrusted_for and not self._from_agent:
             return f"The program did not accept our certificate for {self._distrusted_for}; see `tersewire recipes`."
-        if advice := unlisted_base_urls(environ, hosts):
+        if not self._launch.upstream and (advice := unlisted_base_urls(os.environ, self._launch.hosts)):
             return advice[0]
         if self._from_agent:
             return "Requests came, but none was a chat call in a format that Tersewire knows."

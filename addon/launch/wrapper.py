@@ -5,9 +5,12 @@ import os
 import pickle
 import socket
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+
+import click
 
 from tersewire.addon.bill.wording import counted, printable
 from tersewire.addon.launch import (
@@ -33,8 +36,6 @@ from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
 from tersewire.system import find_program, run_child, sockets
 
-type Say = Callable[[str], None]
-
 # What shells exit with.
 _NOT_RUNNABLE, _NOT_FOUND = 126, 127
 _REFRESHING = "Tersewire: on an API key only, paid refreshes keep Claude's cache warm; --no-keep-warm stops them."
@@ -45,13 +46,8 @@ _ONLY_WATCHING = (
 )
 
 
-class _NotStartedError(Exception):
-    def __init__(self, status: int) -> None:
-        self.status = status
-
-
-async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, team: Team | None, say: Say) -> int:
-    """The command's exit code, or minus the signal that killed it."""
+async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, team: Team | None) -> int:
+    """The command's exit code, or minus the signal that killed it. If it can't start, this exits as a shell would."""
     if recipe:
         launch = replace(launch, hosts=[*launch.hosts, *recipe.hosts], agent_headers=recipe.agent_headers)
         if recipe.refreshes_itself(command, os.environ):
@@ -59,44 +55,41 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
     if launch.web:
         launch = replace(launch, mitmproxy_options=[f"web_port={_free_port()}", *launch.mitmproxy_options])
     log_to_file(launch.data_dir)
-    try:
-        if not sockets.working_lookup():  # the gate would refuse each of the agent's calls
-            if team or launch.upstream or launch.max_dollars is not None:
-                raise LaunchError(_USERS_UNKNOWN)
-            return await _run_bare(command, _USERS_UNKNOWN, say)
-        if team:
-            return await _through_team(launch, command, recipe, team, say)
-        return await _through_own_proxy(launch, command, recipe, say)
-    except _NotStartedError as error:
-        return error.status
+    if not sockets.working_lookup():  # the gate would refuse each of the agent's calls
+        if team or launch.upstream or launch.max_dollars is not None:
+            raise LaunchError(_USERS_UNKNOWN)
+        return await _run_bare(command, _USERS_UNKNOWN)
+    if team:
+        return await _through_team(launch, command, recipe, team)
+    return await _through_own_proxy(launch, command, recipe)
 
 
-async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
+async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Recipe | None) -> int:
     launch, ours = replace(launch, ends_with_agent=True), addons()
     interception = next(addon for addon in ours if isinstance(addon, Interception))
-    witness = Witness(launch.agent_headers, interception.is_provider)
+    witness = Witness(launch, interception.is_provider)
     try:
         async with started(launch, [*ours, witness]) as proxy:
             for problem in _skipped_filters(proxy, launch):
-                say(printable(f"Tersewire: {problem}"))
+                _say(printable(f"Tersewire: {problem}"))
             lifecycle = proxy.addon("rewriter")
             tab = lifecycle.parts.accountant.tab
-            tab.cap, tab.say = launch.max_dollars, say
-            port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
+            tab.cap, tab.say = launch.max_dollars, _say
+            port, status = proxy.port, await _run_behind(proxy, launch, command, recipe)
     except NoRoomError as error:
         if launch.upstream or launch.max_dollars is not None:  # or its calls would go elsewhere, or have no cap
             raise
-        return await _run_bare(command, str(error), say)
+        return await _run_bare(command, str(error))
     left = None if tab.cap is None else max(tab.cap - tab.total.bill_after, 0)
-    _hand_over(replace(launch, max_dollars=left), port, recipe, None, say)
+    _hand_over(replace(launch, max_dollars=left), port, recipe, None)
     if lifecycle.calls.watched:
-        say(_ONLY_WATCHING)
+        _say(_ONLY_WATCHING)
     line = lifecycle.parts.accountant.summary()  # It names the faults too.
-    say(line if tab.overrun() else f"{line} {_advice(witness, launch, lifecycle.calls.count)}".rstrip())
+    _say(line if tab.overrun() else f"{line} {witness.advice(lifecycle.calls.count)}".rstrip())
     return status
 
 
-async def _through_team(asked: Launch, command: Sequence[str], recipe: Recipe | None, team: Team, say: Say) -> int:
+async def _through_team(asked: Launch, command: Sequence[str], recipe: Recipe | None, team: Team) -> int:
     launch = replace(
         asked,
         hosts=[*asked.hosts, *team.hosts],
@@ -104,18 +97,18 @@ async def _through_team(asked: Launch, command: Sequence[str], recipe: Recipe | 
         also_trusted=team.certificates,
     )
     interception = Interception()
-    witness = Witness(launch.agent_headers, interception.is_provider)
+    witness = Witness(launch, interception.is_provider)
     link = TeamLink(team, lambda flow: interception.is_for_provider(flow) and witness.is_agents(flow.request))
     async with started(launch, [Gate(dict), interception, witness, link, FlowFiles()]) as proxy:
-        port, status = proxy.port, await _run_behind(proxy, launch, command, recipe, say)
-    _hand_over(asked, port, recipe, team, say)
+        port, status = proxy.port, await _run_behind(proxy, launch, command, recipe)
+    _hand_over(asked, port, recipe, team)
     project = f", for the project {launch.project}" if launch.project else ""
     line = f"Tersewire: {counted(link.calls, 'call')} went to {team.url} as {team.person}{project}."
-    say(printable(f"{line} {link.problem or _advice(witness, launch, link.calls)}".rstrip()))
+    _say(printable(f"{line} {link.problem or witness.advice(link.calls)}".rstrip()))
     return status
 
 
-async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], recipe: Recipe | None, say: Say) -> int:
+async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], recipe: Recipe | None) -> int:
     url, keyring = f"http://127.0.0.1:{proxy.port}", proxy.keyring
     variables = environment.control_variables(launch.data_dir, proxy.control.number if proxy.control else None)
     variables[RUN_VARIABLE] = url
@@ -127,21 +120,21 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         trust = trust_variables(keyring.folder, keyring.certificates, os.environ)
         variables |= environment.proxy_variables(os.environ, url, trust, launch.hosts)
     if launch.web:
-        say(f"mitmweb: {proxy.addon('webauth').web_url}")
+        _say(f"mitmweb: {proxy.addon('webauth').web_url}")
     if launch.ends_with_agent and _may_refresh(proxy, recipe) and find_program(command[0]):
-        say(_REFRESHING)
+        _say(_REFRESHING)
     inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE, SEALING_KEY_VARIABLE)
-    return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}), say)
+    return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}))
 
 
-def _hand_over(launch: Launch, port: int, recipe: Recipe | None, team: Team | None, say: Say) -> None:
+def _hand_over(launch: Launch, port: int, recipe: Recipe | None, team: Team | None) -> None:
     if recipe and background.hand_over(launch, port, recipe, team):
-        say(f"Tersewire: {recipe.title} is still running in the background, so a proxy stays until that ends.")
+        _say(f"Tersewire: {recipe.title} is still running in the background, so a proxy stays until that ends.")
 
 
-async def _run_bare(command: Sequence[str], cause: str, say: Say) -> int:
-    say(f"Tersewire: {cause} {command[0]} runs without the proxy, so nothing is saved.")
-    return await _run(command, _without(DATABASE_VARIABLE, SEALING_KEY_VARIABLE), say)
+async def _run_bare(command: Sequence[str], cause: str) -> int:
+    _say(f"Tersewire: {cause} {command[0]} runs without the proxy, so nothing is saved.")
+    return await _run(command, _without(DATABASE_VARIABLE, SEALING_KEY_VARIABLE))
 
 
 def _without(*names: str) -> dict[str, str]:
@@ -149,15 +142,15 @@ def _without(*names: str) -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in names}
 
 
-async def _run(command: Sequence[str], environ: Mapping[str, str], say: Say) -> int:
+async def _run(command: Sequence[str], environ: Mapping[str, str]) -> int:
     try:
         agent_started.set()
         return await run_child(command, environ)
     except OSError as error:
         agent_started.clear()
         missing = isinstance(error, FileNotFoundError)
-        say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
-        raise _NotStartedError(_NOT_FOUND if missing else _NOT_RUNNABLE) from error
+        _say(f"Tersewire: can't run {command[0]}: {'command not found' if missing else error.strerror}.")
+        raise SystemExit(_NOT_FOUND if missing else _NOT_RUNNABLE) from error
 
 
 def _may_refresh(proxy: Proxy, recipe: Recipe | None) -> bool:
@@ -177,10 +170,9 @@ def _skipped_filters(proxy: Proxy, launch: Launch) -> list[str]:
     return diagnostics(launch.data_dir, Path.cwd(), RtkConfig.model_validate(settings.rtk_config))
 
 
-def _advice(witness: Witness, launch: Launch, calls: int) -> str:
-    if witness.unverified or calls:
-        return witness.unverified
-    return witness.likely_cause({} if launch.upstream else os.environ, launch.hosts)
+def _say(line: str) -> None:
+    with suppress(OSError):  # The terminal may be gone, and the exit code is still the child's.
+        click.echo(line, err=True)
 
 
 def _free_port() -> int:
@@ -190,5 +182,4 @@ def _free_port() -> int:
 
 
 if __name__ == "__main__":  # the second run, to which `background.hand_over` gives the port
-    _launch, _command, _recipe, _team = pickle.load(sys.stdin.buffer)
-    asyncio.run(run(_launch, _command, _recipe, _team, lambda _line: None))
+    asyncio.run(run(*pickle.load(sys.stdin.buffer)))
