@@ -1,9 +1,11 @@
 """Starting the proxy, and pointing programs at it."""
 
+import subprocess
 import threading
 from collections.abc import Mapping
+from contextlib import suppress
 
-from tersewire import UserError
+from tersewire import UserError, system
 from tersewire.addon.control import DEFAULT_CONTROL_PORT
 
 CONTROL_URL_VARIABLES = ("TERSEWIRE_BASE_URL", "OMNIROUTE_BASE_URL")
@@ -20,6 +22,14 @@ class LaunchError(UserError):
 
 class NoRoomError(LaunchError):
     """Not even the CA's files can be written."""
+
+
+def output_of(*command: str, seconds: float) -> bytes:
+    """Empty if the program is missing, fails, or takes longer."""
+    with suppress(OSError, subprocess.SubprocessError):
+        asked, nowhere = system.for_popen(command), subprocess.DEVNULL
+        return subprocess.check_output(asked, stdin=nowhere, stderr=nowhere, timeout=seconds)
+    return b""
 
 
 def team_note(environ: Mapping[str, str]) -> str:

@@ -16,7 +16,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from tersewire import system
-from tersewire.addon.launch import RUN_VARIABLE
+from tersewire.addon.launch import RUN_VARIABLE, output_of
 from tersewire.recipes import Recipe
 
 if TYPE_CHECKING:
@@ -38,12 +38,8 @@ def in_own_process(command: Sequence[str], recipe: Recipe) -> Sequence[str]:
     agent, arguments = command[: at + 1], command[at + 1 :]
     if {flag, *recipe.service_arguments} & {argument.partition("=")[0] for argument in arguments}:
         return command
-    with suppress(OSError, subprocess.TimeoutExpired):
-        asked = system.for_popen([*agent, "--help"])
-        shown = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=_HELP_SECONDS).stdout
-        if flag.encode() in shown:
-            return [*agent, flag, *arguments]
-    return command
+    has_flag = flag.encode() in output_of(*agent, "--help", seconds=_HELP_SECONDS)
+    return [*agent, flag, *arguments] if has_flag else command
 
 
 def hand_over(launch: "Launch", port: int, recipe: Recipe, team: "Team | None") -> bool:

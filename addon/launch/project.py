@@ -1,11 +1,9 @@
 """The project that a run's spend is filed under."""
 
 import re
-import subprocess
-from contextlib import suppress
 from pathlib import Path
 
-from tersewire import system
+from tersewire.addon.launch import output_of
 
 _PATIENCE_SECONDS = 2
 
@@ -21,11 +19,4 @@ def repository_name() -> str:
 
 
 def _git(*arguments: str) -> str:
-    if not (git := system.find_program("git")):
-        return ""
-    with suppress(OSError, subprocess.TimeoutExpired):
-        done = subprocess.run(
-            [git, *arguments], stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS
-        )
-        return done.stdout.decode(errors="replace").strip()
-    return ""
+    return output_of("git", *arguments, seconds=_PATIENCE_SECONDS).decode(errors="replace").strip()

@@ -1,15 +1,14 @@
 """What `install` finds on this machine: the agents, the shells' start-up files, and the editors."""
 
 import os
-import subprocess
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import platformdirs
 
 from tersewire import system
+from tersewire.addon.launch import output_of
 from tersewire.addon.launch.install.edits import Line, Setting
 from tersewire.addon.launch.install.wrappers import EDITORS_WRAPPER
 from tersewire.recipes import Recipe, catalogue
@@ -115,11 +114,8 @@ def _windows_shells() -> Iterator[Place | Uncovered]:
         if not (program := system.find_program(name)):
             continue
         # Under another policy, a profile would only print an error in each new window.
-        if _last_line(program, "-NoProfile", "-Command", "Get-ExecutionPolicy") in (
-            "RemoteSigned",
-            "Unrestricted",
-            "Bypass",
-        ):
+        policy = _last_line(program, "-NoProfile", "-Command", "Get-ExecutionPolicy")
+        if policy in ("RemoteSigned", "Unrestricted", "Bypass"):
             profile = platformdirs.user_documents_path() / title.replace(" ", "") / "Microsoft.PowerShell_profile.ps1"
             yield Place(title, profile, _POWERSHELL)
         else:
@@ -127,7 +123,5 @@ def _windows_shells() -> Iterator[Place | Uncovered]:
 
 
 def _last_line(*command: str) -> str:
-    with suppress(OSError, subprocess.TimeoutExpired, IndexError):
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PATIENCE_SECONDS)
-        return os.fsdecode(done.stdout.splitlines()[-1]) if not done.returncode else ""
-    return ""
+    lines = output_of(*command, seconds=_PATIENCE_SECONDS).splitlines()
+    return os.fsdecode(lines[-1]) if lines else ""
