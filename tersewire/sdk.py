@@ -4,7 +4,7 @@ import asyncio
 import atexit
 import os
 import threading
-from collections.abc import AsyncGenerator, AsyncIterator, Callable, Coroutine, Iterator, Mapping
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
@@ -17,7 +17,7 @@ import httpx2
 from tersewire.addon.call.calls import Calls
 from tersewire.addon.call.exchange import Exchange
 from tersewire.addon.call.headers import Head, end_to_end, request_from, with_values
-from tersewire.addon.call.http_reply import HttpReply, Response
+from tersewire.addon.call.http_reply import HttpReply, Post, Response, Run
 from tersewire.addon.conversation.request import Request
 from tersewire.addon.data_dir import default_data_dir
 from tersewire.addon.settings import LiveSettings, SettingsError
@@ -128,14 +128,15 @@ class _Background:
         self.loop.call_soon_threadsafe(self.loop.stop)
 
 
-class _Reply:
+class _Reply(httpx2.SyncByteStream, httpx2.AsyncByteStream):
     """The pieces of one reply, and the call's record at their end."""
 
-    def __init__(self, background: _Background, exchange: Exchange, pieces: AsyncGenerator[Head | bytes]) -> None:
-        self._background, self._exchange, self._pieces = background, exchange, pieces
+    def __init__(self, background: _Background, exchange: Exchange, post: Post, run: Run) -> None:
+        self._background, self._exchange = background, exchange
+        self._pieces = HttpReply(exchange, post, run).pieces()
         self._status: int | None = 0
 
-    async def head(self) -> Head:
+    async def response(self) -> httpx2.Response:
         try:
             head = await anext(self._pieces)
         except BaseException:
@@ -143,19 +144,29 @@ class _Reply:
             raise
         assert isinstance(head, Head)
         self._status = head.status
-        return head
+        return httpx2.Response(head.status, headers=head.fields, stream=self)
 
-    async def chunk(self) -> bytes | None:
-        piece = await anext(self._pieces, None)
-        assert not isinstance(piece, Head)
-        return piece
+    def __iter__(self) -> Iterator[bytes]:
+        while (chunk := _at_once(self._chunk())) is not None:
+            yield chunk
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while (chunk := await self._chunk()) is not None:
+            yield chunk
+
+    def close(self) -> None:
+        _at_once(self.aclose())
 
     async def aclose(self) -> None:
         status, self._status = self._status, None
         if status is not None:
             await self._pieces.aclose()
-            if not self._background.loop.is_closed():
-                self._background.loop.call_soon_threadsafe(self._background.calls.close, self._exchange, status)
+            self._background.loop.call_soon_threadsafe(self._background.calls.close, self._exchange, status)
+
+    async def _chunk(self) -> bytes | None:
+        piece = await anext(self._pieces, None)
+        assert not isinstance(piece, Head)
+        return piece
 
 
 class _Transport(httpx2.BaseTransport):
@@ -167,9 +178,7 @@ class _Transport(httpx2.BaseTransport):
             return self._client.send(request, stream=True)
         background = self._owner._background
         exchange = background.submit(background.calls.open(replace(claimed, content=request.read()))).result()
-        pieces = HttpReply(exchange, partial(self._post, request), _in_place).pieces()
-        head = _at_once((reply := _Reply(background, exchange, pieces)).head())
-        return httpx2.Response(head.status, headers=head.fields, stream=_Stream(reply))
+        return _at_once(_Reply(background, exchange, partial(self._post, request), _in_place).response())
 
     def close(self) -> None:
         self._client.close()
@@ -194,9 +203,7 @@ class _AsyncTransport(httpx2.AsyncBaseTransport):
             return await self._client.send(request, stream=True)
         background, claimed = self._owner._background, replace(claimed, content=await request.aread())
         exchange = await asyncio.wrap_future(background.submit(background.calls.open(claimed)))
-        pieces = HttpReply(exchange, partial(self._post, request), asyncio.to_thread).pieces()
-        head = await (reply := _Reply(background, exchange, pieces)).head()
-        return httpx2.Response(head.status, headers=head.fields, stream=_Stream(reply))
+        return await _Reply(background, exchange, partial(self._post, request), asyncio.to_thread).response()
 
     async def aclose(self) -> None:
         await self._client.aclose()
@@ -209,25 +216,6 @@ class _AsyncTransport(httpx2.AsyncBaseTransport):
             yield Head(response.status_code, response.headers.raw), aiter(response.stream)
         finally:
             await response.aclose()
-
-
-class _Stream(httpx2.SyncByteStream, httpx2.AsyncByteStream):
-    def __init__(self, reply: _Reply) -> None:
-        self._reply = reply
-
-    def __iter__(self) -> Iterator[bytes]:
-        while (chunk := _at_once(self._reply.chunk())) is not None:
-            yield chunk
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        while (chunk := await self._reply.chunk()) is not None:
-            yield chunk
-
-    def close(self) -> None:
-        _at_once(self._reply.aclose())
-
-    async def aclose(self) -> None:
-        await self._reply.aclose()
 
 
 def _with_body(request: httpx2.Request, body: bytes, added: dict[str, str]) -> httpx2.Request:
