@@ -84,7 +84,9 @@ async def _drain(proxy: Proxy, calls: OpenCalls) -> None:
         proxy.control.health.is_draining = True
     if calls.waiting:
         with suppress(OSError):
-            click.echo(f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.", err=True)
+            click.echo(
+                f"Tersewire: stopping once {counted(len(calls.waiting), 'call')} in progress can finish.", err=True
+            )
     with suppress(TimeoutError):
         async with asyncio.timeout(DRAIN_SECONDS):
             await asyncio.sleep(_GLANCE_SECONDS)  # for a request that is already on its way
