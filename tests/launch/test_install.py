@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from support.proxy import TERSEWIRE, environment, eventually, free_port
 from support.talk import BODY, BOUND_MODEL, CURL, URL
-from tersewire.addon.cli.doctor import installation
+from tersewire.addon.cli.doctor import checks
 from tersewire.addon.cli.main import main
 from tersewire.addon.launch.install import wrappers
 from tersewire.addon.launch.install.edits import Setting
@@ -238,7 +238,7 @@ def test_uninstall_names_the_conversations_that_need_tersewire_and_keeps_them(in
 
 def test_doctor_says_what_no_longer_holds(home):
     def said(level):
-        return " ".join(finding.text for finding in installation.findings() if finding.level == level)
+        return " ".join(finding.text for finding in checks.installation() if finding.level == level)
 
     assert "tersewire install" in said("note")
     home.with_editor()

@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from tersewire.addon.bill.wording import counted, printable
-from tersewire.addon.cli.doctor import checks, history, installation
-from tersewire.addon.cli.doctor.finding import Finding
+from tersewire.addon.cli.doctor import checks, history
+from tersewire.addon.cli.doctor.checks import Finding
 from tersewire.addon.cli.launch_options import DEFAULT_PORT, default_control_port
 from tersewire.addon.cli.options import mode_option, store_options
 from tersewire.addon.settings import LiveSettings, SettingsError
@@ -66,7 +66,7 @@ def _sections(
 ) -> Iterator[tuple[str, Iterable[Finding]]]:
     data_dir = store.data_dir
     yield "Connection", checks.connection(data_dir)
-    yield "Installation", installation.findings()
+    yield "Installation", checks.installation()
     yield "Ports", checks.ports(data_dir, port, control_port)
     yield "Store", checks.storage(store)
     try:

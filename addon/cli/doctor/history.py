@@ -5,8 +5,7 @@ from datetime import datetime
 
 from tersewire.addon.bill import queries
 from tersewire.addon.bill.wording import counted, failures
-from tersewire.addon.cli.doctor.checks import STORE_FIXES
-from tersewire.addon.cli.doctor.finding import Finding
+from tersewire.addon.cli.doctor.checks import STORE_FIXES, Finding
 from tersewire.addon.conversation.request import STAMPED
 from tersewire.addon.store import Store
 from tersewire.addon.store.figures import EVERYONE, Criteria, HourOfCalls
