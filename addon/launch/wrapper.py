@@ -14,7 +14,6 @@ import click
 
 from tersewire.addon.bill.wording import counted, printable
 from tersewire.addon.launch import (
-    KEY_VARIABLE,
     RUN_VARIABLE,
     SERVER_VARIABLE,
     LaunchError,
@@ -23,6 +22,7 @@ from tersewire.addon.launch import (
     background,
     environment,
 )
+from tersewire.addon.launch.install.start import SECRET_VARIABLES
 from tersewire.addon.launch.logs import log_to_file
 from tersewire.addon.launch.proxy import Launch, Proxy, started
 from tersewire.addon.launch.team import Team, TeamLink
@@ -31,7 +31,6 @@ from tersewire.addon.proxy.addons import addons
 from tersewire.addon.proxy.flow_files import FlowFiles
 from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.interception import Interception
-from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE
 from tersewire.certs.bundles import trust_variables
 from tersewire.recipes import Recipe
 from tersewire.system import find_program, run_child, sockets
@@ -123,7 +122,7 @@ async def _run_behind(proxy: Proxy, launch: Launch, command: Sequence[str], reci
         _say(f"mitmweb: {proxy.addon('webauth').web_url}")
     if launch.ends_with_agent and _may_refresh(proxy, recipe) and find_program(command[0]):
         _say(_REFRESHING)
-    inherited = _without(KEY_VARIABLE, SERVER_VARIABLE, DATABASE_VARIABLE, SEALING_KEY_VARIABLE)
+    inherited = {name: value for name, value in os.environ.items() if name != SERVER_VARIABLE}
     return await _run(command, inherited | variables | (recipe.environment(os.environ) if recipe else {}))
 
 
@@ -134,18 +133,13 @@ def _hand_over(launch: Launch, port: int, recipe: Recipe | None, team: Team | No
 
 async def _run_bare(command: Sequence[str], cause: str) -> int:
     _say(f"Tersewire: {cause} {command[0]} runs without the proxy, so nothing is saved.")
-    return await _run(command, _without(DATABASE_VARIABLE, SEALING_KEY_VARIABLE))
-
-
-def _without(*names: str) -> dict[str, str]:
-    """An agent may print its environment into a prompt."""
-    return {name: value for name, value in os.environ.items() if name not in names}
+    return await _run(command, os.environ)
 
 
 async def _run(command: Sequence[str], environ: Mapping[str, str]) -> int:
     try:
         agent_started.set()
-        return await run_child(command, environ)
+        return await run_child(command, {name: environ[name] for name in environ if name not in SECRET_VARIABLES})
     except OSError as error:
         agent_started.clear()
         missing = isinstance(error, FileNotFoundError)

@@ -17,8 +17,10 @@ from support.proxy import TERSEWIRE, environment, eventually, free_port
 from support.talk import BODY, BOUND_MODEL, CURL, URL
 from tersewire.addon.cli.doctor import checks
 from tersewire.addon.cli.main import main
+from tersewire.addon.launch import KEY_VARIABLE
 from tersewire.addon.launch.install import wrappers
 from tersewire.addon.launch.install.edits import Setting
+from tersewire.addon.store.folders import DATABASE_VARIABLE, SEALING_KEY_VARIABLE
 from tersewire.recipes import named
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
@@ -35,6 +37,7 @@ SHELLS = {
     "pwsh": ["pwsh", "-c"],
 }
 CALL = [*CURL[:-1], json.dumps({**BODY, "model": BOUND_MODEL}), "-A", "claude-cli/2", URL]
+SECRETS = dict.fromkeys((KEY_VARIABLE, DATABASE_VARIABLE, SEALING_KEY_VARIABLE), "hush")
 SETTINGS = "Library/Application Support" if sys.platform == "darwin" else ".config"
 
 
@@ -224,8 +227,7 @@ def test_the_agent_runs_whatever_has_become_of_tersewire(home, monkeypatch, faul
     (line,) = done.stderr.splitlines()
     assert line.startswith("Tersewire: ") and line.endswith("so claude runs without it.")
     if fault != "refusing":  # which is slow, and ends as "broken" does
-        secrets = dict.fromkeys(("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL", "TERSEWIRE_SEALING_KEY"), "hush")
-        shown = home.run(home.wrapper, "do", "env", **secrets).stdout
+        shown = home.run(home.wrapper, "do", "env", **SECRETS).stdout
         assert "PATH=" in shown and "hush" not in shown
 
 
@@ -264,6 +266,19 @@ def test_the_wrapper_for_windows_passes_arguments_as_a_program_gets_them(install
     lines = done.stdout.splitlines()
     assert lines[:11] == ["claude behind nothing", "mcp", "a,b", "-c:d", "e f", "--", "x", "--", "-y", "1", "2"]
     assert lines[11].startswith("claude behind http") and lines[12:14] == ["-p", "piped"] and done.returncode == 7
+
+
+@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+@pytest.mark.parametrize("ending", ["", " | Select-Object -First 1"], ids=["by itself", "stopped"])
+def test_the_wrapper_for_windows_keeps_secrets_from_a_bare_agent_but_not_from_the_shell(home, ending):
+    script = wrappers.powershell_wrapper(home.path / "removed", "claude", named("claude"), [])
+    folder = home.write("windows/claude.ps1", script).parent
+    typed = f"claude do sh -c 'echo $(env); exit 7'{ending}; $status = $LASTEXITCODE; env; exit $status"
+    done = home.run("pwsh", "-NoProfile", "-c", typed, PATH=f"{folder}:{home.variables['PATH']}", **SECRETS)
+    agents, *shells = done.stdout.splitlines()
+    assert "runs without it" in done.stderr and (ending or done.returncode == 7)
+    assert "PATH=" in agents and not any(name in agents for name in SECRETS)
+    assert {f"{name}=hush" for name in SECRETS} <= set(shells)
 
 
 def test_a_proxy_stays_for_what_the_agent_leaves_in_the_background(home, provider):

@@ -57,6 +57,13 @@ def test_in_doubt_the_agent_runs_without_the_proxy(provider, tmp_path):
     assert done.stderr.endswith("curl runs without the proxy, so nothing is saved.\n")
 
 
+def test_without_the_proxy_the_agent_still_gets_no_secret(tmp_path):
+    command = [*tersewire_with("None"), "run", "--data-dir", tmp_path, "--", "env"]
+    secrets = environment(TERSEWIRE_KEY="hush", TERSEWIRE_DATABASE_URL="hush", TERSEWIRE_SEALING_KEY="hush")
+    shown = subprocess.check_output(command, env=secrets, text=True)
+    assert "PATH=" in shown and "hush" not in shown
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="has no such limit")
 def test_a_macs_limit_of_open_files_drops_no_connection(serve):
     proxy = serve(launcher=("sh", "-c", 'ulimit -Sn 256; exec "$@"', "sh", TERSEWIRE))

@@ -16,6 +16,8 @@ from urllib.parse import urlsplit
 
 PATIENCE_SECONDS = 30
 NOT_STARTED = 0x54570001  # Windows can't replace a process, so there this exit code has the wrapper start the agent
+# Kept from an agent, with or without the proxy, since it may print its environment into a prompt.
+SECRET_VARIABLES = ("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL", "TERSEWIRE_SEALING_KEY")
 
 
 def main() -> None:
@@ -33,9 +35,7 @@ def main() -> None:
             cause = " ".join(cause.split()).rstrip(".")
             with suppress(OSError):
                 print(f"Tersewire: can't start ({cause}), so {Path(agent[0]).stem} runs without it.", file=sys.stderr)
-            # An agent may print its environment into a prompt.
-            secrets = ("TERSEWIRE_KEY", "TERSEWIRE_DATABASE_URL", "TERSEWIRE_SEALING_KEY")
-            _become(agent, {name: value for name, value in environ.items() if name not in secrets})
+            _become(agent, {name: value for name, value in environ.items() if name not in SECRET_VARIABLES})
 
     watchdog = threading.Timer(PATIENCE_SECONDS, give_up, [f"it was not ready after {PATIENCE_SECONDS} seconds"])
     watchdog.daemon = True

@@ -44,10 +44,11 @@ if [ -f @@start ] && [ "$(@@python -E -S -c 'print(1)' 2>/dev/null </dev/null)" 
     exec @@python -E -P @@start @@options -- "$@"
 fi
 echo 'Tersewire: it has been removed or is broken, so @@name runs without it.' >&2
-unset TERSEWIRE_KEY TERSEWIRE_DATABASE_URL TERSEWIRE_SEALING_KEY
+unset @@secrets
 exec "$@"
 """
 # PowerShell reads a script's arguments, as it does not a program's: it splits a,b and -a:b, and drops the first --.
+# A script also shares the environment of the user's shell, so the secrets are put back however the agent ends.
 _POWERSHELL_WRAPPER = """\
 $ErrorActionPreference = 'Continue'
 $agents = @(Get-Command @@name -All -CommandType Application, ExternalScript -ErrorAction Ignore |
@@ -68,7 +69,8 @@ for ($at = 0; $at -lt $args.Count; $at++) {
 }
 $hasInput, $piped = $MyInvocation.ExpectingInput, @($input)
 $program = $agents | Where-Object CommandType -eq Application | Select-Object -First 1
-if ($program -and -not ($words -and @(@@direct) -ccontains $words[0])) {
+$isDirect = $words -and @(@@direct) -ccontains $words[0]
+if ($program -and -not $isDirect) {
     $python, $start = @@python, @@start
     if ((Test-Path -LiteralPath $start) -and "$(try { & $python -E -S -c 'print(1)' 2>$null } catch { })" -eq '1') {
         $run = @('-E', '-P', $start, @@options, '--', $program.Source) + $words
@@ -78,7 +80,13 @@ if ($program -and -not ($words -and @(@@direct) -ccontains $words[0])) {
         [Console]::Error.WriteLine('Tersewire: it has been removed or is broken, so @@name runs without it.')
     }
 }
-if ($hasInput) { $piped | & $agents[0].Source @words } else { & $agents[0].Source @words }
+$hidden = @(Get-ChildItem Env: | Where-Object { -not $isDirect -and $_.Name -in @(@@secrets) })
+try {
+    foreach ($each in $hidden) { [Environment]::SetEnvironmentVariable($each.Name, [NullString]::Value) }
+    if ($hasInput) { $piped | & $agents[0].Source @words } else { & $agents[0].Source @words }
+} finally {
+    foreach ($each in $hidden) { [Environment]::SetEnvironmentVariable($each.Name, $each.Value) }
+}
 exit $LASTEXITCODE
 """
 
@@ -147,6 +155,7 @@ def _values(shell: str, folder: Path, name: str, recipe: Recipe, options: Sequen
         "python": word(shell, sys.executable),
         "direct": between_choices.join(word(shell, each) for each in recipe.direct),
         "options": between_words.join(word(shell, each) for each in (f"--recipe={recipe.name}", *options)),
+        "secrets": between_words.join(word(shell, each) for each in start.SECRET_VARIABLES),
     }
 
 
