@@ -47,11 +47,9 @@ def hand_over(launch: "Launch", port: int, recipe: Recipe, team: "Team | None") 
     if not recipe.commands:
         return False
     url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + _ENDING_SECONDS
-    while _left_behind(url, recipe.commands):
-        if time.monotonic() > deadline:
-            break
+    while (process := _left_behind(url, recipe.commands)) and time.monotonic() <= deadline:
         time.sleep(_ENDING_SECONDS / 5)
-    else:
+    if not process:
         return False
     # Nobody is there to read a page, or to come back to a warm cache. And flow files would be written over.
     options = [each for each in launch.mitmproxy_options if not each.startswith(("web_", "hardump", "save_stream"))]
