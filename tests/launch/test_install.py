@@ -257,7 +257,7 @@ def test_doctor_says_what_no_longer_holds(home):
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
 def test_the_wrapper_for_windows_passes_arguments_as_a_program_gets_them(installed):
-    script = wrappers.powershell_wrapper(installed.path / ".tersewire", "claude", named("claude"), [])
+    script = wrappers.wrapper("powershell", installed.path / ".tersewire", named("claude"), [])
     folder = installed.write("windows/claude.ps1", script).parent
     typed = "$v = 1, 2; claude mcp a,b -c:d 'e f' -- x -- -y $v; claude -p; 'piped' | claude do cat; claude -v"
     done = installed.run(
@@ -271,7 +271,7 @@ def test_the_wrapper_for_windows_passes_arguments_as_a_program_gets_them(install
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
 @pytest.mark.parametrize("ending", ["", " | Select-Object -First 1"], ids=["by itself", "stopped"])
 def test_the_wrapper_for_windows_keeps_secrets_from_a_bare_agent_but_not_from_the_shell(home, ending):
-    script = wrappers.powershell_wrapper(home.path / "removed", "claude", named("claude"), [])
+    script = wrappers.wrapper("powershell", home.path / "removed", named("claude"), [])
     folder = home.write("windows/claude.ps1", script).parent
     typed = f"claude do sh -c 'echo $(env); exit 7'{ending}; $status = $LASTEXITCODE; env; exit $status"
     done = home.run("pwsh", "-NoProfile", "-c", typed, PATH=f"{folder}:{home.variables['PATH']}", **SECRETS)

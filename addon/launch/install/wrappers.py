@@ -89,6 +89,11 @@ try {
 }
 exit $LASTEXITCODE
 """
+_WRAPPERS = {
+    "sh": ("sh", "#!/bin/sh\n" + _HEADER + _FIND_THE_AGENT + _START_THE_AGENT),
+    "editors": ("sh", "#!/bin/sh\n" + _HEADER + _TAKE_THE_EDITORS + _START_THE_AGENT),
+    "powershell": ("powershell", _HEADER + _POWERSHELL_WRAPPER),
+}
 
 # PATH serves scripts, aliases and commands such as `timeout`. A function still leads to the wrapper when something
 # later puts its own folder first, and to the agent once the wrapper is gone. A function of the user's own stays.
@@ -124,39 +129,27 @@ def files(
 ) -> dict[Path, bytes]:
     """`agents` are by their commands. `options` are for `tersewire run`."""
     texts = {name: _init(shell, folder, agents) for shell, name in INIT_FILES.items()}
-    for name, recipe in agents.items():
-        if system.IS_WINDOWS:
-            texts[f"bin/{name}.ps1"] = powershell_wrapper(folder, name, recipe, options)
-        else:
-            texts[f"bin/{name}"] = _sh_wrapper(_FIND_THE_AGENT + _START_THE_AGENT, folder, name, recipe, options)
+    kind, ending = ("powershell", ".ps1") if system.IS_WINDOWS else ("sh", "")
+    texts |= {f"bin/{name}{ending}": wrapper(kind, folder, recipe, options) for name, recipe in agents.items()}
     if in_editors:
-        texts[EDITORS_WRAPPER] = _sh_wrapper(
-            _TAKE_THE_EDITORS + _START_THE_AGENT, folder, "claude", in_editors, options
-        )
+        texts[EDITORS_WRAPPER] = wrapper("editors", folder, in_editors, options)
     written = {folder / name: text.encode(errors="surrogateescape") for name, text in texts.items()}
     return written | {folder / "start.py": Path(start.__file__).read_bytes()}
 
 
-def powershell_wrapper(folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> str:
-    values = _values("powershell", folder, name, recipe, options)
-    return _HEADER + _Script(_POWERSHELL_WRAPPER).substitute(values, not_started=start.NOT_STARTED)
-
-
-def _sh_wrapper(script: str, folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> str:
-    return "#!/bin/sh\n" + _HEADER + _Script(script).substitute(_values("sh", folder, name, recipe, options))
-
-
-def _values(shell: str, folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> dict[str, str]:
+def wrapper(kind: str, folder: Path, recipe: Recipe, options: Sequence[str]) -> str:
+    shell, script = _WRAPPERS[kind]
     between_words, between_choices = (", ", ", ") if shell == "powershell" else (" ", " | ")
-    return {
-        "name": name,
-        "bin": word(shell, str(folder / "bin")),
-        "start": word(shell, str(folder / "start.py")),
-        "python": word(shell, sys.executable),
-        "direct": between_choices.join(word(shell, each) for each in recipe.direct),
-        "options": between_words.join(word(shell, each) for each in (f"--recipe={recipe.name}", *options)),
-        "secrets": between_words.join(word(shell, each) for each in start.SECRET_VARIABLES),
-    }
+    return _Script(script).substitute(
+        name=recipe.commands[0],
+        bin=word(shell, str(folder / "bin")),
+        start=word(shell, str(folder / "start.py")),
+        python=word(shell, sys.executable),
+        direct=between_choices.join(word(shell, each) for each in recipe.direct),
+        options=between_words.join(word(shell, each) for each in (f"--recipe={recipe.name}", *options)),
+        secrets=between_words.join(word(shell, each) for each in start.SECRET_VARIABLES),
+        not_started=start.NOT_STARTED,
+    )
 
 
 def _init(shell: str, folder: Path, agents: Mapping[str, Recipe]) -> str:
