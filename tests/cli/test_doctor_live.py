@@ -87,6 +87,14 @@ def test_openai(doctor, provider):
     assert (status, rows, provider.violations) == (0, ["pass"], []), printed
 
 
+def test_a_shared_database_is_left_alone(doctor, provider):
+    provider.cache = None
+    status, rows, printed = doctor(
+        OPENAI_API_KEY="sk-test", OPENAI_BASE_URL=f"{provider.url}/v1", TERSEWIRE_DATABASE_URL="can't be opened"
+    )
+    assert (status, rows) == (0, ["pass"]), printed
+
+
 @pytest.mark.parametrize(
     ("key", "words"),
     [(KEY, "for about $0.0"), ("", "Set ANTHROPIC_API_KEY"), ("sk-ant-oat01-x", "subscription"), ("a\nb", "not hold")],

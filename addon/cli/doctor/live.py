@@ -17,6 +17,7 @@ from tersewire.addon.bill.price_table import PERIOD_SECONDS, look_up
 from tersewire.addon.bill.wording import printable
 from tersewire.addon.cli.doctor.live_checks import Result, checks_for
 from tersewire.addon.cli.doctor.live_provider import NoAnswerError, Provider
+from tersewire.addon.store.folders import DATABASE_VARIABLE
 from tersewire.addon.wire.usage import Usage
 from tersewire.sdk import Tersewire
 
@@ -29,7 +30,8 @@ _BASE_URL = re.compile(r"https?://[\w.\[\]:-]+(?:/[!-~]*)?", re.IGNORECASE)
 
 
 def check_live(models: Sequence[str], is_agreed: bool) -> bool:
-    """Says whether no check failed. The user's own data folder and settings play no part."""
+    """Says whether no check failed. The user's own data folder, database and settings play no part."""
+    os.environ.pop(DATABASE_VARIABLE, None)
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="tersewire-", ignore_cleanup_errors=True)))
         (config := folder / "settings.yaml").write_text("toolsOnDemand: true\n", encoding="utf-8")
