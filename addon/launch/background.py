@@ -16,7 +16,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from tersewire import system
-from tersewire.addon.launch import RUN_VARIABLE
+from tersewire.addon.launch import RUN_VARIABLE, output_of
 from tersewire.recipes import Recipe
 
 if TYPE_CHECKING:
@@ -38,12 +38,8 @@ def in_own_process(command: Sequence[str], recipe: Recipe) -> Sequence[str]:
     agent, arguments = command[: at + 1], command[at + 1 :]
     if {flag, *recipe.service_arguments} & {argument.partition("=")[0] for argument in arguments}:
         return command
-    with suppress(OSError, subprocess.TimeoutExpired):
-        asked = system.for_popen([*agent, "--help"])
-        shown = subprocess.run(asked, stdin=subprocess.DEVNULL, capture_output=True, timeout=_HELP_SECONDS).stdout
-        if flag.encode() in shown:
-            return [*agent, flag, *arguments]
-    return command
+    has_flag = flag.encode() in output_of(*agent, "--help", seconds=_HELP_SECONDS)
+    return [*agent, flag, *arguments] if has_flag else command
 
 
 def hand_over(launch: "Launch", port: int, recipe: Recipe, team: "Team | None") -> bool:
@@ -51,11 +47,9 @@ def hand_over(launch: "Launch", port: int, recipe: Recipe, team: "Team | None") 
     if not recipe.commands:
         return False
     url, deadline = f"http://127.0.0.1:{port}", time.monotonic() + _ENDING_SECONDS
-    while _left_behind(url, recipe.commands):
-        if time.monotonic() > deadline:
-            break
+    while (process := _left_behind(url, recipe.commands)) and time.monotonic() <= deadline:
         time.sleep(_ENDING_SECONDS / 5)
-    else:
+    if not process:
         return False
     # Nobody is there to read a page, or to come back to a warm cache. And flow files would be written over.
     options = [each for each in launch.mitmproxy_options if not each.startswith(("web_", "hardump", "save_stream"))]

@@ -44,10 +44,11 @@ if [ -f @@start ] && [ "$(@@python -E -S -c 'print(1)' 2>/dev/null </dev/null)" 
     exec @@python -E -P @@start @@options -- "$@"
 fi
 echo 'Tersewire: it has been removed or is broken, so @@name runs without it.' >&2
-unset TERSEWIRE_KEY TERSEWIRE_DATABASE_URL TERSEWIRE_SEALING_KEY
+unset @@secrets
 exec "$@"
 """
 # PowerShell reads a script's arguments, as it does not a program's: it splits a,b and -a:b, and drops the first --.
+# A script also shares the environment of the user's shell, so the secrets are put back however the agent ends.
 _POWERSHELL_WRAPPER = """\
 $ErrorActionPreference = 'Continue'
 $agents = @(Get-Command @@name -All -CommandType Application, ExternalScript -ErrorAction Ignore |
@@ -68,7 +69,8 @@ for ($at = 0; $at -lt $args.Count; $at++) {
 }
 $hasInput, $piped = $MyInvocation.ExpectingInput, @($input)
 $program = $agents | Where-Object CommandType -eq Application | Select-Object -First 1
-if ($program -and -not ($words -and @(@@direct) -ccontains $words[0])) {
+$isDirect = $words -and @(@@direct) -ccontains $words[0]
+if ($program -and -not $isDirect) {
     $python, $start = @@python, @@start
     if ((Test-Path -LiteralPath $start) -and "$(try { & $python -E -S -c 'print(1)' 2>$null } catch { })" -eq '1') {
         $run = @('-E', '-P', $start, @@options, '--', $program.Source) + $words
@@ -78,9 +80,20 @@ if ($program -and -not ($words -and @(@@direct) -ccontains $words[0])) {
         [Console]::Error.WriteLine('Tersewire: it has been removed or is broken, so @@name runs without it.')
     }
 }
-if ($hasInput) { $piped | & $agents[0].Source @words } else { & $agents[0].Source @words }
+$hidden = @(Get-ChildItem Env: | Where-Object { -not $isDirect -and $_.Name -in @(@@secrets) })
+try {
+    foreach ($each in $hidden) { [Environment]::SetEnvironmentVariable($each.Name, [NullString]::Value) }
+    if ($hasInput) { $piped | & $agents[0].Source @words } else { & $agents[0].Source @words }
+} finally {
+    foreach ($each in $hidden) { [Environment]::SetEnvironmentVariable($each.Name, $each.Value) }
+}
 exit $LASTEXITCODE
 """
+_WRAPPERS = {
+    "sh": ("sh", "#!/bin/sh\n" + _HEADER + _FIND_THE_AGENT + _START_THE_AGENT),
+    "editors": ("sh", "#!/bin/sh\n" + _HEADER + _TAKE_THE_EDITORS + _START_THE_AGENT),
+    "powershell": ("powershell", _HEADER + _POWERSHELL_WRAPPER),
+}
 
 # PATH serves scripts, aliases and commands such as `timeout`. A function still leads to the wrapper when something
 # later puts its own folder first, and to the agent once the wrapper is gone. A function of the user's own stays.
@@ -116,38 +129,27 @@ def files(
 ) -> dict[Path, bytes]:
     """`agents` are by their commands. `options` are for `tersewire run`."""
     texts = {name: _init(shell, folder, agents) for shell, name in INIT_FILES.items()}
-    for name, recipe in agents.items():
-        if system.IS_WINDOWS:
-            texts[f"bin/{name}.ps1"] = powershell_wrapper(folder, name, recipe, options)
-        else:
-            texts[f"bin/{name}"] = _sh_wrapper(_FIND_THE_AGENT + _START_THE_AGENT, folder, name, recipe, options)
+    kind, ending = ("powershell", ".ps1") if system.IS_WINDOWS else ("sh", "")
+    texts |= {f"bin/{name}{ending}": wrapper(kind, folder, recipe, options) for name, recipe in agents.items()}
     if in_editors:
-        texts[EDITORS_WRAPPER] = _sh_wrapper(
-            _TAKE_THE_EDITORS + _START_THE_AGENT, folder, "claude", in_editors, options
-        )
+        texts[EDITORS_WRAPPER] = wrapper("editors", folder, in_editors, options)
     written = {folder / name: text.encode(errors="surrogateescape") for name, text in texts.items()}
     return written | {folder / "start.py": Path(start.__file__).read_bytes()}
 
 
-def powershell_wrapper(folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> str:
-    values = _values("powershell", folder, name, recipe, options)
-    return _HEADER + _Script(_POWERSHELL_WRAPPER).substitute(values, not_started=start.NOT_STARTED)
-
-
-def _sh_wrapper(script: str, folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> str:
-    return "#!/bin/sh\n" + _HEADER + _Script(script).substitute(_values("sh", folder, name, recipe, options))
-
-
-def _values(shell: str, folder: Path, name: str, recipe: Recipe, options: Sequence[str]) -> dict[str, str]:
+def wrapper(kind: str, folder: Path, recipe: Recipe, options: Sequence[str]) -> str:
+    shell, script = _WRAPPERS[kind]
     between_words, between_choices = (", ", ", ") if shell == "powershell" else (" ", " | ")
-    return {
-        "name": name,
-        "bin": word(shell, str(folder / "bin")),
-        "start": word(shell, str(folder / "start.py")),
-        "python": word(shell, sys.executable),
-        "direct": between_choices.join(word(shell, each) for each in recipe.direct),
-        "options": between_words.join(word(shell, each) for each in (f"--recipe={recipe.name}", *options)),
-    }
+    return _Script(script).substitute(
+        name=recipe.commands[0],
+        bin=word(shell, str(folder / "bin")),
+        start=word(shell, str(folder / "start.py")),
+        python=word(shell, sys.executable),
+        direct=between_choices.join(word(shell, each) for each in recipe.direct),
+        options=between_words.join(word(shell, each) for each in (f"--recipe={recipe.name}", *options)),
+        secrets=between_words.join(word(shell, each) for each in start.SECRET_VARIABLES),
+        not_started=start.NOT_STARTED,
+    )
 
 
 def _init(shell: str, folder: Path, agents: Mapping[str, Recipe]) -> str:
