@@ -31,7 +31,7 @@ BATCH_SECONDS, _BATCH_SECONDS_UNDER_BUDGETS = 0.5, 0.1
 _MOST_WAITS, _STEADY_CALLS = 3, 4  # so many calls in one wait earn another, since a batch costs as much as 20 calls
 EXIT_WAIT_SECONDS = 8.0
 LOOK_UP_SECONDS = 60  # of prices, which is slow only once
-_COUNTER_NICENESS = 10  # gives way to the proxy and the agent, yet still answers on a busy machine
+_NICENESS = 10  # a child gives way to the proxy and the agent, yet still answers on a busy machine
 _RETRY_SECONDS = 30  # after the store or a look-up of prices failed
 _FIRST_TIDY_SECONDS, _TIDY_SECONDS = 2, 60
 _BUDGET_SECONDS = 2
@@ -55,7 +55,7 @@ class Accountant:
         self._spending, self._outgrown = Spending(store), Outgrown()
 
         # The vocabulary and the price table take 90 MB, so neither is loaded here, nor stays loaded there.
-        self._counter, self._price_finder = ChildProcess(_COUNTER_NICENESS), ChildProcess(idle_seconds=0)
+        self._counter, self._price_finder = ChildProcess(_NICENESS), ChildProcess(_NICENESS, idle_seconds=0)
         prices.load(store.data_dir)
 
         # The rest is the thread's alone. The times are monotonic.

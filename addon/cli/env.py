@@ -110,7 +110,10 @@ def _flags(options: Mapping[str, Any]) -> Iterator[str]:
         is_given = context.get_parameter_source(name) != ParameterSource.DEFAULT
         if name in options and (is_given or name in _ALWAYS_IN_A_UNIT):
             for value in options[name] if parameter.multiple else [options[name]]:
-                yield flag if value is True else f"{flag}={value.absolute() if isinstance(value, Path) else value}"
+                if isinstance(value, bool):
+                    yield from (parameter.opts if value else parameter.secondary_opts)[:1]
+                else:
+                    yield f"{flag}={value.absolute() if isinstance(value, Path) else value}"
 
 
 def _print(variables: Mapping[str, str | None], shell: str) -> None:

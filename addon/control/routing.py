@@ -50,7 +50,7 @@ _FLUSH_SECONDS = 5
 
 logger = logging.getLogger(__name__)
 # FastAPI silences this while it makes a route, but our models are built later, when they are first used.
-warnings.filterwarnings("ignore", "The 'alias' attribute with value '(body|query)'")
+warnings.filterwarnings("ignore", "The 'alias' attribute with value")
 
 
 class Error(BaseModel):

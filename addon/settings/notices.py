@@ -20,7 +20,6 @@ _WITHOUT_EFFECT = {
     "ultra.enabled": _CHOSEN_ELSEWHERE,
     **{place: f"use {key}" for place, key in FILLED_FROM.items()},
 }
-_STYLES = ("terse-prose", "less-code")
 
 
 def notices(settings: Settings, combos: tuple[Combo, ...]) -> Iterator[str]:
@@ -34,8 +33,10 @@ def notices(settings: Settings, combos: tuple[Combo, ...]) -> Iterator[str]:
     for engine_id in sorted(named.intersection(FOREIGN_ENGINES)):
         yield f"The engine {engine_id} has no effect here: Tersewire does not have it."
     for style in settings.output_styles:
-        if style["id"].strip().lower() not in _STYLES:
-            yield f"outputStyles has no effect for an {unknown('style', style['id'], _STYLES)}"
+        from tersewire.engines.caveman.output_style import STYLES  # slow to import, and seldom needed
+
+        if style["id"].strip().lower() not in STYLES:
+            yield f"outputStyles has no effect for an {unknown('style', style['id'], STYLES)}"
 
     active = find_combo(combos, settings.active_combo_id or "")
     if settings.active_combo_id and not active:

@@ -70,6 +70,7 @@ def test_every_route_without_a_parameter_answers_and_is_in_the_openapi_document(
     assert set(re.findall(r'#/components/schemas/([^"]+)', document.text)) <= set(
         document.json()["components"]["schemas"]
     )
+    assert "Warning" not in control.log
 
 
 def test_every_route_tool_and_setting_is_in_the_manual():

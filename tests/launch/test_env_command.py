@@ -66,6 +66,12 @@ def test_a_unit_carries_every_option_with_its_paths_made_absolute(tmp_path, monk
     assert main.get_command(None, "serve").make_context("serve", job["ProgramArguments"][2:]).params["mode"] == "rtk"
 
 
+@pytest.mark.parametrize(("flag", "value"), [("--keep-warm", True), ("--no-keep-warm", False)])
+def test_serve_takes_a_units_switch_whether_on_or_off(tmp_path, flag, value):
+    arguments = plistlib.loads(env("--unit", "launchd", "--data-dir", tmp_path, flag).encode())["ProgramArguments"]
+    assert main.get_command(None, "serve").make_context("serve", arguments[2:]).params["keep_warm"] is value
+
+
 def test_a_units_database_is_not_on_its_command_line(tmp_path):
     url = "postgresql://me:p%40$s@db.example/tersewire"
     unit = tersewire("env", "--unit", "systemd", "--data-dir", tmp_path, "--database", url).stdout

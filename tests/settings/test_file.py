@@ -137,6 +137,12 @@ def test_the_off_switch_holds_under_any_mode_and_says_so(load):
     assert engines_of(live) == [] and live.state().warnings == ("Nothing is compressed, because `enabled` is false.",)
 
 
+def test_only_a_style_that_does_not_exist_is_said_to_have_no_effect(load):
+    names = ["terse-prose", "less-code", "ponytail", "i-have-adhd", "terse-cjk", "haiku"]
+    (warning,) = load(json.dumps({"outputStyles": [{"id": name} for name in names]})).state().warnings
+    assert warning.startswith("outputStyles has no effect") and "haiku" in warning
+
+
 def test_an_edit_applies_without_a_restart_and_a_broken_one_leaves_the_last_good_version(load, tmp_path):
     live = load("defaultMode: rtk\n")
     (tmp_path / "s.yaml").write_text("defaultMode: lite\n")
