@@ -27,7 +27,7 @@ class Kind(StrEnum):
     OTHER = "other"  # the result of a tool that we know nothing about
 
 
-class Call(Struct, frozen=True):
+class Call(Struct, frozen=True, gc=False):
     """A tool call. One whose input is raw text has it under the argument `input`."""
 
     name: str
@@ -49,7 +49,7 @@ def no_tool_kinds(_name: str) -> None:
     return None
 
 
-class Block(Struct, frozen=True):
+class Block(Struct, frozen=True, gc=False):
     role: Role
     text: str
     call: Call | None = None  # the call that this result answers

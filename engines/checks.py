@@ -21,9 +21,9 @@ def estimate_tokens(text: str) -> int:
 
 def saves_tokens(before: str, after: str, least: int = MIN_TOKENS_SAVED) -> bool:
     """Counts only where the lengths leave doubt, so that it is quick on any size."""
-    if len(before) - len(after) >= _SURELY_CHARS:
+    if (fewer := len(before) - len(after)) >= _SURELY_CHARS:
         return True
-    if len(before) >= _LARGE_CHARS or after == before:
+    if len(before) >= _LARGE_CHARS or (fewer < least and after in before):  # a token has at least one character
         return False
     old, new = (Counter(text.splitlines(keepends=True)) for text in (before, after))
     return estimate_tokens("".join((old - new).elements())) - estimate_tokens("".join((new - old).elements())) >= least

@@ -8,7 +8,7 @@ from msgspec import Struct
 from tersewire.engines.blocks import Block, Call
 
 
-class Shown(Struct, frozen=True):
+class Shown(Struct, frozen=True, gc=False):
     """An earlier block: `block` as the client wrote it, not yet classified, and the text that was `sent` for it."""
 
     block: Block

@@ -38,7 +38,7 @@ class Step:
         return self.engine.cuts(self.config)
 
 
-class StepReport(Struct, frozen=True):
+class StepReport(Struct, frozen=True, gc=False):
     engine: str
     status: Literal["ran", "skipped", "failed"]
     reason: str = ""
@@ -52,7 +52,7 @@ class StepReport(Struct, frozen=True):
         return len(self.before) - len(self.after)
 
 
-class Compressed(Struct, frozen=True):
+class Compressed(Struct, frozen=True, gc=False):
     text: str
     kind: Kind = Kind.OTHER
     steps: tuple[StepReport, ...] = ()

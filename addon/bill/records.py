@@ -34,7 +34,7 @@ class Change:
     subject: str = ""
 
 
-class Decided(Struct, frozen=True):
+class Decided(Struct, frozen=True, gc=False):
     """A block that the engines saw on this call."""
 
     block: Block

@@ -31,7 +31,7 @@ _POINT_IF_ABSENT = f"{_POINT} NOTHING RETURNING key"
 _POINT_ANEW = f"{_POINT} UPDATE SET conversation = excluded.conversation, value = excluded.value"
 
 
-class LedgerRow(Struct, frozen=True):
+class LedgerRow(Struct, frozen=True, gc=False):
     value: bytes  # opaque to the store
     version: int
 

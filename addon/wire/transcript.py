@@ -26,7 +26,7 @@ TEXT, CALL, MEDIA, COMPACTION, THINKING, NOTE = PartKind
 IMAGE = "image"  # the `key` of a tool's image, whose `holder` a text can replace
 
 
-class Part(Struct, eq=False):
+class Part(Struct, eq=False, gc=False):
     kind: PartKind
     role: Role
     text: str
@@ -45,7 +45,7 @@ class Part(Struct, eq=False):
         self.holder[self.key] = text
 
 
-class Tool(Struct, frozen=True):
+class Tool(Struct, frozen=True, gc=False):
     name: str
     definition: Json  # holds its `description`
     namespace: str = ""

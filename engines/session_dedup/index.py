@@ -1,9 +1,9 @@
 """Which earlier results a new one may repeat. It keeps a sample of hashes; the text is read from the history."""
 
 from collections import Counter
-from dataclasses import replace
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds, no_tool_kinds
 from tersewire.engines.classify import gutters

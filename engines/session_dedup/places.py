@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from tersewire.engines.blocks import Block, Call, Kind, ToolKinds
@@ -26,8 +26,7 @@ _NAME = re.compile(
 )
 
 
-@dataclass(slots=True, eq=False)
-class Place:
+class Place(Struct, eq=False, gc=False):
     """A call's result, or a whole file that a call wrote."""
 
     title: str  # "output of", "Read of", "Write call for"

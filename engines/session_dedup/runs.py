@@ -19,7 +19,7 @@ _OPENING_CHARS = (32, 64)
 _FREE = re.compile(b"\0+")
 _HUNK = re.compile(r"^@@+ -\d|^diff --git ", re.MULTILINE)
 # Two equal notices may stand for different text.
-_NOTICE = re.compile(r"omitted|truncated|not shown|CCR retrieve|\[ionizer:")
+_NOTICE_WORDS = "omitted", "truncated", "not shown", "CCR retrieve", "[ionizer:"
 
 
 class Source(Struct, frozen=True):
@@ -39,7 +39,7 @@ class _Run(Struct, frozen=True):
 def without_repeats(block: Block, own: Lines, sources: list[Source], least: int) -> tuple[str, int]:
     """The text, and how many references it got."""
     lines = block.text.split("\n")
-    barred = {at for at, line in enumerate(lines) if _is_notice(line)} if _NOTICE.search(block.text) else set()
+    barred = {at for at, line in enumerate(lines) if _is_notice(line)} if _speaks_of_a_cut(block.text) else set()
     is_patch = block.kind is Kind.DIFF or ("@@ -" in block.text and _HUNK.search(block.text) is not None)
     found = [run for source in sources for run in _shared(own, source, barred)]
     taken = bytearray(len(lines))
@@ -64,7 +64,11 @@ def without_repeats(block: Block, own: Lines, sources: list[Source], least: int)
 
 
 def _is_notice(line: str) -> bool:
-    return ("[" in line or "…" in line) and _NOTICE.search(line) is not None
+    return ("[" in line or "…" in line) and _speaks_of_a_cut(line)
+
+
+def _speaks_of_a_cut(text: str) -> bool:
+    return any(word in text for word in _NOTICE_WORDS)
 
 
 def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:

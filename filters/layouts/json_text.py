@@ -6,7 +6,7 @@ import re
 from tersewire.filters.layouts import Layout
 from tersewire.filters.reversible import Decoder
 
-_SPACE_OUTSIDE_STRINGS = re.compile(r'("(?:[^"\\]++|\\.)*+")|\s+')
+_ALL_BUT_SPACE = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"|[^\s"]++)++')
 
 
 def _values(text: str) -> object:
@@ -18,7 +18,7 @@ def _minified(text: str) -> str:
         _values(text)
     except (ValueError, RecursionError):
         return text
-    return f"\n{_SPACE_OUTSIDE_STRINGS.sub(r'\1', text)}\n"
+    return f"\n{''.join(_ALL_BUT_SPACE.findall(text))}\n"
 
 
 MINIFIED = Layout(_minified, Decoder(str, _values))
