@@ -11,16 +11,14 @@ from typing import TYPE_CHECKING
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.records import CacheReport, CallRecord, News
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
-from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay import misses, sources
-from tersewire.addon.replay.recordings import CLAUDE_CODE, CODEX, Facts, Recording, Turn, UnreadableError
+from tersewire.addon.replay.recordings import CAPTURES, CLAUDE_CODE, CODEX, Facts, Recording, Turn, UnreadableError
 from tersewire.addon.replay.records import Records
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.settings.plan import Plan, Target
 from tersewire.addon.store import open_store
 from tersewire.addon.wire.cache_rules import rules_for, why_no_refresh
 from tersewire.addon.wire.format import MALFORMED
-from tersewire.addon.wire.transcript import Reply
 from tersewire.addon.wire.usage import Usage
 
 if TYPE_CHECKING:
@@ -167,22 +165,24 @@ def _of_capture(job: Job, recording: Recording, name: str) -> Iterator[Call]:
     news, measurer = News(), Measurer()
     made: dict[bytes, Call] = {}
     with _rehearsal(job) as rehearsal:
-        for number, each in enumerate(recording.captured):
-            rewrite = rehearsal.rewrite(Request(each.endpoint, each.content, flat_rate=each.on_plan, at=each.at))
-            record, wire, refreshable = rewrite.record, each.endpoint.wire, False
+        for number, (request, reply) in enumerate(recording.captured):
+            rewrite = rehearsal.rewrite(request)
+            record, wire, refreshable = rewrite.record, request.endpoint.wire, False
             rules, before = rules_for(record.wire, record.provider, record.model), made.get(record.previous_tip)
-            is_unmarked = rules.needs_marks and (wire.mark or b'cache_control"') not in each.content
-            usage = each.usage or _assumed_usage(record, each.content, before, rules.short, is_unmarked)
+            is_unmarked = rules.needs_marks and (wire.mark or b'cache_control"') not in request.content
+            counted = reply.usage if reply.usage and reply.usage.prompt else None
+            usage = counted or _assumed_usage(record, request.content, before, rules.short, is_unmarked)
             with suppress(*MALFORMED):
-                refreshable = not why_no_refresh(wire.name, bool(each.endpoint.model), rewrite.document)
-                rehearsal.note_reply(rewrite, replace(each.reply or Reply(), usage=usage))
+                refreshable = not why_no_refresh(wire.name, bool(request.endpoint.model), rewrite.document)
+                rehearsal.note_reply(rewrite, replace(reply, usage=usage))
             measure = _measured(news.of(record), usage, measurer)
             is_long = usage.cache_write_1h or (before and before.lifetime and not usage.cache_write)
             lifetime = 0 if is_unmarked else rules.long if is_long else None
             head = before.head if before else _head_of(measure, usage, is_whole=True)
-            follows, client = before.id if before else None, recording.facts.client
-            call = made[record.tip] = Call(measure, f"{name} {number}", follows, client, each.on_plan, head, lifetime)
-            call.is_estimate, call.may_refresh = not each.usage, refreshable
+            follows = before.id if before else None
+            call = Call(measure, f"{name} {number}", follows, CAPTURES, request.flat_rate, head, lifetime)
+            call.is_estimate, call.may_refresh = not counted, refreshable
+            made[record.tip] = call
             yield call
 
 

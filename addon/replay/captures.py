@@ -12,6 +12,7 @@ from mitmproxy.io.har import request_to_flow
 from mitmproxy.websocket import WebSocketData
 
 from tersewire.addon.call.headers import COMPRESSION_HEADER
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.replay.recordings import CAPTURES, Captured, Facts, Recording, UnreadableError
 from tersewire.addon.wire import endpoints, json_text
 from tersewire.addon.wire.endpoints import RESPONSES, Endpoint
@@ -53,7 +54,7 @@ def read_har(path: Path) -> Recording:
             continue
         except MALFORMED:
             facts.noted["damaged_captures"] += 1
-    return Recording(facts, captured=sorted(calls, key=lambda call: call.at))
+    return Recording(facts, captured=sorted(calls, key=lambda call: call[0].at))
 
 
 def _endpoint(request: http.Request) -> Endpoint | None:
@@ -71,33 +72,29 @@ def _calls(flow: http.HTTPFlow, facts: Facts) -> Iterator[Captured]:
     elif content := flow.request.get_content(strict=False):
         if response and "tokens=" in response.headers.get(COMPRESSION_HEADER, ""):
             facts.noted["compressed_already"] += 1
-        reply = _reply(endpoint, response) if response else None
-        yield _call(flow.request.timestamp_start, endpoint, content, reply, on_plan)
+        request = Request(endpoint, content, flat_rate=on_plan, at=flow.request.timestamp_start)
+        yield request, _reply(endpoint, response) if response else Reply()
 
 
-def _reply(endpoint: Endpoint, response: http.Response) -> Reply | None:
+def _reply(endpoint: Endpoint, response: http.Response) -> Reply:
     with suppress(*MALFORMED):
         if content := response.get_content(strict=False):  # a streamed body is not saved
             reader = ReplyReader(endpoint.wire, response.headers.get("content-type", ""), "")
             reader.feed(content)
             reader.feed(b"")
             return reader.reply()
-    return None
+    return Reply()
 
 
 def _of_socket(endpoint: Endpoint, socket: WebSocketData, on_plan: bool) -> Iterator[Captured]:
     asked, assembler = None, RESPONSES.assembler()
     for message in socket.messages:
         if message.from_client and b'"response.create"' in message.content:
-            asked, assembler = message, RESPONSES.assembler()
+            asked = Request(endpoint, message.content, flat_rate=on_plan, at=message.timestamp)
+            assembler = RESPONSES.assembler()
         elif asked and not message.from_client:
             with suppress(*MALFORMED):
                 assembler.feed(json_text.loads(message.content))
                 if assembler.done:
-                    yield _call(asked.timestamp, endpoint, asked.content, RESPONSES.reply(assembler.body()), on_plan)
+                    yield asked, RESPONSES.reply(assembler.body())
                     asked = None
-
-
-def _call(at: float, endpoint: Endpoint, content: bytes, reply: Reply | None, on_plan: bool) -> Captured:
-    usage = reply.usage if reply and reply.usage and reply.usage.prompt else None
-    return Captured(at, endpoint, content, usage, reply, on_plan)

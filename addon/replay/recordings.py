@@ -5,11 +5,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tersewire.addon.wire.endpoints import Endpoint
+from tersewire.addon.conversation.request import Request
 from tersewire.addon.wire.transcript import Reply
 from tersewire.addon.wire.usage import Usage
 
 type Json = dict[str, Any]
+type Captured = tuple[Request, Reply]  # a call whose very bytes were recorded; the reply is empty if it was not saved
 
 CLAUDE_CODE, CODEX, CAPTURES = "Claude Code", "Codex", "Captured traffic"
 
@@ -44,18 +45,6 @@ class Turn:
     stated_cause: str = ""  # of a miss, by the provider
 
 
-@dataclass(frozen=True, slots=True)
-class Captured:
-    """One call whose very bytes were recorded."""
-
-    at: float
-    endpoint: Endpoint
-    content: bytes
-    usage: Usage | None = None
-    reply: Reply | None = None  # a later request may hold only what is new
-    on_plan: bool = False
-
-
 @dataclass(slots=True)
 class Facts:
     """What a file tells besides its calls."""
@@ -63,7 +52,7 @@ class Facts:
     client: str
     session: str = ""  # a sub-agent's file has its parent's
     folder: str = ""  # where the agent worked
-    noted: Counter[str] = field(default_factory=Counter)  # by the keys of `notes.NOTES`
+    noted: Counter[str] = field(default_factory=Counter)  # by the keys of `report._COUNTED`
     own_totals: dict[float, float] = field(default_factory=dict)  # the client's sums in dollars, by when each began
     limits: tuple[float, Json] | None = None  # the newest that the provider reported, and when
 
