@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tersewire.addon.bill import limits_wording
-from tersewire.addon.bill.compaction import LIMITS, READ_AGAIN_TOKENS, SUMMARY_TOKENS
 from tersewire.addon.bill.context import server_named
 from tersewire.addon.bill.limits import share_of
+from tersewire.addon.bill.waste import COMPACTION_LIMITS, READ_AGAIN_TOKENS, SUMMARY_TOKENS
 from tersewire.addon.bill.wording import counted
 from tersewire.addon.settings.patterns import matches
 from tersewire.addon.store.amounts import Figures, Tallies, Tally, dollars
@@ -165,7 +165,7 @@ def _of_compaction(seen: Tallies, scale: _Scale) -> Iterator[_Item]:
     shares: dict[str, dict[int, float]] = defaultdict(dict)  # by client and limit
     for name, summaries in seen["summary"].items():
         (limit, _, client), saved = name.partition(":"), seen["compaction"][name]
-        least = _LEAST_FOR_THE_LOWEST_LIMIT if int(limit) == LIMITS[-1] else _LEAST_FOR_COMPACTION
+        least = _LEAST_FOR_THE_LOWEST_LIMIT if int(limit) == COMPACTION_LIMITS[-1] else _LEAST_FOR_COMPACTION
         is_safe = 2 * (saved.cost + saved.plan) > summaries.cost + summaries.plan  # from somewhat dearer summaries
         if is_safe and scale.share(saved) > least:
             shares[client][int(limit)] = scale.share(saved)

@@ -8,7 +8,6 @@ from typing import Any
 from cachetools import LRUCache
 
 from tersewire.addon.bill import capture, context, tokens
-from tersewire.addon.bill.compaction import Shadow
 from tersewire.addon.bill.context import Filling
 from tersewire.addon.bill.records import CONVERSATIONS_FOLLOWED, CallRecord, Change, Decided, Size
 from tersewire.addon.wire.usage import Usage
@@ -41,7 +40,8 @@ class Measure:
     usage: Usage | None = None
     prompt_before: int = 0
     unseen: int = 0  # tokens of the prompt that the request does not account for
-    shadow: Shadow | None = None  # had the agent compacted earlier
+    head: int = 0  # tokens that no summary replaces: the tools and the system prompt
+    dropped: tuple[int, ...] = ()  # by summaries, had the agent compacted at each of `waste.COMPACTION_LIMITS`
 
     @property
     def removed(self) -> Mapping[str, int]:

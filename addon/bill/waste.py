@@ -7,12 +7,17 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 
-from tersewire.addon.bill.compaction import Shadow
 from tersewire.addon.bill.estimate import Estimate
 from tersewire.addon.bill.measures import Measure
+from tersewire.addon.bill.model import resized
+from tersewire.addon.bill.prices import price_at, prompt_bill
 from tersewire.addon.store.amounts import Note
 from tersewire.addon.wire.cache_rules import rules_for
 from tersewire.addon.wire.usage import Usage
+
+COMPACTION_LIMITS = (500_000, 300_000, 200_000, 130_000)  # tokens in a prompt
+SUMMARY_TOKENS = 5000  # of output
+READ_AGAIN_TOKENS = 20_000  # the summary, and the files that the agent then reads a second time
 
 _CLOCK = re.compile(r"\b\d?\d:\d\d\b|\d{4}-\d\d-\d\d|\b\d\d?/\d\d?/\d{4}|\b1\d{9}(?:\d{3})?\b|\b20\d\d\b")
 _AVOIDABLE = ("system_changed", "tools_changed", "model_changed")
@@ -108,13 +113,29 @@ def _uncached(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[No
 
 
 def _compaction(measure: Measure, estimate: Estimate, usage: Usage) -> Iterator[Note]:
-    shadow, shares = measure.previous.shadow if measure.previous else None, estimate.shares
-    if shadow is None:
+    """What the call would have cost had the agent compacted earlier: one shadow bill for each limit."""
+    previous, shares, tariff = measure.previous, estimate.shares, estimate.tariff
+    if previous and previous.dropped:
+        measure.head, measure.dropped = previous.head, previous.dropped
+    else:
         history = sum(measure.filling.history.values()) * shares.tokens_per_char if shares else 0
-        shadow = Shadow(round(usage.prompt - history) if history else min(usage.prompt, _USUAL_HEAD_TOKENS))
-    measure.shadow, outcomes = shadow.after(usage, estimate.tariff)
-    for outcome in outcomes:
-        name = f"{outcome.limit}:{measure.call.client}"
-        yield "compaction", name, outcome.tokens, outcome.saved
-        if outcome.charge:
-            yield "summary", name, outcome.tokens, outcome.charge
+        measure.head = round(usage.prompt - history) if history else min(usage.prompt, _USUAL_HEAD_TOKENS)
+        measure.dropped = (0,) * len(COMPACTION_LIMITS)
+    if usage.prompt <= COMPACTION_LIMITS[-1] and not any(measure.dropped):
+        return
+    paid, head_read = prompt_bill(tariff, usage), min(usage.cache_read, measure.head)
+    least, now_dropped = measure.head + READ_AGAIN_TOKENS, []
+    for limit, dropped in zip(COMPACTION_LIMITS, measure.dropped, strict=True):
+        dropped = max(min(dropped, usage.prompt - least), 0)  # the agent may have cleared old text
+        shorter = resized(usage, usage.prompt - dropped, max(usage.cache_read - dropped, head_read))
+        name, charge = f"{limit}:{measure.call.client}", 0.0
+        if shorter.prompt > limit > 2 * least:  # that prompt now asks for the summary, and the call starts from it
+            charge = price_at(tariff, shorter.prompt).of_output(Usage(output=SUMMARY_TOKENS))
+            charge += prompt_bill(tariff, resized(usage, least, head_read))
+            dropped = usage.prompt - least
+        if dropped:
+            yield "compaction", name, dropped, paid - prompt_bill(tariff, shorter) - charge
+        if charge:
+            yield "summary", name, dropped, charge
+        now_dropped.append(dropped)
+    measure.dropped = tuple(now_dropped)
