@@ -137,13 +137,11 @@ def _of_transcript(job: Job, recording: Recording, name: str) -> Iterator[Call]:
         before, usage = made.get(turn.parent), turn.usage or Usage()
         rules = rules_for(record.wire, record.provider, record.model)
         lifetime = before.lifetime if before else None
-        record.cache = CacheReport(
-            miss=misses.miss_of(turn, rules, lifetime or rules.short, before.head if before else 0),
-            pause_seconds=max(turn.at - turn.parent.at, 0) if turn.parent else 0,
-        )
+        miss = misses.miss_of(turn, rules, lifetime or rules.short, before.head if before else 0)
         if usage.cache_write or usage.cache_write_1h:
             lifetime = rules.long if usage.cache_write_1h and not usage.cache_write else None
-        record.cache = replace(record.cache, lifetime_seconds=lifetime or rules.short)
+        pause = max(turn.at - turn.parent.at, 0) if turn.parent else 0
+        record.cache = CacheReport(miss=miss, pause_seconds=pause, lifetime_seconds=lifetime or rules.short)
         record.client = "codex" if facts.client == CODEX else "claude-cli"
         measure = _measured(news.of(record), usage, measurer)
         is_whole = bool(turn.head.tools) or not rules.needs_marks
