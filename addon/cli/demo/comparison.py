@@ -3,9 +3,12 @@
 import asyncio
 import json
 import math
+import threading
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import accumulate
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +17,6 @@ from tersewire.addon.bill import tokens
 from tersewire.addon.bill.model import NOTHING, Marks, Prompt, bill, cost
 from tersewire.addon.cache.simulation import Recorded, Simulation
 from tersewire.addon.cli.demo.conversation import MODEL, STEPS, Step, calls
-from tersewire.addon.cli.demo.stand_in import StandIn
 from tersewire.addon.launch.proxy import Launch, started
 from tersewire.addon.settings.model import CacheLevers
 from tersewire.addon.wire.cache_rules import rules_for
@@ -25,6 +27,7 @@ DOLLARS_PER_MILLION = 4.0
 # A real agent's system prompt alone is over any provider's minimum for a cache, and this one has none.
 RULES = replace(rules_for("anthropic", "anthropic", MODEL), minimum=0)
 _CALL_SECONDS = 10
+_REPLY = b'{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "OK"}]}'
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,14 +43,38 @@ class Billed:
 
 async def compare(mode: str | None) -> tuple[list[tuple[Step, str]], list[Billed]]:
     """Each step with what the provider got of its output, and each call's bill. It leaves nothing behind."""
-    with StandIn() as provider, TemporaryDirectory() as folder:
-        upstream = f"http://127.0.0.1:{provider.server_port}"
+    with _stand_in() as (upstream, sent), TemporaryDirectory() as folder:
         async with started(Launch(Path(folder), control_port=-1, mode=mode, upstream=upstream)) as proxy:
             await asyncio.to_thread(_converse, proxy.port)
-    results = [_text_of(block) for block in _blocks(provider.requests[-1]) if block["type"] == "tool_result"]
+    results = [_text_of(block) for block in _blocks(sent[-1]) if block["type"] == "tool_result"]
     is_on = (mode or "").strip().lower() != "off"
     levers = CacheLevers(marks=is_on, lifetime=is_on, keep_warm=is_on)
-    return list(zip(STEPS, results, strict=True)), list(_bills(provider.requests, levers))
+    return list(zip(STEPS, results, strict=True)), list(_bills(sent, levers))
+
+
+@contextmanager
+def _stand_in() -> Iterator[tuple[str, list[Json]]]:
+    """A provider on loopback that has no model: its address, and the requests that reach it."""
+    requests: list[Json] = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self) -> None:
+            requests.append(json.loads(self.rfile.read(int(self.headers["content-length"]))))
+            self.send_response(200)
+            self.send_header("content-type", "application/json")
+            self.send_header("content-length", str(len(_REPLY)))
+            self.end_headers()
+            self.wfile.write(_REPLY)
+
+        def log_message(self, *_: object) -> None:
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", requests
+        finally:
+            server.shutdown()
 
 
 def _converse(port: int) -> None:
