@@ -7,13 +7,12 @@ from itertools import accumulate
 
 from prometheus_client import generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, HistogramMetricFamily, Metric
-from prometheus_client.registry import Collector
 
 from tersewire.addon.bill import limits, queries
 from tersewire.addon.bill.books import LATENCY_BOUNDS_MS
 from tersewire.addon.store import Store
-from tersewire.addon.store.amounts import SPEND, Figures, Tallies, Tally
-from tersewire.addon.store.figures import EVERYONE
+from tersewire.addon.store.amounts import SPEND, Tally
+from tersewire.addon.store.figures import EVERYONE, FigureStore
 
 # The name, the dimension, the field of `Figures`, and the help. A saving can fall, so its name has no `_total`.
 _OF_FIGURES = (
@@ -48,31 +47,30 @@ _OF_LIMITS = (
 
 def exposition(store: Store, principal: str = EVERYONE) -> str:
     """Raises StoreError."""
-    figures, now = store.figures, time.time()
-    windows = limits.readings(figures.levels(principal, now), now)
-    return generate_latest(_Totals(figures.totals(principal, 0), figures.tallies(principal, 0), windows)).decode()
+    return generate_latest(_Totals(store.figures, principal)).decode()
 
 
-@dataclass(eq=False)
-class _Totals(Collector):
-    by: dict[str, dict[str, Figures]]
-    seen: Tallies
-    windows: list[queries.Json]
+@dataclass
+class _Totals:
+    store: FigureStore
+    principal: str
 
     def collect(self) -> Iterator[Metric]:
+        by, seen, now = self.store.totals(self.principal, 0), self.store.tallies(self.principal, 0), time.time()
+        windows = limits.readings(self.store.levels(self.principal, now), now)
         for name, dimension, figure, text in _OF_FIGURES:
-            samples = (([part], getattr(figures, figure)) for part, figures in self.by[dimension].items())
+            samples = (([part], getattr(figures, figure)) for part, figures in by[dimension].items())
             yield _metric(name, text, ["person" if dimension == "principal" else dimension], samples)
         for name, kind, label, figure, text in _OF_TALLIES:
-            yield _metric(name, text, [label], (([part], getattr(t, figure)) for part, t in self.seen[kind].items()))
+            yield _metric(name, text, [label], (([part], getattr(t, figure)) for part, t in seen[kind].items()))
         for name, key, text in _OF_LIMITS:
             labels = ["person", "account", "window"]
-            yield _metric(name, text, labels, (([each[label] for label in labels], each[key]) for each in self.windows))
-        whole, latency = self.by["all"][""], self.seen["latency"]
+            yield _metric(name, text, labels, (([each[label] for label in labels], each[key]) for each in windows))
+        whole, latency = by["all"][""], seen["latency"]
         spend = (([kind], getattr(whole, f"spend_{kind}")) for kind in SPEND)
         yield _metric("spend_dollars_total", "The bill, by what it was for.", ["kind"], spend)
         labels = ["engine", "status", "reason"]
-        steps = (([step[label] for label in labels], step["count"]) for step in queries.steps(self.seen))
+        steps = (([step[label] for label in labels], step["count"]) for step in queries.steps(seen))
         yield _metric("steps_total", "What engines did with blocks.", labels, steps)
 
         bounds = {**{str(bound): str(bound / 1000) for bound in LATENCY_BOUNDS_MS}, "inf": "+Inf"}
