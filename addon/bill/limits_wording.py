@@ -41,6 +41,10 @@ def clock(moment: float, now: float) -> str:
     return time.strftime(shape, time.localtime(moment))
 
 
+def day(moment: float) -> str:
+    return time.strftime("%Y-%m-%d", time.localtime(moment))
+
+
 def standing(limit: Limit, now: float) -> str:
     name = limit["label"]
     line = f"{name[0].upper()}{name[1:]}: {limit['usedPct']:g}% used, resets {clock(limit['resetsAt'], now)}."

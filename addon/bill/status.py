@@ -2,13 +2,12 @@
 
 import json
 import os
-import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from tersewire.addon.bill.limits_wording import clock, name_of
+from tersewire.addon.bill.limits_wording import clock, day, name_of
 from tersewire.addon.wire.plans import Meter, Reading, window_parts
 
 if TYPE_CHECKING:
@@ -52,7 +51,7 @@ class Board:
         conversations = _newest(_read(self._path)[1], self._latest)
         draft = self._path.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
-            text = json.dumps({"spent": {_day_of(now): dollars_today}, "conversations": conversations})
+            text = json.dumps({"spent": {day(now): dollars_today}, "conversations": conversations})
             try:
                 draft.write_text(text, encoding="utf-8")
                 draft.replace(self._path)
@@ -68,7 +67,7 @@ def line(data_dir: Path, session: str, now: float) -> str:
     meter = next((call.meter for call in own or calls), None)
     # The account may have been used since, in another session.
     meter = meter and next(call.meter for call in calls if call.meter and call.meter.account == meter.account)
-    today, parts = f"${spent.get(_day_of(now), 0):,.2f} today", list[str]()
+    today, parts = f"${spent.get(day(now), 0):,.2f} today", list[str]()
     for window, used, resets_at in sorted(meter.readings, key=lambda each: window_parts(each[0])) if meter else ():
         if resets_at > now:
             reset = f", resets {clock(resets_at, now)}" if not parts or used >= 80 else ""
@@ -84,14 +83,9 @@ def line(data_dir: Path, session: str, now: float) -> str:
 def _warmth(seconds: float) -> str:
     if seconds <= 0:
         return "cache cold"
-    left = (
-        f"{seconds:.0f} s"
-        if seconds < 60
-        else f"{seconds // 60:.0f} min"
-        if seconds < 7200
-        else f"{seconds // 3600:.0f} h"
-    )
-    return f"cache warm for {left}"
+    if seconds < 60:
+        return f"cache warm for {seconds:.0f} s"
+    return f"cache warm for {seconds // 60:.0f} min" if seconds < 7200 else f"cache warm for {seconds // 3600:.0f} h"
 
 
 def _newest(*sources: Mapping[str, _Latest]) -> dict[str, _Latest]:
@@ -117,12 +111,8 @@ def _read(path: Path) -> tuple[dict[str, float], dict[str, _Latest]]:
 
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError, RecursionError):
         saved = json.loads(path.read_bytes())
-        return {day: number(amount) for day, amount in saved["spent"].items()}, {
+        return {date: number(amount) for date, amount in saved["spent"].items()}, {
             id_: _Latest(number(at), session, number(seconds), meter_of(*meter) if meter else None)
             for id_, (at, session, seconds, meter) in saved["conversations"].items()
         }
     return {}, {}
-
-
-def _day_of(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))

@@ -35,6 +35,7 @@ def replay(
     It finds the transcripts of Claude Code and Codex. A PATH names others: a transcript, a mitmproxy flow file, a HAR
     file, or a folder of them.
     """
+    from tersewire.addon.bill.limits_wording import day
     from tersewire.addon.bill.queries import moment_of
     from tersewire.addon.replay import calls, sources, terminal
     from tersewire.addon.replay.report import Replay
@@ -63,7 +64,7 @@ def replay(
     for sentence in () if paths else sources.misnamed():
         click.echo(sentence, err=True)
     files, project = sources.oldest_first(places, start), sources.project_named(project)
-    period = f" since {terminal.day(start)}" if since else " in the last 30 days"
+    period = f" since {day(start)}" if since else " in the last 30 days"
     period = (period if start else "") + (f", in {project}" if project else "")
     size = sum(size for _, size, _ in files)
 

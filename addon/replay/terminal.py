@@ -1,10 +1,8 @@
 """A replay as it shows in the terminal."""
 
-import time
-
 import click
 
-from tersewire.addon.bill.limits_wording import name_of
+from tersewire.addon.bill.limits_wording import day, name_of
 from tersewire.addon.bill.terminal import print_explanation, table
 from tersewire.addon.bill.wording import LEVERS, counted, printable
 from tersewire.addon.replay.recordings import Json
@@ -49,10 +47,6 @@ def unread(report: Json) -> list[str]:
     lines = [printable(f"{path} was not used: {why}.") for path, why in report["unread"].items()]
     more = len(lines) - _MOST_FILES_NAMED
     return [*lines[:_MOST_FILES_NAMED], *([f"Nor were {more:,} more; --json names them."] if more > 0 else [])]
-
-
-def day(moment: float) -> str:
-    return time.strftime("%Y-%m-%d", time.localtime(moment))
 
 
 def _name(payer: Json) -> str:
