@@ -3,19 +3,21 @@
 All raise StoreError, and ValueError for a wrong `since`. A `principal` sees only its own figures; "" sees everyone's.
 """
 
+import csv
 import re
 import time
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
+from io import StringIO
 from typing import TYPE_CHECKING, Any
 
 from tersewire.addon.access.budgets import standings
 from tersewire.addon.bill import advice, limits
-from tersewire.addon.bill.wording import context_label
+from tersewire.addon.bill.wording import context_label, printable
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
-from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Criteria, HourOfCalls
+from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, HourOfCalls
 
 if TYPE_CHECKING:
     from tersewire.addon.settings.model import Settings
@@ -26,6 +28,7 @@ _SPAN = re.compile(r"([0-9]{1,5}) *([hdw])")
 _SECONDS = {"h": HOUR, "d": DAY, "w": 7 * DAY}
 _LATEST_CONVERSATIONS = 20
 _MOST_CONTEXT_PARTS = 50
+_CSV_COUNTS = {"calls": "count", "input_tokens": "tokensAfter", "output_tokens": "outputTokens"}
 
 
 def moment_of(since: str) -> float:
@@ -45,11 +48,6 @@ def start_of(since: str) -> int:
     moment = moment_of(since)
     span = HOUR if moment > time.time() - HOURS_KEPT_SECONDS + HOUR else DAY
     return int(moment // span * span)
-
-
-def faults(store: Store, since: str = "7d") -> list[Json]:
-    """Our faults and the engines' failed steps, as {kind, count, lastAt, detail}, latest first."""
-    return _faults(store.figures.tallies(EVERYONE, start_of(since)))
 
 
 def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, settings: "Settings | None" = None) -> Json:
@@ -115,7 +113,7 @@ def analytics(store: Store, since: str = "24h", principal: str = EVERYONE, setti
         "series": {"stepSeconds": step, "points": [_point(*each) for each in series.items()]},
         "steps": steps(seen),
         "latencyMs": {"p50": _quantile(seen["latency"], 0.5), "p99": _quantile(seen["latency"], 0.99)},
-        "faults": _faults(seen),
+        "faults": faults(seen),
     }
 
 
@@ -175,9 +173,17 @@ def combo_stats(store: Store, combo_id: str = "", since: str = "7d", principal: 
     return {"comboId": combo_id, "summary": summary, "combo": combo}
 
 
-def refused_conversations(store: Store, start: int, limit: int) -> list[HourOfCalls]:
-    """Those in which a call was left alone since the provider refused a rewrite, latest first."""
-    return store.figures.conversations(Criteria(start=start, equal={"skip_reason": "refused"}, limit=limit))[0]
+def spend_csv(store: Store, since: str = "all", principal: str = EVERYONE) -> str:
+    """A row for each day (UTC), person and project."""
+    out = StringIO()
+    writer = csv.writer(out)
+    writer.writerow(["day", "person", "project", *_CSV_COUNTS, "cost", *SPEND, "saved"])
+    for day, person, project, figures in store.figures.by_day_and_project(principal, start_of(since)):
+        sums = describe(figures)
+        money = (f"{amount + 0.0:.6f}" for amount in (figures.bill_after, *sums["spend"].values(), figures.saved))
+        labels = datetime.fromtimestamp(day, UTC).date(), _as_text(person), _as_text(project)
+        writer.writerow([*labels, *(sums[key] for key in _CSV_COUNTS.values()), *money])
+    return out.getvalue()
 
 
 def kept_texts(store: Store, principal: str = EVERYONE) -> Json:
@@ -250,6 +256,14 @@ def failed_calls(seen: Tallies) -> dict[str, int]:
     return {status: tally.count for status, tally in seen["call_failed"].items()}
 
 
+def faults(seen: Tallies) -> list[Json]:
+    """Ours and the engines' failed steps, the latest first."""
+    found = [(kind, tally, tally.detail) for kind, tally in seen["fault"].items()]
+    found += [("engine_failed", tally, name.replace(":", ": ", 1)) for name, tally in seen["step_failed"].items()]
+    found.sort(key=lambda fault: -fault[1].last_at)
+    return [{"kind": kind, "count": t.count, "lastAt": t.last_at, "detail": detail} for kind, t, detail in found]
+
+
 def steps(seen: Tallies) -> list[Json]:
     return [
         {"engine": name.partition(":")[0], "status": outcome, "reason": name.partition(":")[2], "count": tally.count}
@@ -282,13 +296,6 @@ def _last_24_hours(store: Store, principal: str) -> list[Json]:
     return [{"hour": _iso(at), "count": figures.calls, "tokensSaved": figures.tokens_saved} for at, figures in hours]
 
 
-def _faults(seen: Tallies) -> list[Json]:
-    found = [(kind, tally, tally.detail) for kind, tally in seen["fault"].items()]
-    found += [("engine_failed", tally, name.replace(":", ": ", 1)) for name, tally in seen["step_failed"].items()]
-    found.sort(key=lambda fault: -fault[1].last_at)
-    return [{"kind": kind, "count": t.count, "lastAt": t.last_at, "detail": detail} for kind, t, detail in found]
-
-
 def _quantile(buckets: dict[str, Tally], share: float) -> float | None:
     """The upper bound of the bucket that holds it; null if there is none."""
     left = share * sum(tally.count for tally in buckets.values())
@@ -296,6 +303,15 @@ def _quantile(buckets: dict[str, Tally], share: float) -> float | None:
         if (left := left - buckets[bound].count) <= 0:
             return None if bound == "inf" else float(bound)
     return None
+
+
+def _as_text(name: str) -> str:
+    """A spreadsheet reads a cell that does not start with a letter as a formula, a number or a date.
+
+    In some languages it also splits cells at semicolons.
+    """
+    first, *rest = printable(name).split(";")
+    return ";".join(part if not part or part[0].isalpha() else f"'{part}" for part in (first, *rest))
 
 
 def _iso(moment: int) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from tersewire.addon.bill import export, queries
+from tersewire.addon.bill import queries
 from tersewire.addon.cli.options import config_option, store_options
 from tersewire.addon.launch import team_note
 from tersewire.addon.store import Store, open_store
@@ -31,7 +31,7 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
     store = open_store(data_dir)
     person = _as_recorded(person.strip(), store) if person.strip() else EVERYONE
     if as_csv:
-        click.echo(export.spend_csv(store, since, person).encode(), nl=False)
+        click.echo(queries.spend_csv(store, since, person).encode(), nl=False)
         return
     from tersewire.addon.settings import LiveSettings, SettingsError
 

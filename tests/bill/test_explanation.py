@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tersewire.addon.bill import context, export, listings, prometheus, queries
+from tersewire.addon.bill import context, listings, prometheus, queries
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.bill.records import CacheReport, CallRecord, Change, Miss, News, Piece
 from tersewire.addon.cli.main import main
@@ -199,7 +199,7 @@ def test_a_member_sees_only_their_own_figures_totals_included(team):
     assert (own["totalRequests"], own["total"]["cost"]) == (1, 10.05)
     assert 'tersewire_person_spend_dollars_total{person="ana"} 20.1' in prometheus.exposition(team)
     asking_for_ana = listings.calls(team, Listing(person="ana"), "bo"), listings.conversations(team, Listing(), "bo")
-    for shown in own, prometheus.exposition(team, "bo"), export.spend_csv(team, "all", "bo"), asking_for_ana:
+    for shown in own, prometheus.exposition(team, "bo"), queries.spend_csv(team, "all", "bo"), asking_for_ana:
         assert "ana" not in str(shown) and "shop" not in str(shown)
 
 

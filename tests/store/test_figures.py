@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tersewire.addon.bill import export, listings, prometheus, queries
+from tersewire.addon.bill import listings, prometheus, queries
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.store import open_store
 from tersewire.addon.store.amounts import DAY, Figures, Tally
@@ -48,7 +48,7 @@ def test_many_writers_lose_nothing_and_every_report_reads_it(store):
         assert listings.calls(store, listing)["total"] == 6
         assert [each["count"] for each in listings.conversations(store, listing)["conversations"]] == [6]
     assert 'person="ana"} 6.0' in prometheus.exposition(store)
-    assert ",bo,shop" in export.spend_csv(store)
+    assert ",bo,shop" in queries.spend_csv(store)
 
 
 def test_a_period_is_exact_to_the_hour_across_midnights(store):

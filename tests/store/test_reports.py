@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from tersewire.addon.bill import accountant, export, listings, prices, prometheus, queries
+from tersewire.addon.bill import accountant, listings, prices, prometheus, queries
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.bill.records import CallRecord, Change, Decided
 from tersewire.addon.settings import LiveSettings
@@ -55,7 +55,7 @@ def reports(store):
         (
             queries.analytics(store, since, whose),
             queries.status(store, since, whose),
-            export.spend_csv(store, since, whose),
+            queries.spend_csv(store, since, whose),
         )
         for since in ("24h", "30d", "all")
         for whose in ("", "ann")

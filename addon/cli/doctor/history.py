@@ -75,10 +75,11 @@ def findings(store: Store) -> Iterator[Finding]:
     if failed := queries.failed_calls(seen):  # a few are usual: a rate limit, or a press of Esc
         is_usual = sum(failed.values()) < calls * _USUAL_FAILURES
         yield Finding("note" if is_usual else "warning", f"{failures(failed)}.", "" if is_usual else _FAILURES)
-    for fault in queries.faults(store, PERIOD):
+    for fault in queries.faults(seen):
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
         yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
-    for each in queries.refused_conversations(store, start, _MOST_NAMED):
+    refused = Criteria(start=start, equal={"skip_reason": "refused"}, limit=_MOST_NAMED)
+    for each in store.figures.conversations(refused)[0]:
         text = f"{_named(each)} went back to the client's own text after a refusal."
         yield Finding("warning", text, "Its new text is shortened again, unless it was refused twice.")
     # No fault is counted for these, since no other form of the request helped.

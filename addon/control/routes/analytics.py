@@ -10,7 +10,7 @@ from typing import Annotated
 from fastapi import Query
 from pydantic import Field
 
-from tersewire.addon.bill import export, listings, prometheus, queries
+from tersewire.addon.bill import listings, prometheus, queries
 from tersewire.addon.bill.listings import Listing
 from tersewire.addon.control.replies import CsvReply, TextReply
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheSettings, router, whose_calls
@@ -44,7 +44,7 @@ def get_analytics(
 def export_spend(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> str:
     """The spend, with a row for each day, person and project."""
     with _checking_since():
-        return export.spend_csv(store, query.since, whose_calls(caller))
+        return queries.spend_csv(store, query.since, whose_calls(caller))
 
 
 @routes.get("/api/context/calls")
