@@ -1,9 +1,6 @@
 """How well a plan's limit is shared out: `python tests/bench/limits.py [A FOLDER OF CODEX'S TRANSCRIPTS]`."""
 
-import json
-import re
 import sys
-from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from statistics import median
@@ -13,10 +10,11 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.accounts import made_up, shares, work, worst_error
 from tersewire.addon.bill import limits, prices
 from tersewire.addon.bill.records import CallRecord
+from tersewire.addon.replay import codex
+from tersewire.addon.replay.lines import JsonLines
 from tersewire.addon.settings import LiveSettings
 from tersewire.addon.store import memory_store
 from tersewire.addon.wire import plans
-from tersewire.addon.wire.usage import Usage
 
 
 def made_up_accounts():
@@ -33,21 +31,19 @@ def made_up_accounts():
 
 
 def recorded_calls(folder):
+    """A recording keeps only the last reading of the limits, so this looks at the reader after each line."""
     calls = {}
     for path in sorted(folder.rglob("*.jsonl")):
-        model = ""
-        for line in path.read_bytes().splitlines():
-            event = {"payload": {}}
-            with suppress(ValueError):  # two writers may have shared a line
-                event = json.loads(line) if re.search(rb'"(turn_context|token_count)"', line[:200]) else event
-            model = event["payload"].get("model", model)
-            if event["payload"].get("info"):
-                info, at = event["payload"]["info"], datetime.fromisoformat(event["timestamp"]).timestamp()
-                last, read = info["last_token_usage"], info["last_token_usage"]["cached_input_tokens"]
-                call = CallRecord(at, "me", "openai", model, "responses", "off", conversation=path.name, status=200)
-                call.usages = [Usage(last["input_tokens"] - read, read, output=last["output_tokens"])]
-                call.meter = plans.of_codex(event["payload"].get("rate_limits") or {}, "", at)
-                calls.setdefault(json.dumps(info), call)  # a fork copies its parent's
+        session = codex._Session()
+        for line in JsonLines(path, path.stat().st_size):
+            session.add(line)
+            if session.facts.limits and session.turns and (turn := session.turns[-1]).usage and not turn.is_copy:
+                at, reading = session.facts.limits
+                call = CallRecord(
+                    at, "me", "openai", turn.model, "responses", "off", conversation=path.name, status=200
+                )
+                call.usages, call.meter = [turn.usage], plans.of_codex(reading, "", at)
+                calls.setdefault(turn.id, call)
     return sorted(calls.values(), key=lambda call: call.at)
 
 
