@@ -3,17 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from tersewire.addon.bill import limits_wording
+from tersewire.addon.bill import Json, limits_wording
 from tersewire.addon.bill.context import server_named
 from tersewire.addon.bill.limits import share_of
 from tersewire.addon.bill.waste import COMPACTION_LIMITS, READ_AGAIN_TOKENS, SUMMARY_TOKENS
 from tersewire.addon.bill.wording import counted
 from tersewire.addon.settings.patterns import matches
 from tersewire.addon.store.amounts import Figures, Tallies, Tally, dollars
-
-type Json = dict[str, Any]
 
 _MOST = 6
 _LEAST_CALLS_UNUSED = 3

@@ -6,16 +6,14 @@ It is compressed JSON, with credentials masked. The store seals it.
 import json
 import zlib
 from collections.abc import Sequence
-from typing import Any
 
 from cachetools import LRUCache
 
+from tersewire.addon.bill import Json
 from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece, Size
 from tersewire.addon.store.amounts import HOUR
 from tersewire.addon.wire import json_text
 from tersewire.engines.masking import redact, redact_both
-
-type Json = dict[str, Any]
 
 MAX_BLOCKS = 200
 MAX_CHARS_CHANGED = 500_000

@@ -7,6 +7,7 @@ from itertools import groupby, pairwise
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from tersewire.addon.bill import Json
 from tersewire.addon.bill.limits_wording import name_of
 from tersewire.addon.bill.prices import Price
 from tersewire.addon.store.figures import MAX_LABEL_CHARS, FigureStore
@@ -17,8 +18,6 @@ from tersewire.addon.wire.usage import Usage
 if TYPE_CHECKING:
     from tersewire.addon.bill.limits_fit import Period, Sharing
     from tersewire.addon.bill.records import CallRecord
-
-type Json = dict[str, Any]
 
 # As multiples of fresh input. Anthropic publishes none; these are the middle of what subscribers have measured.
 _CLAUDE_READ, _CLAUDE_WRITE = 0.0125, 1.1

@@ -10,8 +10,8 @@ from typing import Annotated, Literal
 from pydantic import Field
 from pydantic.alias_generators import to_camel
 
-from tersewire.addon.bill import capture, context
-from tersewire.addon.bill.queries import Json, describe, describe_conversation, start_of
+from tersewire.addon.bill import Json, capture, context
+from tersewire.addon.bill.queries import describe, describe_conversation, start_of
 from tersewire.addon.bill.wording import CAUSES
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import Figures

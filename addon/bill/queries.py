@@ -10,10 +10,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
 from io import StringIO
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from tersewire.addon.access.budgets import standings
-from tersewire.addon.bill import advice, limits
+from tersewire.addon.bill import Json, advice, limits
 from tersewire.addon.bill.wording import context_label, printable
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
@@ -21,8 +21,6 @@ from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, HourOfCa
 
 if TYPE_CHECKING:
     from tersewire.addon.settings.model import Settings
-
-type Json = dict[str, Any]
 
 _SPAN = re.compile(r"([0-9]{1,5}) *([hdw])")
 _SECONDS = {"h": HOUR, "d": DAY, "w": 7 * DAY}

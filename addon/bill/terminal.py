@@ -9,8 +9,7 @@ from operator import itemgetter
 import click
 from tabulate import tabulate
 
-from tersewire.addon.bill import limits, limits_wording
-from tersewire.addon.bill.queries import Json
+from tersewire.addon.bill import Json, limits, limits_wording
 from tersewire.addon.bill.wording import CAUSES, SPEND, apportioned, billed, counted, doubts, failures, lever, printable
 from tersewire.addon.store.amounts import dollars, percent
 
