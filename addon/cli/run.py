@@ -1,7 +1,6 @@
 """`tersewire run`."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -44,7 +43,7 @@ def run(
     from dataclasses import replace
 
     from tersewire import recipes, system
-    from tersewire.addon.launch import LaunchError, wrapper
+    from tersewire.addon.launch import wrapper
     from tersewire.addon.launch.project import repository_name
     from tersewire.addon.launch.proxy import Launch
     from tersewire.addon.launch.team import Team
@@ -57,18 +56,9 @@ def run(
     if server and options["keep_warm"] is False:
         raise click.UsageError("With --server, refreshes are the server's to turn off.")
 
-    try:
-        recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)
-        if recipe and everything:
-            recipe = replace(recipe, agent_headers=())
-        team = Team.reach(server, os.environ) if server else None
-        launch = Launch(project=repository_name() if project is None else project, **options)
-        status = asyncio.run(wrapper.run(launch, command, recipe, team, _say))
-    except (LaunchError, recipes.UnknownRecipeError) as error:
-        raise click.ClickException(str(error)) from error
-    system.exit_like(status)
-
-
-def _say(line: str) -> None:
-    with suppress(OSError):  # The terminal may be gone, and the exit code is still the child's.
-        click.echo(line, err=True)
+    recipe = recipes.named(recipe_name) if recipe_name else recipes.for_command(command)
+    if recipe and everything:
+        recipe = replace(recipe, agent_headers=())
+    team = Team.reach(server, os.environ) if server else None
+    launch = Launch(project=repository_name() if project is None else project, **options)
+    system.exit_like(asyncio.run(wrapper.run(launch, command, recipe, team)))

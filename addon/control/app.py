@@ -1,8 +1,13 @@
-"""Puts the routes, the MCP transports and the dashboard behind the guard."""
+"""The web server: the routes, the MCP transports and the dashboard, behind the guard."""
 
+import asyncio
+import logging
+import socket
 from collections.abc import Callable
+from pathlib import Path
 from typing import Literal
 
+import uvicorn
 from fastapi import FastAPI, Request
 from starlette.exceptions import HTTPException
 from starlette.responses import RedirectResponse, Response
@@ -15,7 +20,7 @@ from tersewire.addon.control.guard import Guard
 from tersewire.addon.control.mcp_server.http import HttpTransports
 from tersewire.addon.control.parts import Health, Parts
 from tersewire.addon.control.replies import JsonReply, error_reply
-from tersewire.addon.control.routes import analytics, ccr, combos, cuts, engines, preview, rtk, settings, traffic
+from tersewire.addon.control.routes import analytics, ccr, combos, engines, preview, rtk, settings, traffic
 from tersewire.addon.control.routing import (
     STATUS_OF,
     WRITE,
@@ -71,7 +76,7 @@ def me(caller: Caller) -> Json:
 
 def endpoints() -> list[GuardedRoute]:
     routers = [
-        *(module.routes for module in (settings, combos, preview, traffic, engines, rtk, ccr, cuts, analytics)),
+        *(module.routes for module in (settings, combos, preview, traffic, engines, rtk, ccr, analytics)),
         routes,
     ]
     return [route for each in routers for route in each.routes if isinstance(route, GuardedRoute)]
@@ -85,12 +90,12 @@ def make_app(get_parts: Callable[[], Parts], health: Health, is_shared: bool) ->
         openapi_url=None,  # ours is a route like the others; the pages for it would load scripts from elsewhere
         separate_input_output_schemas=False,
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
-        lifespan=lambda _app: mcp.running(),
+        lifespan=lambda _app: mcp.sessions.run(),
         exception_handlers=dict.fromkeys((ApiError, HTTPException, *STATUS_OF), _refusal),
     )
     app.router.routes += [
         *endpoints(),
-        *mcp.routes(),
+        *mcp.routes,
         Route("/", RedirectResponse("/dashboard")),
         Route("/dashboard", dashboard.page),
         Route("/dashboard/{path:path}", dashboard.page),
@@ -102,6 +107,38 @@ def make_app(get_parts: Callable[[], Parts], health: Health, is_shared: bool) ->
         await app({**scope, "method": "GET"} if scope.get("method") == "HEAD" else scope, receive, send)
 
     return Guard(with_head, get_parts, is_shared)
+
+
+def serve(app: ASGIApp, listener: socket.socket, closing: socket.socket, tls_cert: str, tls_key: str) -> None:
+    """In the calling thread. Returns once `closing` turns readable."""
+    logging.getLogger("mcp").setLevel(logging.WARNING)  # or mitmproxy would print a line for each call
+    config = uvicorn.Config(
+        app,
+        ws="none",
+        lifespan="on",
+        log_config=None,
+        log_level="error",
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        ssl_certfile=Path(tls_cert).expanduser() if tls_cert else None,
+        ssl_keyfile=Path(tls_key).expanduser() if tls_key else None,
+    )
+    server = uvicorn.Server(config)
+
+    async def run() -> None:
+        loop = asyncio.get_running_loop()
+
+        def stop() -> None:
+            loop.remove_reader(closing)
+            server.should_exit = True
+            for connection in list(server.server_state.connections):  # an MCP stream never ends by itself
+                connection.transport.close()
+
+        loop.add_reader(closing, stop)
+        await server.serve([listener])
+
+    asyncio.run(run(), loop_factory=asyncio.SelectorEventLoop)
 
 
 async def _refusal(_request: Request, error: Exception) -> Response:

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
+from msgspec import Struct
+
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.json_text import Json
 from tersewire.addon.wire.usage import Usage
@@ -24,8 +26,7 @@ TEXT, CALL, MEDIA, COMPACTION, THINKING, NOTE = PartKind
 IMAGE = "image"  # the `key` of a tool's image, whose `holder` a text can replace
 
 
-@dataclass(slots=True, eq=False)
-class Part:
+class Part(Struct, eq=False):
     kind: PartKind
     role: Role
     text: str
@@ -44,8 +45,7 @@ class Part:
         self.holder[self.key] = text
 
 
-@dataclass(frozen=True, slots=True)
-class Tool:
+class Tool(Struct, frozen=True):
     name: str
     definition: Json  # holds its `description`
     namespace: str = ""
@@ -62,8 +62,7 @@ class Tool:
         return {self.name, self.name.rpartition("__")[2], "__".join(filter(None, (self.namespace, self.name)))}
 
 
-@dataclass(slots=True)
-class Envelope:
+class Envelope(Struct):
     """All of a request but its messages."""
 
     model: str = ""
