@@ -17,7 +17,7 @@ from tersewire.addon.bill import Json, advice, limits
 from tersewire.addon.bill.wording import context_label, printable
 from tersewire.addon.store import Store
 from tersewire.addon.store.amounts import DAY, HOUR, SPEND, Figures, Tallies, Tally, percent
-from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, HourOfCalls
+from tersewire.addon.store.figures import EVERYONE, HOURS_KEPT_SECONDS, Criteria, HourOfCalls
 
 if TYPE_CHECKING:
     from tersewire.addon.settings.model import Settings
@@ -182,6 +182,11 @@ def spend_csv(store: Store, since: str = "all", principal: str = EVERYONE) -> st
         labels = datetime.fromtimestamp(day, UTC).date(), _as_text(person), _as_text(project)
         writer.writerow([*labels, *(sums[key] for key in _CSV_COUNTS.values()), *money])
     return out.getvalue()
+
+
+def refused_conversations(store: Store, start: int, limit: int) -> list[HourOfCalls]:
+    """Those in which a call was left alone since the provider refused a rewrite, latest first."""
+    return store.figures.conversations(Criteria(start=start, equal={"skip_reason": "refused"}, limit=limit))[0]
 
 
 def kept_texts(store: Store, principal: str = EVERYONE) -> Json:

@@ -77,8 +77,7 @@ def findings(store: Store) -> Iterator[Finding]:
     for fault in queries.faults(seen):
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
         yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
-    refused = Criteria(start=start, equal={"skip_reason": "refused"}, limit=_MOST_NAMED)
-    for each in store.figures.conversations(refused)[0]:
+    for each in queries.refused_conversations(store, start, _MOST_NAMED):
         text = f"{_named(each)} went back to the client's own text after a refusal."
         yield Finding("warning", text, "Its new text is shortened again, unless it was refused twice.")
     # No fault is counted for these, since no other form of the request helped.
