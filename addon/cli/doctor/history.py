@@ -74,7 +74,7 @@ def findings(store: Store) -> Iterator[Finding]:
     if failed := queries.failed_calls(seen):  # a few are usual: a rate limit, or a press of Esc
         is_usual = sum(failed.values()) < calls * _USUAL_FAILURES
         yield Finding("note" if is_usual else "warning", f"{failures(failed)}.", "" if is_usual else _FAILURES)
-    for fault in queries.faults(store, PERIOD):
+    for fault in queries.faults(seen):
         times = f"{counted(fault['count'], 'time')}, last at {_local(fault['lastAt'])}"
         yield Finding("warning", f"{fault['kind']} ({times}): {fault['detail']}", FIXES.get(fault["kind"], _REPORT))
     for each in queries.refused_conversations(store, start, _MOST_NAMED):
