@@ -1,4 +1,4 @@
-"""Single calls and conversations, alone and in lists. All raise StoreError, and ValueError for a wrong `since`.
+"""Single calls and conversations, alone and in lists. All raise StoreError.
 
 A `principal` sees only its own; "" sees everyone's. Captured text goes only to the `reader` whose call it was.
 """
@@ -7,7 +7,7 @@ import json
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 from pydantic.alias_generators import to_camel
 
 from tersewire.addon.bill import Json, capture, context
@@ -25,11 +25,20 @@ _MOST_WORDS = 20
 _TITLE_CHARS = 100
 _AS_GIVEN = ("until", "before", "failed", "spend", "lever", "engine", "context", "advice", "sort", "limit", "offset")
 
+
+def _period(since: str) -> str:
+    start_of(since)  # raises ValueError
+    return since
+
+
+Since = Annotated[
+    str, Field(max_length=40, description="24h, 7d, 30d, a date, or all.", examples=["7d"]), AfterValidator(_period)
+]
 _Label = Annotated[str, Field(max_length=200)]
 
 
 class Listing(Config):
-    since: str = Field(default="all", max_length=40, description="24h, 7d, 30d, a date, or all.", examples=["7d"])
+    since: Since = "all"
     until: float | None = Field(default=None, ge=0, lt=1e12, description="Only what came before this Unix time.")
     sort: Literal["at", "cost", "saved", "tokens", "misses", "count"] = "at"
     order: Literal["desc", "asc"] = "desc"

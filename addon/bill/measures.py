@@ -1,11 +1,12 @@
 """Reduces a call's record, as `News` gives it, to sizes."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from tersewire.addon.bill import capture, context, tokens
 from tersewire.addon.bill.context import Filling

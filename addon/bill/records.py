@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from cachetools import LRUCache
 from msgspec import Struct
+from msgspec.structs import replace
 
 from tersewire.addon.wire import json_text
 from tersewire.addon.wire.plans import Meter
@@ -20,8 +20,7 @@ CONVERSATIONS_FOLLOWED = 400
 _MCP_PREFIX = re.compile(r"mcp__.+?__|mcp_[^_]+_")
 
 
-@dataclass(slots=True)  # a frozen one takes four times as long to make, and a call may have thousands
-class Change:
+class Change(Struct, gc=False):
     """A difference between the client's request and ours. An addition has no `original`."""
 
     key: bytes  # the same key always means the same texts
@@ -49,8 +48,7 @@ class Size(NamedTuple):
     savings: tuple[tuple[str, int], ...] = ()
 
 
-@dataclass(slots=True)
-class Piece:
+class Piece(Struct, gc=False):
     """One part of a history, by its size alone. All the calls that hold the part share this object."""
 
     key: bytes  # the same on every call
@@ -58,11 +56,10 @@ class Piece:
     chars: int  # as sent; 0 for an image
     tool: str = ""  # of a call or its result
     subject: str = ""  # that call's command, path or first argument, shortened but not masked
-    arguments: Mapping[str, Any] = field(default_factory=dict)  # of a result: that call's
+    arguments: Mapping[str, Any] = {}  # of a result: that call's
 
 
-@dataclass(frozen=True, slots=True)
-class Miss:
+class Miss(Struct, frozen=True):
     """Text that the provider had cached, and wrote or read in full again."""
 
     cause: str  # expired, aged, unknown, or model_, tools_, system_, messages_ or settings_changed
@@ -70,12 +67,11 @@ class Miss:
     difference: str = ""  # the first one, in words. It may quote the user's text
 
 
-@dataclass(frozen=True, slots=True)
-class CacheReport:
+class CacheReport(Struct, frozen=True):
     """What the provider's cache did for a call, and what our levers changed about that."""
 
     without_levers: Usage | None = None  # of the same text under the client's own marks; None if it would be the same
-    gains: Mapping[str, float] = field(default_factory=dict)  # by marks, lifetime or refreshes, in plain input tokens
+    gains: Mapping[str, float] = {}  # by marks, lifetime or refreshes, in plain input tokens
     miss: Miss | None = None
     pause_seconds: float = 0  # since the conversation's last call began
     lifetime_seconds: float = 0  # of what this call cached
@@ -83,8 +79,7 @@ class CacheReport:
     was_kept: bool = False  # the client's own marks would still have held the prompt before this one
 
 
-@dataclass(slots=True)
-class CallRecord:
+class CallRecord(Struct):
     at: float  # Unix time
     principal: str
     provider: str
@@ -114,12 +109,12 @@ class CallRecord:
     tools: Sequence[Tool] = ()  # as sent
     pieces: Sequence[Piece] = ()  # the history; of a delta, only its new part
     first_fresh: int = 0  # the call before this one held the pieces before this place
-    cache: CacheReport = field(default_factory=CacheReport)
+    cache: CacheReport = CacheReport()
     changes: Sequence[Change] = ()
     decided: Sequence[Decided] = ()
     added_ms: float = 0.0
     status: int = 0  # 0 if no reply came
-    usages: list[Usage] = field(default_factory=list)  # one a round; all but the first are due to retrievals
+    usages: list[Usage] = []  # one a round; all but the first are due to retrievals
     retrievals: int = 0
     meter: Meter | None = None  # a plan's limits, as the reply gave them
     alias: str = ""  # the model that was asked for, if the reply named another
@@ -130,7 +125,7 @@ class CallRecord:
     # Set by `News`, which empties `system` and `tools`.
     extends: bool = False  # `pieces` and `changes` are only what it adds to the call at `previous_tip`
     system_chars: int = 0
-    tool_chars: Mapping[str, int] = field(default_factory=dict)  # by the prefix of a server's tools; "" if built in
+    tool_chars: Mapping[str, int] = {}  # by the prefix of a server's tools; "" if built in
 
     @property
     def failed(self) -> bool:

@@ -8,7 +8,9 @@ import math
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill.model import cost
 from tersewire.addon.bill.records import CacheReport, CallRecord

@@ -40,7 +40,7 @@ def replay(
     from tersewire.addon.replay import calls, sources, terminal
     from tersewire.addon.replay.report import Replay
     from tersewire.addon.replay.timeline import Timeline
-    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.settings import LiveSettings
     from tersewire.addon.settings.modes import MODES
     from tersewire.addon.store import open_store
 
@@ -50,11 +50,8 @@ def replay(
         raise click.BadParameter(str(error), param_hint="--since") from None
     every = [name for name in MODES if name != "off"]
     names = [name for mode in modes for name in (every if mode.strip().lower() == "all" else [mode])]
-    try:
-        settings = LiveSettings(store := open_store(data_dir), config, keep_warm_by_default=True)
-        plans = {name: calls.plan_of(settings, name) for name in names or [calls.DEFAULT]}
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
+    settings = LiveSettings(store := open_store(data_dir), config, keep_warm_by_default=True)
+    plans = {name: calls.plan_of(settings, name) for name in names or [calls.DEFAULT]}
 
     usual = sources.usual_folders()
     places = list(paths) or [folder for folder in usual if folder.is_dir()]

@@ -33,12 +33,9 @@ def stats(since: str, as_json: bool, as_csv: bool, person: str, data_dir: Path, 
     if as_csv:
         click.echo(queries.spend_csv(store, since, person).encode(), nl=False)
         return
-    from tersewire.addon.settings import LiveSettings, SettingsError
+    from tersewire.addon.settings import LiveSettings
 
-    try:
-        settings = LiveSettings(store, config).current()
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from error
+    settings = LiveSettings(store, config).current()
     report = queries.analytics(store, since, person, settings)
     if as_json:
         click.echo(json.dumps(report, indent=2))

@@ -8,10 +8,10 @@ import operator
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from typing import Literal, cast
 
 from msgspec import Raw
+from msgspec.structs import replace
 
 from tersewire.addon.bill.records import Change, Piece
 from tersewire.addon.conversation import rows

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from tersewire.addon.bill.records import Change
 from tersewire.addon.conversation import rows
@@ -86,7 +85,7 @@ def preamble(conversation: Conversation, rewrite: Rewrite) -> None:
             wire.remove_tool(tool)
         tools = [tool for tool in tools if not any(tool is each for each in hidden)]
         _note(rewrite, Change(digest("hidden", definitions), definitions, "", fresh=is_first, cause="hidden_tools"))
-    for key, part in preamble_texts(rewrite, structs.replace(envelope, tools=tools), ()):
+    for key, part in preamble_texts(rewrite, replace(envelope, tools=tools), ()):
         if sent := conversation.recall_text(key, part.text):
             part.replace(sent["text"])
             _note(rewrite, Change(key, part.text, sent["text"], fresh=is_first))

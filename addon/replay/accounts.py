@@ -5,6 +5,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from msgspec import structs
+
 from tersewire.addon.bill import model, prices, queries
 from tersewire.addon.bill.books import Books
 from tersewire.addon.bill.measures import Measure
@@ -97,9 +99,9 @@ class AccountWithUs(Account):
         missed = (
             miss.tokens * usage.prompt // recorded.prompt - played.usage.cache_read + usage.cache_read if miss else 0
         )
-        miss = replace(miss, tokens=missed) if miss and missed > rules.minimum else None
+        miss = structs.replace(miss, tokens=missed) if miss and missed > rules.minimum else None
         measure.recorded, record.usages = recorded, [played.usage]
-        record.cache = replace(record.cache, gains=played.gains, miss=miss)
+        record.cache = structs.replace(record.cache, gains=played.gains, miss=miss)
         self._add_refreshes(0)
         return self._book(measure)
 

@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import structs
+
 from tersewire.addon.bill.measures import Measure, Measurer
 from tersewire.addon.bill.records import CacheReport, CallRecord, News
 from tersewire.addon.bill.tokens import CHARS_PER_TOKEN
@@ -187,7 +189,7 @@ def _of_capture(job: Job, recording: Recording, name: str) -> Iterator[Call]:
 def _measured(record: CallRecord, usage: Usage, measurer: Measurer) -> Measure:
     """At API prices, whoever paid."""
     record.status, record.usages, record.subscription = 200, [usage], False
-    record.cache = replace(record.cache, without_levers=None, gains={})
+    record.cache = structs.replace(record.cache, without_levers=None, gains={})
     measure = measurer.measure(record)
     measure.drop_texts()
     return measure

@@ -5,8 +5,10 @@ last, shows what every earlier one would have held. Any other mode is sent each 
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill.records import CallRecord, Change, Decided, Piece
 from tersewire.addon.conversation.conversation import Conversation

@@ -12,8 +12,9 @@ import tempfile
 import time
 import urllib.request
 from contextlib import closing
-from dataclasses import replace
 from pathlib import Path
+
+from msgspec.structs import replace
 
 from tersewire.addon.bill import accountant, prices
 from tersewire.addon.bill.books import Books

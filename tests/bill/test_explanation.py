@@ -2,13 +2,13 @@
 
 import csv
 import time
-from dataclasses import replace
 from io import StringIO
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from tersewire.addon.bill import context, listings, prometheus, queries
 from tersewire.addon.bill.listings import Listing

@@ -127,6 +127,9 @@ def test_a_body_is_json_whatever_its_type_and_head_is_answered(control):
     assert (head.status_code, head.content, head.headers["cache-control"]) == (200, b"", "no-store")
     assert control.api("POST", SETTINGS, json={}).json() == {"error": "Method Not Allowed"}
     assert "did you mean 'since'" in control.api("GET", "/api/context/analytics?sinse=7d").json()["error"]
+    for report in "analytics", "spend.csv", "calls", "conversations":
+        problem = control.api("GET", f"/api/context/{report}?since=soon").json()["fields"]
+        assert problem == {"since": "'soon' is not a period: give one like 24h, 7d, 2026-01-31 or all"}
     assert list(control.api("GET", "/api/context/calls?limit=0").json()["fields"]) == ["limit"]
 
 

@@ -16,12 +16,8 @@ def demo(mode: str | None, originals: bool) -> None:
 
     from tersewire.addon.bill import tokens
     from tersewire.addon.cli.demo.comparison import DOLLARS_PER_MILLION, RULES, compare
-    from tersewire.addon.launch import LaunchError
 
-    try:
-        outputs, bills = asyncio.run(compare(mode))
-    except LaunchError as error:
-        raise click.ClickException(str(error)) from error
+    outputs, bills = asyncio.run(compare(mode))
     click.echo("The proxy is real. The provider is a stand-in on this machine: no key, no network, no model.")
     for step, sent in outputs:
         before, after = tokens.count(step.output), tokens.count(sent)

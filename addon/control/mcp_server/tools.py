@@ -8,9 +8,9 @@ from typing import Any, Literal
 from pydantic import Field, field_validator
 
 from tersewire.addon.bill import queries
+from tersewire.addon.bill.listings import Since
 from tersewire.addon.control.parts import Parts
 from tersewire.addon.control.replies import Json
-from tersewire.addon.control.routes.analytics import checking_since
 from tersewire.addon.control.routes.ccr import Paging
 from tersewire.addon.control.routes.combos import list_combos
 from tersewire.addon.control.routing import whose_calls
@@ -74,7 +74,7 @@ class EngineChoice(Config):
 
 class StatsQuery(Config):
     combo_id: str = Field(default="", max_length=200, description="Leave out for all.")
-    since: str = Field(default="7d", max_length=40, description="24h, 7d, 30d or all.")
+    since: Since = "7d"
 
 
 class Content(Config):
@@ -146,8 +146,7 @@ def list_compression_combos(parts: Parts, caller: Key, arguments: NoArguments) -
 def compression_combo_stats(parts: Parts, caller: Key, arguments: StatsQuery) -> Json:
     """Gives the saving of one combo, or all the analytics."""
     parts.accountant.flush()
-    with checking_since():
-        return queries.combo_stats(parts.store, arguments.combo_id, arguments.since, whose_calls(caller))
+    return queries.combo_stats(parts.store, arguments.combo_id, arguments.since, whose_calls(caller))
 
 
 @_tool(WRITE)

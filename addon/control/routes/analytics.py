@@ -3,18 +3,15 @@
 A member's key sees its own figures and an admin's everyone's, but each reads only its own text.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Annotated
 
 from fastapi import Query
 from pydantic import Field
 
 from tersewire.addon.bill import listings, prometheus, queries
-from tersewire.addon.bill.listings import Listing
+from tersewire.addon.bill.listings import Listing, Since
 from tersewire.addon.control.replies import CsvReply, TextReply
 from tersewire.addon.control.routing import ApiError, Caller, CountedStore, Json, TheSettings, router, whose_calls
-from tersewire.addon.settings.errors import wrong
 from tersewire.engines.contract import Config
 
 _MAX_ID_DIGITS = 18
@@ -24,7 +21,7 @@ routes = router()
 
 
 class Period(Config):
-    since: str = Field(default="24h", max_length=40, description="24h, 7d, 30d, a date, or all.", examples=["7d"])
+    since: Since = "24h"
 
 
 class Purge(Config):
@@ -36,22 +33,19 @@ def get_analytics(
     store: CountedStore, settings: TheSettings, caller: Caller, query: Annotated[Period, Query()]
 ) -> Json:
     """Where the money went, why the cache missed, what to change, and what was saved."""
-    with checking_since():
-        return queries.analytics(store, query.since, whose_calls(caller), settings.current())
+    return queries.analytics(store, query.since, whose_calls(caller), settings.current())
 
 
 @routes.get("/api/context/spend.csv", response_class=CsvReply)
 def export_spend(store: CountedStore, caller: Caller, query: Annotated[Period, Query()]) -> str:
     """The spend, with a row for each day, person and project."""
-    with checking_since():
-        return queries.spend_csv(store, query.since, whose_calls(caller))
+    return queries.spend_csv(store, query.since, whose_calls(caller))
 
 
 @routes.get("/api/context/calls")
 def list_calls(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Single calls, the latest first unless sorted otherwise."""
-    with checking_since():
-        return listings.calls(store, query, whose_calls(caller), caller.principal)
+    return listings.calls(store, query, whose_calls(caller), caller.principal)
 
 
 @routes.get("/api/context/calls/{id}")
@@ -69,8 +63,7 @@ def get_call(store: CountedStore, caller: Caller, id: str) -> Json:
 @routes.get("/api/context/conversations")
 def list_conversations(store: CountedStore, caller: Caller, query: Annotated[Listing, Query()]) -> Json:
     """Conversations, each with the figures of its calls in the period."""
-    with checking_since():
-        return listings.conversations(store, query, whose_calls(caller), caller.principal)
+    return listings.conversations(store, query, whose_calls(caller), caller.principal)
 
 
 @routes.get("/api/context/conversations/{id}")
@@ -106,11 +99,3 @@ def purge_call_texts(store: CountedStore, caller: Caller, query: Annotated[Purge
 def get_metrics(store: CountedStore, caller: Caller) -> str:
     """The totals in Prometheus's text format."""
     return prometheus.exposition(store, whose_calls(caller))
-
-
-@contextmanager
-def checking_since() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise wrong("since", str(error)) from error
