@@ -54,7 +54,7 @@ def look(conversation: Conversation, rewrite: Rewrite) -> None:
             _ending(conversation, len(chain.parts)),
             _ending(conversation, chain.turns[-1].start if chain.turns else 0),
             is_delta=rewrite.previous is not None,
-            repeats_head=not rewrite.previous or (rewrite.wire.name == "anthropic" and not rewrite.envelope.head_held),
+            repeats_head=not rewrite.previous or (rewrite.wire.keeps_head and not rewrite.envelope.head_held),
             has_results=bool(chain.calls),
             ends_in_code=conversation.is_for_code(len(chain.parts) - 1),
             compacts=chain.asks_for_summary,

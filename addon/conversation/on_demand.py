@@ -68,7 +68,7 @@ def render(conversation: Conversation, rewrite: Rewrite) -> None:
         return
     if rewrite.envelope.tools:
         _defer(rewrite, wire, deferral, stored, is_first=not (conversation.was_seen or rewrite.previous))
-    elif rewrite.previous and deferral.loads_by_name:  # the provider holds the tools too
+    elif rewrite.leaves_tools:  # which it can load by their names
         rewrite.deferred = {name: Tool(name, {}) for name in stored["names"]}
     else:  # such as a client's compaction
         return

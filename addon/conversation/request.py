@@ -168,6 +168,11 @@ class Rewrite(Struct):
         return self.request.endpoint.can_splice and self.envelope.single_reply
 
     @property
+    def leaves_tools(self) -> bool:
+        """With the provider, which still has those that we sent before."""
+        return self.wire.keeps_head and self.previous is not None and not self.envelope.tools
+
+    @property
     def offers_our_tool(self) -> bool:
         """A call without tools, such as a client's compaction, gets none from us either."""
         tools = self.envelope.tools
@@ -183,8 +188,7 @@ class Rewrite(Struct):
     @property
     def is_retrieving(self) -> bool:
         """The reply may need further rounds."""
-        thread_holds_tools = self.wire.name == "anthropic" and self.previous is not None and not self.envelope.tools
-        offers_any = self.offers_our_tool or self.deferred is not None or (thread_holds_tools and "tool" in self.setup)
+        offers_any = self.offers_our_tool or self.deferred is not None or (self.leaves_tools and "tool" in self.setup)
         return offers_any and self.can_answer_calls and not self.request.endpoint.only_counts
 
     @property

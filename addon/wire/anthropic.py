@@ -30,7 +30,7 @@ _BINDING_BETA = "thinking-binding-controls-2026-08-01"
 class Anthropic(ToolFormat):
     name = "anthropic"
     mark = b'cache_control"'
-    signs = takes_images = True
+    signs = takes_images = keeps_head = True
     text_type = "text"
 
     def envelope(self, body: Json) -> Envelope:

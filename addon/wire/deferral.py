@@ -15,8 +15,6 @@ _SEARCH_TOOLS = ("ToolSearch", "tool_search_tool_regex", "tool_search_tool_bm25"
 class Deferral(ABC):
     """Any method may raise one of MALFORMED."""
 
-    loads_by_name = False  # so a delta that leaves its tools with the provider can still load them
-
     @abstractmethod
     def defer(self, body: Json, tools: Sequence[Tool]) -> None:
         """Some other tool must come before the first of them."""
@@ -32,8 +30,6 @@ class Deferral(ABC):
 
 class _ByReference(Deferral):
     """Anthropic: a deferred tool stays in `tools`, and a result names it."""
-
-    loads_by_name = True
 
     def defer(self, body: Json, tools: Sequence[Tool]) -> None:
         deferred, loaded = {id(tool.node) for tool in tools}, body["tools"][0]

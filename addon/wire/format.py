@@ -42,6 +42,7 @@ class Format(ABC):
     content = "content"  # the field of a message that holds its blocks
     mark = b""  # what a message with a cache mark holds; empty where the provider caches unasked
     signs = False  # its models' thinking may be tied to what came before
+    keeps_head = False  # the provider keeps the tools and the system prompt for a delta that leaves them out
     text_type = ""  # of a text in a result, if blocks have types
     takes_images = False  # in a tool's result
 
