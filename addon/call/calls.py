@@ -58,6 +58,13 @@ class Calls:
         for thread in self._upkeep:
             thread.start()
 
+    def warm_up(self) -> None:
+        """Loads what the first calls would otherwise wait for. It blocks."""
+        if any(step.engine.id == "rtk" for step in self.settings.plan(Target()).steps):
+            from tersewire.filters import builtin
+
+            builtin.warm_up()
+
     def stop(self) -> None:
         """Stores what is left, and closes the store."""
         self._has_stopped.set()
@@ -95,7 +102,7 @@ class Calls:
     def _catch_up(self) -> None:
         self.settings.prewarm()
         if not self._has_stopped.wait(_UPKEEP_SECONDS):  # while the agent starts
-            self.settings.plan(Target())  # which loads the engines
+            self.warm_up()
         while not self._has_stopped.wait(_UPKEEP_SECONDS):
             self.rewriter.ledger.flush()
 

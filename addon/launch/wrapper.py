@@ -64,7 +64,7 @@ async def run(launch: Launch, command: Sequence[str], recipe: Recipe | None, tea
 
 
 async def _through_own_proxy(launch: Launch, command: Sequence[str], recipe: Recipe | None) -> int:
-    launch, ours = replace(launch, ends_with_agent=True), addons()
+    launch, ours = replace(launch, ends_with_agent=True), addons(starts_warm=False)
     interception = next(addon for addon in ours if isinstance(addon, Interception))
     witness = Witness(launch, interception.is_provider)
     try:

@@ -13,8 +13,9 @@ from tersewire.addon.proxy.websocket import WebSocketCalls
 from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
 
 
-def addons() -> list[object]:
-    interception, lifecycle = Interception(), Lifecycle()
+def addons(starts_warm: bool = True) -> list[object]:
+    """Unless it `starts_warm`, the proxy is up a little sooner, and loads its engines afterwards."""
+    interception, lifecycle = Interception(), Lifecycle(starts_warm)
     selection = CallSelection(interception)
 
     def read_keys() -> dict[str, Key]:

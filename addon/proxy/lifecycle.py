@@ -33,8 +33,8 @@ class Lifecycle:
     calls: Calls
     parts: Parts
 
-    def __init__(self) -> None:
-        self._is_running = False
+    def __init__(self, starts_warm: bool) -> None:
+        self._starts_warm, self._is_running = starts_warm, False
 
     def load(self, loader: Loader) -> None:
         contentviews.add(Difference)
@@ -80,6 +80,8 @@ class Lifecycle:
         if hasattr(self, "parts"):  # an option changed, but the run's spend and its cap go on
             calls.accountant.tab = self.parts.accountant.tab
         self.parts = Parts(store, live, calls.accountant, calls.rewriter.ccr)
+        if self._starts_warm:
+            calls.warm_up()
         gc.freeze()  # or each full collection would walk all that was imported, in the middle of a call
         calls.start()
         self._is_running = True

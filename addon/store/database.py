@@ -137,10 +137,10 @@ def marks(count: int, each: str = "?") -> str:
 
 
 def storable(parameters: Parameters) -> Parameters:
-    if str not in map(type, parameters):
-        return parameters
     if isinstance(parameters, Mapping):
         return dict(zip(parameters, storable(list(parameters.values())), strict=True))
+    if storable_text(texts := "".join([value for value in parameters if isinstance(value, str)])) == texts:
+        return parameters
     return [storable_text(value) if isinstance(value, str) else value for value in parameters]
 
 

@@ -36,7 +36,7 @@ _PAGES_PER_STEP = 500  # of giving space back
 _REWRITE_UP_TO_BYTES = 20_000_000  # rewriting more would hold the write lock for longer than a call waits
 _SECONDS_BETWEEN_MENDINGS = 60
 _UPGRADE_WAIT_SECONDS = 1.0  # for others that have an old file open only to upgrade it too
-_COMMITS_BETWEEN_CHECKPOINTS = 250
+_COMMITS_BETWEEN_CHECKPOINTS, _CHECKPOINTS_IN_A_ROW = 100, 3
 _LONG_LOG_BYTES = 8_000_000
 
 
@@ -359,9 +359,13 @@ class SqliteFile(_Sqlite):
                 return db
 
     def _checkpoint(self) -> None:
-        """It waits for the disk twice. Left to SQLite, that would happen inside some call's commit."""
+        """It waits for the disk twice. Left to SQLite, that would happen inside some call's commit.
+
+        The first is slow, so calls write meanwhile. A later one is quick enough to fall between two of them.
+        """
         with suppress(StoreError), self.read() as db:
-            db.execute("PRAGMA wal_checkpoint(PASSIVE)")
+            for _ in range(_CHECKPOINTS_IN_A_ROW):
+                db.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def _start_mending(self) -> str:
         with self._opening, suppress(RuntimeError):  # no thread starts while the process ends

@@ -73,7 +73,7 @@ class Printer:
     whole_below: float  # a shorter output, in lines, is all that the program printed
 
 
-@lru_cache(maxsize=32)  # a result is classified again whenever a later one may refer to it
+@lru_cache(maxsize=128)  # a result is classified again whenever a later one may refer to it
 def origin_of_command(command: str) -> Origin:
     if len(command) > MAX_COMMAND_CHARS:
         return Origin(Kind.FILE, command=command)

@@ -30,9 +30,10 @@ _HARMLESS = re.compile(
 _MAY_READ = re.compile(r"\b(?:cat|show|read|view|print|get|dump|type)\b")
 _CUT_BY_CLIENT = re.compile(
     r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)"
-    r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated|Preview \(first \d|\[Showing (?:lines|last) \d",
-    re.IGNORECASE,
+    r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated|preview \(first \d|\[showing (?:lines|last) \d"
 )
+_WORDS_OF_A_CUT = [*map(re.compile, ("truncated", "omitted ", "clipped>", r"preview \(", r"\[showing "))]
+_NOTICE_CHARS = 100
 _SCRIPT_BANNER = re.compile(r"\n(?:\n?> \S+(?: .*)?\n> |yarn run v.*\n\$ )(.+)(?=\n)")
 _PROMPT = re.compile(r"\n\$ (.+)(?=\n)")
 _MAX_PROGRAMS = 64
@@ -139,10 +140,10 @@ def _filter_of(printer: Printer) -> BuiltIn | None:
 
 
 def _is_cut(text: str) -> bool:
-    return (
-        any(word in text for word in ("truncated", "TRUNCATED", "omitted ", "clipped>", "Preview (", "[Showing "))
-        and _CUT_BY_CLIENT.search(text) is not None
-    )
+    """The pattern is slow, so it sees only what stands around a telling word."""
+    text = text.lower()
+    places = (found.start() for word in _WORDS_OF_A_CUT for found in word.finditer(text))
+    return any(_CUT_BY_CLIENT.search(text, max(at - _NOTICE_CHARS, 0), at + _NOTICE_CHARS) for at in places)
 
 
 def is_allowed(filter_id: str, config: RtkConfig) -> bool:

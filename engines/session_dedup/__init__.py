@@ -16,6 +16,7 @@ from tersewire.engines.classify import classify
 from tersewire.engines.classify.tools import is_edit
 from tersewire.engines.contract import Config, Context, Engine, Outcome, Skipped
 from tersewire.engines.history import Shown
+from tersewire.engines.recent import for_recent_texts
 from tersewire.engines.session_dedup import fuzzy, runs, strings
 from tersewire.engines.session_dedup.index import Index
 from tersewire.engines.session_dedup.places import written_by
@@ -126,9 +127,12 @@ def _least_part(block: Block, earlier: Block) -> int:
 
 def _lines_stand_alone(block: Block) -> bool:
     """A row means little without its table's heading, and so does a line under a heading that a filter wrote."""
-    return block.kind in _READ_BY_LINE and not (
-        _SHARED_HEADING.search(block.text) or _UNDER_A_MESSAGE.search(block.text)
-    )
+    return block.kind in _READ_BY_LINE and not _has_heading(block.text)
+
+
+@for_recent_texts
+def _has_heading(text: str) -> bool:
+    return bool(_SHARED_HEADING.search(text) or _UNDER_A_MESSAGE.search(text))
 
 
 def _asks_again(block: Block, index: Index) -> bool:

@@ -15,6 +15,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import methodcaller
 from zlib import crc32
 
 from tersewire.engines.blocks import Block, Kind
@@ -28,12 +29,13 @@ MIN_STRING_CHARS = 240
 MAX_SAMPLES = 256  # of one text
 _MIN_SAMPLED_LINE, _SAMPLED_ONE_IN = 20, 4
 
-STRING = re.compile(r'"(?:[^"\\\n]++|\\.?)*+"?')
+_STRING = re.compile(r'("(?:[^"\\\n]++|\\.?)*+"?)')
 _SPAN = r"lines (\d+)-(\d+)"
 _TO_LINES = re.compile(
     rf"\[dedup:ref sha=\w+ (?:{_SPAN}|(\d+) lines?) (?:same as (?:(?P<numbers>in)|{_SPAN} in|(?P<start>the start of))"
     r"|(?P<continues>continue as in)|from `(?P<opening>.*?)…?` same as in|same as) (?P<name>the .* above)\]"
 )
+_is_reference = methodcaller("startswith", MARKER_START, 1)  # of a string with its quotes
 _TO_STRING = re.compile(r"\[dedup:ref sha=\w+ same string as `(.*?)…` in (the .* above|this result)\]", re.DOTALL)
 
 
@@ -98,7 +100,13 @@ def marker(omitted: str, words: str) -> str:
 def long_strings(text: str) -> list[str]:
     """As JSON spells them, with their quotes."""
     lines = (line for line in text.split("\n") if len(line) >= MIN_STRING_CHARS)
-    return [s for line in lines for s in STRING.findall(line) if len(s) >= MIN_STRING_CHARS and s.endswith('"')]
+    return [s for line in lines for s in _STRING.findall(line) if len(s) >= MIN_STRING_CHARS and s.endswith('"')]
+
+
+def with_strings_changed(text: str, is_wanted: Callable[[str], bool], change: Callable[[str], str]) -> str:
+    pieces = _STRING.split(text)
+    pieces[1::2] = [change(string) if is_wanted(string) else string for string in pieces[1::2]]
+    return "".join(pieces)
 
 
 def string_opening(string: str, chars: int) -> str:
@@ -117,9 +125,9 @@ def expand(text: str, source: Callable[[str], Block]) -> str:
     sources: dict[str, Lines] = {}
     strings: dict[str, list[str]] = {}
 
-    def string(found: re.Match[str]) -> str:
-        if not found[0].startswith(MARKER_START, 1) or not (words := _TO_STRING.fullmatch(json.loads(found[0]))):
-            return found[0]
+    def string(spelled: str) -> str:
+        if not (words := _TO_STRING.fullmatch(json.loads(spelled))):
+            return spelled
         opening, name = words.groups()
         if name not in strings:
             strings[name] = long_strings(text if name == THIS_RESULT else source(name).text)
@@ -132,7 +140,7 @@ def expand(text: str, source: Callable[[str], Block]) -> str:
                 sources[words["name"]] = Lines.of(source(words["name"]))
             lines += _followed(words, sources[words["name"]], lines[-1] if lines else "")
         else:
-            lines.append(STRING.sub(string, line) if MARKER_START in line else line)
+            lines.append(with_strings_changed(line, _is_reference, string) if MARKER_START in line else line)
     return "\n".join(lines)
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -95,13 +95,14 @@ def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
             and at not in barred
         )
 
-    at = floor = 0
-    while at < own.length:
+    floor = 0
+    for at in compress(range(own.length), map(set(theirs.texts).__contains__, own.texts)):
+        if at < floor:
+            continue
         # Between two numbered texts only the same numbers count: a reader can't follow a range that has moved.
         number = own.numbers[at]
         there = theirs.by_number.get(number) if number and theirs.by_number else theirs.unique.get(own.texts[at])
         if there is None or own.texts[at] != theirs.texts[there] or at in barred:
-            at += 1
             continue
         start, end, shift = at, at + 1, there - at
         while end < own.length and goes_on(end, 1, shift):
@@ -109,7 +110,7 @@ def _shared(own: Lines, source: Source, barred: set[int]) -> Iterator[_Run]:
         while start > floor and goes_on(start - 1, -1, shift):
             start -= 1
         yield _Run(start, end, shift, source)
-        at = floor = end
+        floor = end
 
 
 def _not_taken(run: _Run, taken: bytearray) -> list[_Run]:

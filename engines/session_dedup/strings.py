@@ -1,7 +1,6 @@
 """Minified, a JSON record is one line, so its repeats show only in its long strings."""
 
 import json
-import re
 
 from tersewire.engines.session_dedup import references
 from tersewire.engines.session_dedup.index import Index
@@ -30,10 +29,8 @@ def without_repeats(text: str, index: Index, now: int, least: int) -> tuple[str,
                 return sources[place]
         return "", []
 
-    def refer(found: re.Match[str]) -> str:
+    def refer(string: str) -> str:
         nonlocal count
-        if (string := found[0]) not in long:
-            return string
         name, strings = source_of(string)
         for chars in _OPENING_CHARS if name else ():
             opening = references.string_opening(string, chars)
@@ -46,4 +43,4 @@ def without_repeats(text: str, index: Index, now: int, least: int) -> tuple[str,
         shown.add(string)
         return string
 
-    return references.STRING.sub(refer, text), count
+    return references.with_strings_changed(text, long.__contains__, refer), count

@@ -91,6 +91,12 @@ def built_ins() -> dict[str, BuiltIn]:
     return {each.id: each for each in sorted(found, key=lambda each: (-each.priority, each.id))}
 
 
+def warm_up() -> list[object]:
+    """Compiles now what is slowest to compile."""
+    steps = (step for each in built_ins().values() for step in each.parsed_steps if step.phase is Phase.LAYOUT)
+    return [_commands(), _any_opening(), *(step.layout for step in steps)]
+
+
 def for_command(program: str) -> BuiltIn | None:
     return _for_command(program[:_COMMAND_CHARS])
 
