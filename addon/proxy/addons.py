@@ -7,7 +7,6 @@ from tersewire.addon.proxy.gate import Gate
 from tersewire.addon.proxy.http import HttpCalls
 from tersewire.addon.proxy.interception import Interception
 from tersewire.addon.proxy.lifecycle import Lifecycle
-from tersewire.addon.proxy.room import Room
 from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.websocket import WebSocketCalls
 from tersewire.addon.store.keys import OWNER, Key, hash_of, make_owner_key
@@ -31,6 +30,5 @@ def addons(starts_warm: bool = True) -> list[object]:
         FlowFiles(),
         Control(lambda: lifecycle.parts),
         HttpCalls(lifecycle, selection),
-        Room(),
         WebSocketCalls(lifecycle, selection),
     ]

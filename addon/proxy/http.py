@@ -17,6 +17,7 @@ from tersewire.addon.proxy import upstream
 from tersewire.addon.proxy.keep_warm import keep_warm
 from tersewire.addon.proxy.lifecycle import Lifecycle
 from tersewire.addon.proxy.relay import Relay
+from tersewire.addon.proxy.room import Room
 from tersewire.addon.proxy.selection import CallSelection
 from tersewire.addon.proxy.views import annotate, keeps_flows
 from tersewire.addon.wire.limits import MAX_REQUEST_BYTES
@@ -43,7 +44,7 @@ class _OpenFlow:
 
 class HttpCalls:
     def __init__(self, lifecycle: Lifecycle, selection: CallSelection) -> None:
-        self._lifecycle, self._selection = lifecycle, selection
+        self._lifecycle, self._selection, self._room = lifecycle, selection, Room()
         # By flow id. A flow's own metadata is saved with it, so it takes only plain values.
         self._claimed: dict[str, Request] = {}
         self._open: dict[str, _OpenFlow] = {}
@@ -52,16 +53,17 @@ class HttpCalls:
         if not ctx.options.stream_large_bodies:
             ctx.options.update(stream_large_bodies=str(MAX_REQUEST_BYTES))
 
-    def requestheaders(self, flow: http.HTTPFlow) -> None:
+    async def requestheaders(self, flow: http.HTTPFlow) -> None:
         if flow.response or "upgrade" in flow.request.headers or not self._selection.is_for_provider(flow):
             return
         request, length = self._selection.claim(flow), flow.request.headers.get("content-length", "")
         if not (request and flow.request.method == "POST"):
             flow.request.stream = flow.request.method != "GET"
             return
-        self._claimed[flow.id] = request
-        if length.isdecimal() and _LIKELY_A_HUGE_BLOCK < int(length) < MAX_REQUEST_BYTES:
+        self._claimed[flow.id], size = request, int(length) if length.isdecimal() else 0
+        if _LIKELY_A_HUGE_BLOCK < size < MAX_REQUEST_BYTES:
             self._lifecycle.calls.children.warm_up()
+        await self._room.enter(flow, size)
 
     async def request(self, flow: http.HTTPFlow) -> None:
         request, calls = self._claimed.pop(flow.id, None), self._lifecycle.calls
@@ -70,6 +72,7 @@ class HttpCalls:
         skip_reason = "too_large" if flow.request.stream else request.skip_reason
         request = replace(request, content=flow.request.raw_content or b"", skip_reason=skip_reason, refreshable=True)
         exchange = await calls.open(request)
+        self._room.leave_once_sent(flow)
         rewrite, headers = exchange.rewrite, flow.request.headers
         call = self._open[flow.id] = _OpenFlow(calls, exchange, list(headers.fields))
         if rewrite.changed:
@@ -84,6 +87,7 @@ class HttpCalls:
                 rewrite.faults.report("relay_failed", repr(error))
 
     def responseheaders(self, flow: http.HTTPFlow) -> None:
+        self._room.leave(flow.id)
         call, response = self._open.get(flow.id), flow.response
         if response is None or not (call or self._selection.is_for_provider(flow)):
             return

@@ -19,24 +19,20 @@ class Room:
         self._sizes: dict[str, int] = {}  # by flow id
         self._queue: list[str] = []
 
-    async def requestheaders(self, flow: http.HTTPFlow) -> None:
-        length = flow.request.headers.get("content-length", "")
-        if flow.response or flow.request.stream or not length.isdecimal() or (size := int(length)) < _LARGE_BYTES:
+    async def enter(self, flow: http.HTTPFlow, size: int) -> None:
+        if flow.request.stream or size < _LARGE_BYTES:
             return
         if self._queue or not self._fits(size):
             await self._wait_for_turn(flow, size)
         self._sizes[flow.id] = size
-        asyncio.get_running_loop().call_later(_LONGEST_STAY_SECONDS, self._leave, flow.id)
+        asyncio.get_running_loop().call_later(_LONGEST_STAY_SECONDS, self.leave, flow.id)
 
-    def request(self, flow: http.HTTPFlow) -> None:
-        """It has been rewritten. The copies that are made to send it last a little longer."""
+    def leave_once_sent(self, flow: http.HTTPFlow) -> None:
+        """Of a request that has been rewritten. The copies that are made to send it last a little longer."""
         if size := self._sizes.get(flow.id):
-            asyncio.get_running_loop().call_later(size / _SENT_BYTES_A_SECOND, self._leave, flow.id)
+            asyncio.get_running_loop().call_later(size / _SENT_BYTES_A_SECOND, self.leave, flow.id)
 
-    def responseheaders(self, flow: http.HTTPFlow) -> None:
-        self._leave(flow.id)
-
-    def _leave(self, flow_id: str) -> None:
+    def leave(self, flow_id: str) -> None:
         self._sizes.pop(flow_id, None)
 
     def _fits(self, size: int) -> bool:

@@ -56,8 +56,19 @@ def test_a_count_needs_the_whole_run(command, is_counted):
     assert ("test_a.py: 9 passed" in sent(pytest_run(9), command)) == is_counted
 
 
-def test_a_run_that_the_client_cut_is_not_counted():
-    text = pytest_run(9).replace("tests/test_a.py::test_4", "... [900 characters truncated] ...\ntests/b.py::test_4")
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "... [900 characters truncated] ...",
+        "[Output Truncated]",
+        "[... omitted 9 of 40 lines ...]",
+        "<response clipped>",
+        "Preview (first 2KB):",
+        "[Showing last 50 lines]",
+    ],
+)
+def test_a_run_that_the_client_cut_is_not_counted(notice):
+    text = pytest_run(9).replace("tests/test_a.py::test_4", f"{notice}\ntests/b.py::test_4")
     assert "test_0" in sent(text, "pytest -v")
 
 
