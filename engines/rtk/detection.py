@@ -32,8 +32,7 @@ _CUT_BY_CLIENT = re.compile(
     r"\d (?:characters|chars|tokens|lines|bytes) truncated|\[[. ]*(?:\w+ ){0,2}(?:truncated|omitted \d)"
     r"|<response clipped>|\[\.\.\. (?:\w+ )?output truncated|preview \(first \d|\[showing (?:lines|last) \d"
 )
-_WORDS_OF_A_CUT = [*map(re.compile, ("truncated", "omitted ", "clipped>", r"preview \(", r"\[showing "))]
-_NOTICE_CHARS = 100
+_WORDS_OF_A_CUT = "truncated", "omitted ", "clipped>", "preview (", "[showing "  # far quicker than the pattern
 _SCRIPT_BANNER = re.compile(r"\n(?:\n?> \S+(?: .*)?\n> |yarn run v.*\n\$ )(.+)(?=\n)")
 _PROMPT = re.compile(r"\n\$ (.+)(?=\n)")
 _MAX_PROGRAMS = 64
@@ -140,10 +139,8 @@ def _filter_of(printer: Printer) -> BuiltIn | None:
 
 
 def _is_cut(text: str) -> bool:
-    """The pattern is slow, so it sees only what stands around a telling word."""
-    text = text.lower()
-    places = (found.start() for word in _WORDS_OF_A_CUT for found in word.finditer(text))
-    return any(_CUT_BY_CLIENT.search(text, max(at - _NOTICE_CHARS, 0), at + _NOTICE_CHARS) for at in places)
+    lowered = text.lower()
+    return any(word in lowered for word in _WORDS_OF_A_CUT) and _CUT_BY_CLIENT.search(lowered) is not None
 
 
 def is_allowed(filter_id: str, config: RtkConfig) -> bool:

@@ -61,6 +61,7 @@ def test_a_count_needs_the_whole_run(command, is_counted):
     [
         "... [900 characters truncated] ...",
         "[Output Truncated]",
+        f"[{'.' * 120} truncated]",
         "[... omitted 9 of 40 lines ...]",
         "<response clipped>",
         "Preview (first 2KB):",
