@@ -70,6 +70,11 @@ class Launch:
     ca: Path | None = None
     also_trusted: bytes = b""  # certificates that a provider may be signed by
 
+    @property
+    def is_plain(self) -> bool:
+        """The user asks nothing of mitmproxy itself."""
+        return not (self.web or self.mitmproxy_options)
+
 
 @dataclass(frozen=True)
 class Proxy:
@@ -115,8 +120,8 @@ async def started(launch: Launch, addons: Sequence[object] = ()) -> AsyncIterato
             for server in proxy.addon("proxyserver").servers:
                 if server.last_exception:
                     raise LaunchError(f"Can't start {server.mode.type_name} mode: {server.last_exception}")
-            if not (launch.web or launch.mitmproxy_options):
-                _shorten_chain(master, ours)
+            if launch.is_plain:
+                _group_addons(master, ours)
             yield proxy
         finally:
             master.should_exit.set()
@@ -193,17 +198,19 @@ def _bare_master(mitmproxy_options: options.Options, launch: Launch) -> Master:
     error_check = master.addons.get("errorcheck")
     error_check.finish()
     master.addons.remove(error_check)
+    if launch.is_plain:
+        for idle in filter(None, map(master.addons.get, _ONLY_ON_REQUEST.split())):
+            master.addons.chain.remove(idle)
     return master
 
 
-def _shorten_chain(master: Master, ours: list[object]) -> None:
+def _group_addons(master: Master, ours: list[object]) -> None:
     """Each place in the chain costs time at every event of a call, even while idle. Sub-addons share one.
 
     An error in one then keeps that event from those behind it, as in any script. So this waits until all have started.
     """
-    chain, idle = master.addons.chain, [*map(master.addons.get, _ONLY_ON_REQUEST.split())]
-    busy = [addon for addon in chain if addon not in idle]
-    chain[:] = [SimpleNamespace(addons=list(group)) for _, group in groupby(busy, ours.__contains__)]
+    chain = master.addons.chain
+    chain[:] = [SimpleNamespace(addons=list(group)) for _, group in groupby(chain, ours.__contains__)]
 
 
 def _options(launch: Launch) -> dict[str, object]:
