@@ -91,10 +91,13 @@ def built_ins() -> dict[str, BuiltIn]:
     return {each.id: each for each in sorted(found, key=lambda each: (-each.priority, each.id))}
 
 
-def warm_up() -> list[object]:
+def warm_up() -> None:
     """Compiles now what is slowest to compile."""
-    steps = (step for each in built_ins().values() for step in each.parsed_steps if step.phase is Phase.LAYOUT)
-    return [_commands(), _any_opening(), *(step.layout for step in steps)]
+    _commands()
+    _any_opening()
+    for step in (step for each in built_ins().values() for step in each.parsed_steps):
+        if step.phase is Phase.LAYOUT:
+            _ = step.layout
 
 
 def for_command(program: str) -> BuiltIn | None:
